@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs the last release build into the PostgreSQL that PG_CONFIG names, below DESTDIR if that is set.
+source "$(dirname "$0")/common.sh"
+shopt -s nullglob
+export LC_ALL=C # The order of sql/extension/*.sql must not depend on the locale.
+umask 022
+
+lib_dir=${DESTDIR:-}$("$PG_CONFIG" --pkglibdir)
+share_dir=${DESTDIR:-}$("$PG_CONFIG" --sharedir)
+version=$(cargo_field version)
+
+built=${CARGO_TARGET_DIR:-$CHECKOUT/target}/release/libschema_profile.so
+library=schema_profile.so
+if [ "$(uname)" = Darwin ]; then
+    built=${built%.so}.dylib
+    [ "$(pg_major)" -lt 16 ] || library=schema_profile.dylib
+fi
+[ -f "$built" ] || die "there is no release build at $built; run \"make build\""
+
+can_create_in() {
+    local folder=$1
+    while [ ! -e "$folder" ]; do folder=$(dirname "$folder"); done
+    [ -w "$folder" ]
+}
+
+# Writes standard input to a file, by rename: overwriting a loaded library would crash the backends that map it.
+put() {
+    local mode=$1 folder=$2 name=$3 sudo=
+    if ! can_create_in "$folder"; then
+        have sudo || die "cannot write to $folder, and sudo is not installed"
+        sudo=sudo
+    fi
+    $sudo mkdir -p "$folder"
+    $sudo tee "$folder/.$name.new" >/dev/null
+    $sudo chmod "$mode" "$folder/.$name.new"
+    $sudo mv -f "$folder/.$name.new" "$folder/$name"
+    echo "installed $folder/$name"
+}
+
+put 755 "$lib_dir" "$library" <"$built"
+cat /dev/null "$CHECKOUT"/sql/extension/*.sql | put 644 "$share_dir/extension" "schema_profile--$version.sql"
+for upgrade in "$CHECKOUT"/sql/schema_profile--*--*.sql; do
+    put 644 "$share_dir/extension" "${upgrade##*/}" <"$upgrade"
+done
+if [ -f "$CHECKOUT/sql/uninstall.sql" ]; then
+    put 644 "$share_dir/schema_profile" uninstall.sql <"$CHECKOUT/sql/uninstall.sql"
+fi
+# Last, so that the server never offers a version whose files are missing.
+sed "s/@CARGO_VERSION@/$version/" "$CHECKOUT/schema_profile.control" |
+    put 644 "$share_dir/extension" schema_profile.control
