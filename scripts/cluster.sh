@@ -35,7 +35,7 @@ remove_cluster() {
     if [ -f "$PGDATA/postmaster.pid" ]; then
         as_server_user "$CLUSTER_BIN/pg_ctl" stop --silent --mode=immediate || true
     fi
-    chmod -R u+rwX "$CLUSTER_DIR" || true
+    is_root || chmod -R u+rwX "$CLUSTER_DIR" || true
     rm -rf "$CLUSTER_DIR"
 }
 
@@ -83,7 +83,7 @@ create_cluster() {
         >"$CLUSTER_LOG" 2>&1 || fail_with_log "could not create the throwaway cluster"
     for setting in listen_addresses=127.0.0.1 "unix_socket_directories=$PGHOST" fsync=off timezone=UTC \
         ${settings[@]+"${settings[@]}"}; do
-        printf "%s = '%s'\n" "${setting%%=*}" "$(sed "s/['\\]/&&/g" <<<"${setting#*=}")"
+        printf "%s = '%s'\n" "${setting%%=*}" "$(printf %s "${setting#*=}" | sed "s/['\\]/&&/g")"
     done >>"$PGDATA/postgresql.conf"
 }
 

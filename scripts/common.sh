@@ -23,6 +23,21 @@ cargo_field() { sed -n "s/^$1 = \"\(.*\)\"/\1/p" "$CHECKOUT/Cargo.toml" | head -
 
 pg_major() { "$PG_CONFIG" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/'; }
 
+rust_is_recent() {
+    local found wanted
+    wanted=$(cargo_field rust-version)
+    found=$(cargo --version 2>/dev/null | cut -d' ' -f2) || return 1
+    [ "$(printf '%s\n' "$wanted" "$found" | sort -V | head -n 1)" = "$wanted" ]
+}
+
+# Where the default Rust is too old, turns to the one that deps.sh adds beside it. The user's default stays as it is.
+choose_rust() {
+    if ! rust_is_recent; then
+        RUSTUP_TOOLCHAIN=$(cargo_field rust-version)
+        export RUSTUP_TOOLCHAIN RUSTUP_AUTO_INSTALL=0
+    fi
+}
+
 # PostgreSQL refuses to run as root. "nobody" rather than "postgres", which owns the machine's real clusters.
 SERVER_USER=nobody
 

@@ -1,0 +1,50 @@
+PG_CONFIG ?= pg_config
+DIALECT ?= redshift
+SCALE ?= 1
+RUNS ?= 7
+FILE ?= examples/orders
+
+# The scripts read these from the environment, where spaces, quotes and dollar signs need no escaping.
+override FILE := $(value FILE)
+export PG_CONFIG DESTDIR FILE DIALECT
+
+VENV := target/venv/bin
+
+.PHONY: help build demo install test lint bench
+# Targets may install packages, and apt runs one at a time.
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
+	@echo 'PG_CONFIG=path chooses the PostgreSQL. On Debian and Ubuntu, each target installs what it lacks.'
+
+build: ## Build the release library
+	@scripts/deps.sh build
+	@scripts/cargo.sh build --release
+
+demo: ## Profile Parquet in a throwaway cluster and print the DDL [FILE=file|folder|glob] [DIALECT=redshift]
+	@scripts/deps.sh build server
+	@scripts/cargo.sh build --release
+	@scripts/cluster.sh -c listen_addresses= scripts/demo.sh
+
+install: build ## Install the release build into the PostgreSQL that PG_CONFIG names [DESTDIR=folder]
+	@scripts/install.sh
+
+test: ## Run the Rust tests, then the SQL tests in a throwaway cluster [PYTEST_ARGS='-k name']
+	@scripts/deps.sh build server python jdbc
+	@scripts/cargo.sh build --release
+	scripts/cargo.sh test -p schema_profile_core
+	$(VENV)/pytest $(PYTEST_ARGS)
+
+lint: ## Check formatting, lints and types
+	@scripts/deps.sh build python linters
+	scripts/cargo.sh fmt --all --check
+	scripts/cargo.sh clippy --workspace --all-targets -- -D warnings
+	$(VENV)/ruff check
+	$(VENV)/ruff format --check
+	$(VENV)/mypy
+
+bench: ## Time the extension beside DuckDB, ClickHouse and Polars [ONLY=name] [SCALE=1] [RUNS=7]
+	@scripts/deps.sh build server python
+	@scripts/cargo.sh build --release
+	@PYTHONPATH=pgrx-tests $(VENV)/python -m bench --scale $(SCALE) --runs $(RUNS) $(ONLY)

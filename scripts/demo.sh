@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Prints the profile of FILE (a file, a folder or a glob) and its DDL in DIALECT. Runs under cluster.sh.
+source "$(dirname "$0")/common.sh"
+shopt -s nullglob
+shopt -s globstar 2>/dev/null || true
+
+# The server has a working directory of its own, and a quoted glob keeps its tilde.
+case $FILE in
+    /*) source=$FILE ;;
+    \~/*) source=$HOME/${FILE#*/} ;;
+    *) source=$PWD/$FILE ;;
+esac
+
+# The path up to the first wildcard.
+fixed_part() {
+    local fixed=${source%%[*?[{]*}
+    if [ -e "$source" ] || [ "$fixed" = "$source" ]; then echo "$source"; else echo "${fixed%/*}/"; fi
+}
+
+# Sets `matches` to what the source names, or a little more: the server applies the exact pattern afterwards.
+find_matches() {
+    local IFS= match
+    matches=()
+    if [ -e "$source" ]; then
+        matches=("$source")
+        return
+    fi
+    for match in ${source//\{*\}/*}; do
+        if [ -e "$match" ]; then matches+=("$match"); fi
+    done
+}
+
+server_can_read_matches() {
+    local unreadable
+    # shellcheck disable=SC2016
+    unreadable=$(printf '%s\0' "$(fixed_part)" | as_server_user xargs -0 sh -c 'test -r "$0"' &&
+        printf '%s\0' "${matches[@]}" |
+        as_server_user xargs -0 sh -c 'find -L "$@" ! -readable' find 2>/dev/null) && [ -z "$unreadable" ]
+}
+
+# Under root the server is another user. It gets a private copy, because the user's permissions are not ours to change.
+share_with_server() {
+    local copy=$CLUSTER_DIR/input
+    if [[ $source == */..* ]]; then source=$(realpath --canonicalize-missing "$source"); fi
+    find_matches
+    [ ${#matches[@]} -gt 0 ] || die "no file matches \"$source\""
+    if server_can_read_matches; then return; fi
+
+    say "The server runs as $SERVER_USER, who cannot read $source; profiling a temporary copy."
+    mkdir -m 700 "$copy"
+    printf '%s\0' "${matches[@]}" | xargs -0 cp --recursive --dereference --parents --reflink=auto -t "$copy"
+    chown -R "$SERVER_USER" "$copy"
+    source=$copy$source
+}
+
+name=$(basename "$(fixed_part)")
+name=${name%%.*}
+if is_root; then share_with_server; fi
+
+PGCLIENTENCODING=UTF8 "$CLUSTER_BIN/psql" --no-psqlrc --quiet --pset=pager=off --set=ON_ERROR_STOP=1 \
+    --set=source="$source" --set=name="${name:-demo}" --set=dialect="$DIALECT" <"$CHECKOUT/scripts/demo.sql"
