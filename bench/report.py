@@ -1,0 +1,28 @@
+"""Figures as Markdown, ready for docs/benchmarks.md."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.database import Database
+
+
+def print_table(rows: Sequence[dict[str, str]]) -> None:
+    """The keys are the headings. The first column is a label, and the rest are numbers."""
+    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * widths[0], *(":".rjust(width, "-") for width in widths[1:])])
+    for label, *numbers in lines:
+        cells = [label.ljust(widths[0]), *map(str.rjust, numbers, widths[1:])]
+        print(f"| {' | '.join(cells)} |")
+
+
+def milliseconds(value: float) -> str:
+    return f"{value:,.0f} ms" if value >= 10 else f"{value:.1f} ms"
+
+
+def peak_memory(database: Database) -> str:
+    """The greatest resident size so far of the connection's backend, with its threads. Only Linux tells."""
+    status = Path(f"/proc/{database.connection.info.backend_pid}/status")
+    peak = re.search(r"VmHWM:\s*(\d+) kB", status.read_text()) if status.exists() else None
+    return f"{int(peak[1]) * 1024 / 1e6:.0f} MB" if peak else "unknown"

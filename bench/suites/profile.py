@@ -1,0 +1,62 @@
+"""`profile_parquet` through SQL, beside engines that scan for the longest text form of each column."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench.context import THREADS, Context
+from bench.peers import PEERS, Column, Peer
+from bench.report import milliseconds, peak_memory, print_table
+
+SETS = ["lineitem", "extract", "daily"]
+TEXT_TYPE = "12|VARCHAR"
+
+
+def run(context: Context) -> None:
+    every_column, text_only = zip(*(_measure(context, name) for name in SETS), strict=True)
+    print(", ".join(f"{peer.name} {peer.version}" for peer in PEERS))
+    print("\nThe peers measure every column:\n")
+    print_table(every_column)
+    print("\nThe peers measure the text columns only; profile_parquet still measures every column:\n")
+    print_table(text_only)
+
+
+def _measure(context: Context, name: str) -> tuple[dict[str, str], dict[str, str]]:
+    """One set's row in each of the two tables."""
+    folder = context.data_set(name)
+    with context.new_database() as database:
+        our_ms, profile = context.median_ms(
+            lambda: database.rows("SELECT * FROM profile_parquet(%s, %s)", folder, {"threads": THREADS})
+        )
+        memory = peak_memory(database)
+
+    # A peer may take a partition's value for a number, so only the files' own text is compared.
+    text_lengths = {
+        row["column_name"]: row["max_length"]
+        for row in profile
+        if row["column_data_type"] == TEXT_TYPE and not row["is_partition"]
+    }
+    columns = [Column(row["column_name"], row["column_name"] in text_lengths) for row in profile]
+
+    def compare(asked: Sequence[Column]) -> dict[str, str]:
+        times = {peer.name: _time_peer(context, peer, folder, asked, text_lengths) for peer in PEERS}
+        return {
+            "Set": name,
+            "profile_parquet": milliseconds(our_ms),
+            **{peer: milliseconds(ms) for peer, ms in times.items()},
+            "Fastest peer / ours": f"{min(times.values()) / our_ms:.2f}",
+        }
+
+    return compare(columns) | {"Our peak memory": memory}, compare([column for column in columns if column.is_text])
+
+
+def _time_peer(
+    context: Context, peer: Peer, folder: Path, columns: Sequence[Column], text_lengths: dict[str, int | None]
+) -> float:
+    times = []
+    for query in peer.queries(folder, columns):
+        ms, lengths = context.median_ms(query)
+        theirs = {column.name: length for column, length in zip(columns, lengths, strict=True) if column.is_text}
+        if theirs != text_lengths:
+            raise SystemExit(f"{peer.name} disagrees on {folder}: it has {theirs}, and we have {text_lengths}")
+        times.append(ms)
+    return min(times)
