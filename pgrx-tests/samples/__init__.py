@@ -1,0 +1,1 @@
+"""Parquet files for the tests, written by the real writers."""
