@@ -1,0 +1,50 @@
+//! What a long job shares with the thread that waits for it: a stop flag and its progress.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crate::error::{Code, Error, Result};
+
+#[derive(Debug, Default)]
+pub struct Control {
+    stopped: AtomicBool,
+    total_bytes: AtomicU64,
+    done_bytes: AtomicU64,
+    total_files: AtomicU64,
+}
+
+impl Control {
+    pub fn stop(&self) {
+        self.stopped.store(true, Relaxed);
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.stopped.load(Relaxed) {
+            return Err(Error::new(Code::Cancelled, "canceling statement"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn expect(&self, files: usize, bytes: u64) {
+        self.total_files.store(files as u64, Relaxed);
+        self.total_bytes.store(bytes, Relaxed);
+        self.done_bytes.store(0, Relaxed);
+    }
+
+    pub(crate) fn advance(&self, bytes: u64) {
+        self.done_bytes.fetch_add(bytes, Relaxed);
+    }
+
+    /// One line for a NOTICE.
+    pub fn progress(&self) -> String {
+        let (done, total) = (self.done_bytes.load(Relaxed), self.total_bytes.load(Relaxed));
+        match self.total_files.load(Relaxed) {
+            0 => "listing files".to_owned(),
+            files => format!(
+                "read {}% of {} MB in {files} {}",
+                (done as f64 * 100.0 / total.max(1) as f64).min(100.0) as u32,
+                total.div_ceil(1 << 20),
+                if files == 1 { "file" } else { "files" },
+            ),
+        }
+    }
+}

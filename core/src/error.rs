@@ -1,0 +1,109 @@
+//! Errors and warnings, worded as PostgreSQL words its own.
+
+use std::{fmt, io};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// The SQLSTATEs that this project raises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Unsupported,
+    DoesNotFit,
+    OutOfRange,
+    NullArgument,
+    InvalidParameter,
+    BadFile,
+    Privilege,
+    InvalidName,
+    UndefinedColumn,
+    UndefinedObject,
+    TypeConflict,
+    Limit,
+    TooManyColumns,
+    NotReady,
+    Cancelled,
+    Io,
+    MissingFile,
+    Internal,
+}
+
+/// An error, or a warning that `strict` would make one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Report>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    pub code: Code,
+    pub message: String,
+    pub detail: Option<String>,
+    pub hint: Option<String>,
+}
+
+impl Error {
+    #[cold]
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self(Box::new(Report { code, message: message.into(), detail: None, hint: None }))
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidParameter, message)
+    }
+
+    /// `could not <action> "<path>": <reason>`, with the code that the reason calls for.
+    pub fn io(action: &str, path: impl fmt::Display, cause: &io::Error) -> Self {
+        let reason = cause.to_string();
+        let reason = reason.split(" (os error").next().unwrap_or_default();
+        let (code, hint) = match cause.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
+                (Code::MissingFile, "Paths are read on the database server, not on the client.")
+            }
+            io::ErrorKind::PermissionDenied => {
+                (Code::Privilege, "The operating-system user that runs PostgreSQL must be able to read it.")
+            }
+            _ => (Code::Io, "Check the path, and that nothing is still writing to it."),
+        };
+        Self::new(code, format!("could not {action} \"{path}\": {reason}")).with_hint(hint)
+    }
+
+    pub fn with_detail(mut self, detail: impl Into<String>) -> Self {
+        self.0.detail = Some(detail.into());
+        self
+    }
+
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+}
+
+impl std::ops::Deref for Error {
+    type Target = Report;
+
+    fn deref(&self) -> &Report {
+        &self.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A result with the warnings that arose on the way to it.
+#[derive(Clone, Debug)]
+pub struct Warned<T> {
+    pub value: T,
+    pub warnings: Vec<Error>,
+}
+
+/// Users' text, cut to a length that suits a message.
+pub fn excerpt(text: &str) -> String {
+    const CHARACTERS: usize = 200;
+    match text.char_indices().nth(CHARACTERS) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}

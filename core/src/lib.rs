@@ -1,0 +1,9 @@
+//! The way from a source to a statement, without PostgreSQL: source → measure → profile → render.
+#![forbid(unsafe_code)]
+
+pub mod control;
+pub mod error;
+pub mod measure;
+pub mod model;
+pub mod options;
+pub mod source;

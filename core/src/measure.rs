@@ -1,0 +1,116 @@
+//! From files to a profile's columns.
+
+mod fault;
+mod memory;
+mod merge;
+mod parquet;
+mod pool;
+mod tally;
+
+use crate::control::Control;
+use crate::error::{Result, Warned};
+use crate::model::Column;
+use crate::options::Options;
+use crate::source::{Access, Listing, Selection};
+use merge::Merge;
+pub use pool::STACK_BYTES;
+use tally::Ledger;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileFormat {
+    Parquet,
+}
+
+#[derive(Clone, Debug)]
+pub struct MeasureOptions {
+    pub partitions: bool,
+    pub binary_as_string: bool,
+    pub case_sensitive: bool,
+    /// Microseconds since 1970.
+    pub modified_after: Option<i64>,
+    pub threads: Option<u32>,
+}
+
+impl Default for MeasureOptions {
+    fn default() -> Self {
+        Self { partitions: true, binary_as_string: false, case_sensitive: false, modified_after: None, threads: None }
+    }
+}
+
+impl MeasureOptions {
+    /// `parse_time` gives microseconds since 1970; the caller knows the time zone.
+    pub fn read(options: &mut Options, parse_time: impl FnOnce(&str) -> Option<i64>) -> Result<Self> {
+        let default = Self::default();
+        Ok(Self {
+            partitions: options.flag("partitions", default.partitions)?,
+            binary_as_string: options.flag("binary_as_string", default.binary_as_string)?,
+            case_sensitive: options.flag("case_sensitive", default.case_sensitive)?,
+            modified_after: options.read("modified_after", "timestamps, such as \"2024-01-31 08:00+00\"", |value| {
+                parse_time(value.as_str()?)
+            })?,
+            threads: options.positive("threads")?,
+        })
+    }
+}
+
+/// What the server grants a job.
+#[derive(Clone, Debug)]
+pub struct Host {
+    pub access: Access,
+    pub max_threads: usize,
+    pub memory_limit: usize,
+}
+
+impl Host {
+    pub fn unrestricted(max_threads: usize) -> Self {
+        Self { access: Access::new(true, ""), max_threads, memory_limit: 1 << 30 }
+    }
+
+    fn threads(&self, asked: Option<u32>) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        asked.map_or_else(cores, |asked| asked as usize).min(self.max_threads).max(1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Measurement {
+    pub columns: Vec<Column>,
+    /// The codecs met, in alphabetical order.
+    pub compression: Vec<&'static str>,
+}
+
+/// What every reader of a format is given.
+struct Job<'a> {
+    listing: &'a Listing<'a>,
+    options: &'a MeasureOptions,
+    host: &'a Host,
+    control: &'a Control,
+}
+
+pub fn measure_files(
+    source: &str,
+    format: FileFormat,
+    options: &MeasureOptions,
+    host: &Host,
+    control: &Control,
+) -> Result<Warned<Measurement>> {
+    let FileFormat::Parquet = format;
+    let selection = Selection { endings: &[".parquet", ".parq", ".pq"], modified_after: options.modified_after };
+    let listing = Listing::new(source, &selection, &host.access, control)?;
+    let job = Job { listing: &listing, options, host, control };
+
+    // Each file is measured in its own types. Only a column that then prints differently in the merged
+    // type is read a second time, so uniform files take one pass.
+    let ledger = Ledger::new(listing.files.len());
+    parquet::scan(&job, &(0..listing.files.len()).collect::<Vec<_>>(), &ledger)?;
+    let mut book = ledger.close();
+    let merge = Merge::settle(&book, &listing.files, options)?;
+    let stale = merge.retarget(&mut book);
+    if !stale.is_empty() {
+        let ledger = Ledger::reopen(book);
+        parquet::scan(&job, &stale, &ledger)?;
+        book = ledger.close();
+    }
+    let value = Measurement { columns: merge.columns(&book), compression: book.codecs.into_iter().collect() };
+    Ok(Warned { value, warnings: merge.warnings })
+}

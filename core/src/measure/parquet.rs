@@ -1,0 +1,146 @@
+//! Measuring Parquet.
+//!
+//! The format is decoded here, not by the parquet crate, for two reasons. That crate allocates and recurses
+//! as far as a file claims, and an abort restarts the whole server. And measuring needs pages, not arrays.
+//! The tests hold this reader against that crate.
+
+mod alp;
+mod bits;
+mod codec;
+mod cursor;
+mod delta;
+mod file;
+mod flat;
+mod footer;
+mod header;
+mod leaf;
+mod nested;
+mod pages;
+mod probe;
+mod schema;
+mod thrift;
+mod values;
+mod variant;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Job;
+use super::fault::{Fault, Outcome};
+use super::memory::{Memory, Room};
+use super::pool::{self, Work};
+use super::tally::{FileFacts, Finding, Ledger, Targets};
+use crate::error::{Error, Result};
+use codec::Decompressor;
+use file::ParquetFile;
+use pages::Context;
+use schema::{Schema, Shape};
+
+/// A file up to this size is not worth sharing between threads.
+const SMALL_FILE_BYTES: u64 = 1 << 20;
+
+pub(super) fn scan(job: &Job, files: &[usize], ledger: &Ledger) -> Result<()> {
+    let is_tiny = matches!(files, [only] if job.listing.files[*only].size <= SMALL_FILE_BYTES);
+    let threads = if is_tiny { 1 } else { job.host.threads(job.options.threads) };
+    pool::run(&Scan { job, ledger, room: Room::new(job.host.memory_limit, threads) }, job, files, threads)
+}
+
+struct Scan<'a> {
+    job: &'a Job<'a>,
+    ledger: &'a Ledger,
+    room: Room,
+}
+
+#[derive(Default)]
+struct Worker {
+    memory: Memory,
+    decompressor: Decompressor,
+    /// The last schema met, with its tally. The next file most likely has the same.
+    last: Option<(Arc<Schema>, usize)>,
+}
+
+struct Opened {
+    index: usize,
+    file: ParquetFile,
+    targets: Targets,
+}
+
+impl Work for Scan<'_> {
+    type Worker = Worker;
+    type Opened = Opened;
+
+    fn open(&self, worker: &mut Worker, index: usize) -> Result<Option<(Opened, usize)>> {
+        let Worker { memory, decompressor, last } = worker;
+        let listed = &self.job.listing.files[index];
+        let mut column = None;
+        let outcome = self.room.run(memory, || {
+            column = None;
+            let known = last.as_ref().map(|(schema, _)| schema);
+            let file =
+                ParquetFile::open(self.job.listing.open(listed)?, &listed.path, known, self.job.options, memory)?;
+            let tally = match last {
+                Some((schema, tally)) if Arc::ptr_eq(schema, &file.schema) => *tally,
+                _ => last.insert((file.schema.clone(), self.ledger.tally_of(&file.schema.layout))).1,
+            };
+            let targets = self.ledger.enter(index, FileFacts { tally, rows: file.rows }, file.codec_names())?;
+            let (groups, columns) = (file.row_groups.len(), targets.len());
+            let opened = Opened { index, file, targets };
+            if listed.size > SMALL_FILE_BYTES && !memory.is_alone() {
+                return Ok(Some((opened, groups * columns)));
+            }
+            self.measure(&opened, 0..groups, 0..columns, memory, decompressor, &mut column)?;
+            self.job.control.advance(listed.size);
+            Ok(None)
+        });
+        outcome.map_err(|fault| self.explain(fault, index, column))
+    }
+
+    fn part(&self, worker: &mut Worker, opened: &Opened, part: usize) -> Result<()> {
+        let Worker { memory, decompressor, .. } = worker;
+        let columns = opened.targets.len();
+        let (group, column) = (part / columns, part % columns);
+        let mut failed = None;
+        let outcome = self.room.run(memory, || {
+            self.measure(opened, group..group + 1, column..column + 1, memory, decompressor, &mut failed)
+        });
+        self.job
+            .control
+            .advance(self.job.listing.files[opened.index].size / (opened.file.row_groups.len() * columns) as u64);
+        outcome.map_err(|fault| self.explain(fault, opened.index, failed))
+    }
+}
+
+impl Scan<'_> {
+    /// Records nothing unless all of it succeeds, so it can start over with more memory.
+    fn measure(
+        &self,
+        opened: &Opened,
+        groups: Range<usize>,
+        columns: Range<usize>,
+        memory: &Memory,
+        decompressor: &Decompressor,
+        failed_column: &mut Option<String>,
+    ) -> Outcome<()> {
+        let context = Context { file: &opened.file, memory, decompressor, control: self.job.control };
+        let mut findings = self.ledger.begin(opened.index, columns);
+        for group in opened.file.row_groups[groups].iter().filter(|group| group.rows > 0) {
+            for Finding { column, values, extent } in &mut findings {
+                let Some(target) = &opened.targets[*column] else { continue };
+                let node = &opened.file.schema.columns[*column];
+                let found = match node.shape {
+                    Shape::Empty => Ok(0),
+                    Shape::Leaf => flat::measure(&context, group, node.leaves.start, target, extent),
+                    _ => nested::measure(&context, group, node, target, extent),
+                };
+                *values += found.inspect_err(|_| *failed_column = Some(node.name.clone()))?;
+            }
+        }
+        self.ledger.record(opened.index, &findings);
+        Ok(())
+    }
+
+    fn explain(&self, fault: Fault, file: usize, column: Option<String>) -> Error {
+        let column = column.map(|name| format!("column \"{name}\" of ")).unwrap_or_default();
+        fault.about(&format!("{column}file \"{}\"", self.job.listing.files[file].path), self.job.host.memory_limit)
+    }
+}

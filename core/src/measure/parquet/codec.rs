@@ -1,0 +1,68 @@
+//! Decompression into a buffer of the size that the page header gives.
+
+use std::cell::RefCell;
+use std::io::Read;
+
+use crate::control::Control;
+use crate::measure::fault::{Fault, Outcome};
+
+/// By codec id.
+pub const NAMES: [&str; 8] = ["uncompressed", "snappy", "gzip", "lzo", "brotli", "lz4", "zstd", "lz4_raw"];
+pub const UNCOMPRESSED: i64 = 0;
+
+/// Slow codecs give this much between two looks at the stop flag.
+const SLICE_BYTES: usize = 8 << 20;
+const UNREADABLE: Fault = Fault::Damaged("a page does not decompress");
+
+#[derive(Default)]
+pub struct Decompressor {
+    zstd: RefCell<Option<zstd::bulk::Decompressor<'static>>>,
+}
+
+impl Decompressor {
+    pub fn expand(&self, codec: i64, input: &[u8], output: &mut [u8], control: &Control) -> Outcome<()> {
+        let written = match codec {
+            _ if output.is_empty() => Some(0),
+            1 => snap::raw::Decoder::new().decompress(input, output).ok(),
+            2 => stream(flate2::bufread::MultiGzDecoder::new(input), output, control)?,
+            3 => return Err(Fault::Unsupported("LZO compression")),
+            4 => stream(brotli_decompressor::Decompressor::new(input, 1 << 16), output, control)?,
+            // The old LZ4 id stands for three framings, depending on the writer.
+            5 => match hadoop_lz4(input, output).or_else(|| lz4_flex::block::decompress_into(input, output).ok()) {
+                Some(written) if written == output.len() => Some(written),
+                _ => stream(lz4_flex::frame::FrameDecoder::new(input), output, control)?,
+            },
+            6 if output.len() > SLICE_BYTES => {
+                stream(zstd::Decoder::with_buffer(input).map_err(|_| UNREADABLE)?, output, control)?
+            }
+            6 => self.zstd.borrow_mut().get_or_insert_default().decompress_to_buffer(input, output).ok(),
+            7 => lz4_flex::block::decompress_into(input, output).ok(),
+            _ => return Err(Fault::Unsupported("an unrecognized compression codec")),
+        };
+        if written == Some(output.len()) { Ok(()) } else { Err(UNREADABLE) }
+    }
+}
+
+fn stream(mut decoder: impl Read, output: &mut [u8], control: &Control) -> Outcome<Option<usize>> {
+    for slice in output.chunks_mut(SLICE_BYTES) {
+        control.check()?;
+        if decoder.read_exact(slice).is_err() {
+            return Ok(None);
+        }
+    }
+    // Reading on to the end makes the decoder verify its own checksum.
+    Ok(matches!(decoder.read(&mut [0]), Ok(0)).then_some(output.len()))
+}
+
+/// Blocks, each behind its expanded and stored size in big-endian.
+fn hadoop_lz4(mut input: &[u8], output: &mut [u8]) -> Option<usize> {
+    let mut written = 0;
+    while let Some((sizes, rest)) = input.split_first_chunk::<8>() {
+        let sizes = u64::from_be_bytes(*sizes);
+        let block;
+        (block, input) = rest.split_at_checked(sizes as u32 as usize)?;
+        let into = output.get_mut(written..)?.get_mut(..(sizes >> 32) as usize)?;
+        written += lz4_flex::block::decompress_into(block, into).ok().filter(|length| *length == into.len())?;
+    }
+    (input.is_empty() && written == output.len()).then_some(written)
+}

@@ -1,0 +1,182 @@
+//! The fast path: measures a flat column chunk, reading only what the answer needs.
+
+use super::footer::{Chunk, RowGroup};
+use super::header::{Header, encoding, is_dictionary_encoding, page_kind};
+use super::leaf::{Leaf, Physical};
+use super::pages::{Context, Pages, Sections};
+use super::probe::{Doubles, Lengths, Printed, Probe};
+use super::values::{Dictionary, Values, indices};
+use crate::measure::fault::{Outcome, ensure};
+use crate::measure::tally::Extent;
+use crate::model::LogicalType;
+
+/// Values between two looks at the stop flag.
+const BATCH: usize = 16 << 10;
+
+/// Raises `extent` to the chunk's values, and counts those that are not null.
+pub fn measure(
+    context: &Context,
+    group: &RowGroup,
+    leaf: usize,
+    target: &LogicalType,
+    extent: &mut Extent,
+) -> Outcome<u64> {
+    let (chunk, leaf) = (&group.chunks[leaf], &context.file.schema.leaves[leaf]);
+    let known_count = match leaf.max_definition {
+        _ if leaf.logical == LogicalType::Null => Some(0),
+        0 => Some(group.rows),
+        _ => chunk.null_count.and_then(|nulls| group.rows.checked_sub(nulls)),
+    };
+    if known_count == Some(0) {
+        return Ok(0);
+    }
+    let walk = Walk { context, chunk, leaf, known_count };
+    if leaf.physical == Physical::Bytes && leaf.logical.has_exact_length() {
+        return walk.run(Some(&Lengths { counts_chars: target.is_text() }), extent);
+    }
+    if (&leaf.logical, target) == (&LogicalType::Double, &LogicalType::Double) {
+        return walk.run(Some(&Doubles), extent);
+    }
+
+    let probe = Printed { leaf, target };
+    let mut settled = Extent::default();
+    if let Some(bytes) = probe.only_length() {
+        settled.bytes = bytes;
+    } else if let Some(bounds) = context.file.bounds(chunk, leaf).filter(|_| probe.follows_order()) {
+        bounds.into_iter().try_for_each(|bound| probe.observe(bound, &mut settled))?;
+    } else {
+        return walk.run(Some(&probe), extent);
+    }
+    let count = walk.run(None::<&Printed>, extent)?;
+    if count > 0 {
+        *extent = extent.union(settled);
+    }
+    Ok(count)
+}
+
+struct Walk<'a> {
+    context: &'a Context<'a>,
+    chunk: &'a Chunk,
+    leaf: &'a Leaf,
+    known_count: Option<u64>,
+}
+
+impl Walk<'_> {
+    /// Without a probe, it only counts.
+    fn run(&self, probe: Option<&impl Probe>, extent: &mut Extent) -> Outcome<u64> {
+        let open_probe = |extent: &Extent| probe.filter(|probe| !probe.is_settled(extent));
+        if let (Some(count), None) = (self.known_count, open_probe(extent)) {
+            return Ok(count);
+        }
+        let mut pages = Pages::new(self.context, self.chunk);
+        let mut page = self.context.memory.buffer();
+        let mut dictionary = Dictionary::empty(self.context.memory, self.leaf);
+        // The extent if every entry were in use. Writers keep unused entries, so rows have to prove it.
+        let mut promised = None;
+        let mut count = 0;
+
+        while let Some(header) = pages.next_header()? {
+            if let (page_kind::DICTIONARY, Some(probe)) = (header.kind, open_probe(extent)) {
+                dictionary.load(&mut pages, &header)?;
+                let reach = promised.insert(*extent);
+                self.observe_plain(probe, &dictionary.page, dictionary.entries, reach)?;
+                if !extent.covers(*reach) {
+                    dictionary.index()?;
+                }
+            }
+            let is_proven = |extent: &Extent| promised.is_some_and(|promised| extent.covers(promised));
+            let by_dictionary = is_dictionary_encoding(header.encoding);
+            let needed = open_probe(extent).filter(|_| !(by_dictionary && is_proven(extent)));
+            if header.is_data() && (needed.is_some() || self.known_count.is_none()) {
+                pages.load(&header, &mut page)?;
+                let Sections { mut definitions, values_start, .. } = Sections::of(&page, &header, self.leaf)?;
+                let present = definitions.count_equal(&page, self.leaf.max_definition, header.values)?;
+                count += present as u64;
+                let values = PageValues { page: &page, start: values_start, count: present };
+                match (needed, promised) {
+                    _ if present == 0 => {}
+                    (Some(probe), Some(promised)) if by_dictionary => {
+                        self.prove(probe, &values, &dictionary, promised, extent)?
+                    }
+                    (Some(probe), _) => self.observe_page(probe, &header, &values, &dictionary, extent)?,
+                    (None, _) => {}
+                }
+            }
+            if self.known_count.is_some()
+                && (open_probe(extent).is_none() || (self.chunk.only_dictionary_pages && is_proven(extent)))
+            {
+                break;
+            }
+        }
+        Ok(self.known_count.unwrap_or(count))
+    }
+
+    fn observe_plain(&self, probe: &impl Probe, mut data: &[u8], count: usize, extent: &mut Extent) -> Outcome<()> {
+        for done in (0..count).step_by(BATCH) {
+            self.context.control.check()?;
+            probe.observe_plain(&mut data, BATCH.min(count - done), extent)?;
+            if probe.is_settled(extent) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn observe_page(
+        &self,
+        probe: &impl Probe,
+        header: &Header,
+        values: &PageValues,
+        dictionary: &Dictionary,
+        extent: &mut Extent,
+    ) -> Outcome<()> {
+        if header.encoding == encoding::PLAIN && self.leaf.physical != Physical::Boolean {
+            return self.observe_plain(probe, &values.page[values.start..], values.count, extent);
+        }
+        let mut decoder = Values::new(self.context.memory, self.leaf);
+        decoder.start(values.page, values.start, header.encoding, self.leaf)?;
+        for _ in 0..values.count {
+            // A few bytes can stand for any number of long values here.
+            self.context.control.check()?;
+            probe.observe(decoder.next(values.page, dictionary)?, extent)?;
+        }
+        Ok(())
+    }
+
+    /// Looks at each entry the first time that a row uses it, until the dictionary has no more to give.
+    fn prove(
+        &self,
+        probe: &impl Probe,
+        values: &PageValues,
+        dictionary: &Dictionary,
+        promised: Extent,
+        extent: &mut Extent,
+    ) -> Outcome<()> {
+        let mut runs = indices(values.page, values.start)?;
+        let mut flags = self.context.memory.buffer();
+        let seen = flags.resize(dictionary.entries.div_ceil(8))?;
+        seen.fill(0);
+        let mut left = values.count;
+        while left > 0 {
+            let (index, times) = runs.next_run(values.page, left)?;
+            left -= times;
+            ensure((index as usize) < dictionary.entries, "a value is missing from its dictionary")?;
+            let (flags, flag) = (&mut seen[index as usize / 8], 1 << (index % 8));
+            if *flags & flag == 0 {
+                *flags |= flag;
+                self.context.control.check()?;
+                probe.observe(dictionary.entry(index)?, extent)?;
+                if extent.covers(promised) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+struct PageValues<'a> {
+    page: &'a [u8],
+    start: usize,
+    count: usize,
+}

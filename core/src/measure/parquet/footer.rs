@@ -1,0 +1,161 @@
+//! The parts of a footer that measuring needs. Field numbers are those of `parquet.thrift`; a field of
+//! another kind than expected is some vendor's own, and is skipped.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::header::{is_dictionary_encoding, page_kind};
+use super::schema::Schema;
+use super::thrift::{BINARY, FALSE, I32, I64, LIST, Reader, STRUCT};
+use crate::measure::fault::{Fault, Outcome, ensure};
+use crate::measure::memory::Memory;
+
+#[derive(Default)]
+pub struct Footer {
+    pub schema: Option<Arc<Schema>>,
+    pub row_groups: Vec<RowGroup>,
+    pub is_encrypted: bool,
+    pub has_external_chunks: bool,
+    /// Bounds mean nothing without a declared order.
+    pub has_column_orders: bool,
+    /// parquet-cpp before Arrow 4 compared decimal bytes wrongly (PARQUET-1655).
+    pub misorders_byte_decimals: bool,
+}
+
+#[derive(Default)]
+pub struct RowGroup {
+    pub rows: u64,
+    pub chunks: Vec<Chunk>,
+}
+
+#[derive(Clone, Default)]
+pub struct Chunk {
+    pub codec: i64,
+    /// Nulls included.
+    pub values: u64,
+    pub start: u64,
+    pub length: u64,
+    pub null_count: Option<u64>,
+    /// Where in the footer the exact least and greatest values stand.
+    pub bounds: Option<[Range<u32>; 2]>,
+    /// The writer says that no data page fell back from the dictionary.
+    pub only_dictionary_pages: bool,
+}
+
+/// Parses the footer that begins at `start`. A schema with the same bytes as `known` is not built again.
+pub fn parse(
+    bytes: &[u8],
+    start: usize,
+    known: Option<&Arc<Schema>>,
+    binary_as_string: bool,
+    memory: &Memory,
+) -> Outcome<Footer> {
+    let mut footer = Footer::default();
+    Reader::at(bytes, start).fields(|reader, id, kind| {
+        match (id, kind) {
+            (2, LIST) => {
+                footer.schema = Some(match known.filter(|known| reader.rest().starts_with(&known.encoded)) {
+                    Some(known) => reader.take(known.encoded.len()).map(|_| known.clone())?,
+                    None => Arc::new(Schema::parse(reader, binary_as_string)?),
+                });
+            }
+            (4, LIST) => reader.structs(|reader| row_group(reader, &mut footer, memory))?,
+            (6, BINARY) => footer.misorders_byte_decimals = reader.binary()?.starts_with(b"parquet-cpp version"),
+            _ => {
+                footer.has_column_orders |= id == 7;
+                footer.is_encrypted |= (id, kind) == (8, STRUCT);
+                reader.skip(kind)?;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(footer)
+}
+
+fn row_group(reader: &mut Reader, footer: &mut Footer, memory: &Memory) -> Outcome<()> {
+    let leaves = footer.schema.as_ref().map_or(0, |schema| schema.leaves.len());
+    memory.charge(2 * size_of::<RowGroup>() + leaves * size_of::<Chunk>())?;
+    let mut group = RowGroup { rows: 0, chunks: Vec::with_capacity(leaves) };
+    reader.fields(|reader, id, kind| match (id, kind) {
+        (1, LIST) => reader.structs(|reader| {
+            if group.chunks.len() >= leaves {
+                memory.charge(2 * size_of::<Chunk>())?;
+            }
+            group.chunks.push(chunk(reader, &mut footer.has_external_chunks)?);
+            Ok(())
+        }),
+        (3, I64) => reader.count().map(|rows| group.rows = rows),
+        _ => reader.skip(kind),
+    })?;
+    footer.row_groups.push(group);
+    Ok(())
+}
+
+fn chunk(reader: &mut Reader, is_external: &mut bool) -> Outcome<Chunk> {
+    let mut chunk = Chunk::default();
+    reader.fields(|reader, id, kind| match (id, kind) {
+        (1, BINARY) => reader.binary().map(|path| *is_external |= !path.is_empty()),
+        (3, STRUCT) => chunk_metadata(reader, &mut chunk),
+        _ => reader.skip(kind),
+    })?;
+    Ok(chunk)
+}
+
+fn chunk_metadata(reader: &mut Reader, chunk: &mut Chunk) -> Outcome<()> {
+    let (mut data, mut dictionary) = (0, 0);
+    reader.fields(|reader, id, kind| {
+        match (id, kind) {
+            (4, I32) => chunk.codec = reader.integer()?,
+            (5, I64) => chunk.values = reader.count()?,
+            (7, I64) => chunk.length = reader.count()?,
+            (9, I64) => data = reader.integer()?,
+            (11, I64) => dictionary = reader.integer()?,
+            (12, STRUCT) => statistics(reader, chunk)?,
+            (13, LIST) => chunk.only_dictionary_pages = only_dictionary_pages(reader)?,
+            _ => reader.skip(kind)?,
+        }
+        Ok(())
+    })?;
+    // Writers put 0 for "no dictionary", and for "no data page".
+    chunk.start = [data, dictionary].into_iter().filter(|offset| *offset > 0).min().unwrap_or(0) as u64;
+    Ok(())
+}
+
+/// The deprecated `min` and `max` are never used: writers disagree on their order.
+fn statistics(reader: &mut Reader, chunk: &mut Chunk) -> Outcome<()> {
+    let (mut least, mut greatest, mut is_exact) = (None, None, true);
+    let place = |reader: &mut Reader| {
+        let length = reader.binary()?.len();
+        Ok::<_, Fault>(Some((reader.position - length) as u32..reader.position as u32))
+    };
+    reader.fields(|reader, id, kind| {
+        match (id, kind) {
+            (3, I64) => chunk.null_count = u64::try_from(reader.integer()?).ok(),
+            (5, BINARY) => greatest = place(reader)?,
+            (6, BINARY) => least = place(reader)?,
+            (7 | 8, FALSE) => is_exact = false,
+            _ => reader.skip(kind)?,
+        }
+        Ok(())
+    })?;
+    chunk.bounds = least.zip(greatest).filter(|_| is_exact).map(Into::into);
+    Ok(())
+}
+
+fn only_dictionary_pages(reader: &mut Reader) -> Outcome<bool> {
+    let (mut by_dictionary, mut otherwise) = (false, false);
+    reader.structs(|reader| {
+        let (mut page, mut encoding) = (None, None);
+        reader.fields(|reader, id, kind| match (id, kind) {
+            (1, I32) => reader.integer().map(|value| page = Some(value)),
+            (2, I32) => reader.integer().map(|value| encoding = Some(value)),
+            _ => reader.skip(kind),
+        })?;
+        ensure(page.is_some(), "its page statistics are malformed")?;
+        if matches!(page, Some(page_kind::DATA | page_kind::DATA_V2)) {
+            *if encoding.is_some_and(is_dictionary_encoding) { &mut by_dictionary } else { &mut otherwise } = true;
+        }
+        Ok(())
+    })?;
+    Ok(by_dictionary && !otherwise)
+}

@@ -1,0 +1,181 @@
+//! What to look for in a flat column's values, and when to stop looking.
+
+use super::leaf::{Leaf, Physical, array};
+use super::values::take_plain;
+use crate::measure::fault::{Fault, Outcome};
+use crate::measure::tally::Extent;
+use crate::model::scalar::{Scalar, count_chars};
+use crate::model::{DayRange, LogicalType, MIN_LENGTH};
+
+/// No double, date or timestamp prints longer.
+const SECOND_CLASS: u64 = 32;
+
+pub trait Probe {
+    fn observe(&self, value: &[u8], extent: &mut Extent) -> Outcome<()>;
+
+    /// Takes `count` plain-encoded values off the front of `data`.
+    fn observe_plain(&self, data: &mut &[u8], count: usize, extent: &mut Extent) -> Outcome<()>;
+
+    /// Whether no further value could change the extent.
+    fn is_settled(&self, _extent: &Extent) -> bool {
+        false
+    }
+}
+
+fn take_words<'a, const N: usize>(data: &mut &'a [u8], count: usize) -> Outcome<&'a [[u8; N]]> {
+    Ok(data.split_off(..count * N).ok_or(Fault::Cut)?.as_chunks().0)
+}
+
+/// Text and binary: a walk over length prefixes, which looks into a value only if it could hold more
+/// characters than any before it.
+pub struct Lengths {
+    pub counts_chars: bool,
+}
+
+impl Probe for Lengths {
+    #[inline]
+    fn observe(&self, value: &[u8], extent: &mut Extent) -> Outcome<()> {
+        let length = value.len() as u64;
+        extent.bytes = extent.bytes.max(length);
+        if self.counts_chars && length > extent.chars {
+            extent.chars = extent.chars.max(count_chars(value));
+        }
+        Ok(())
+    }
+
+    fn observe_plain(&self, data: &mut &[u8], count: usize, extent: &mut Extent) -> Outcome<()> {
+        let harmless_length = |extent: &Extent| (if self.counts_chars { extent.chars } else { extent.bytes }) as usize;
+        let (mut rest, mut harmless) = (*data, harmless_length(extent));
+        for _ in 0..count {
+            let value = take_plain(&mut rest, None)?;
+            if value.len() > harmless {
+                self.observe(value, extent)?;
+                harmless = harmless_length(extent);
+            }
+        }
+        *data = rest;
+        Ok(())
+    }
+}
+
+/// Doubles: all that matters is whether one prints longer than 16.
+pub struct Doubles;
+
+impl Doubles {
+    /// True only for a value that is the double nearest to a decimal short enough to print in 16 bytes:
+    /// `-9999999.9999999` below 10^7, and `-9.99999999999E9` below 10^10. Free of branches, so that it vectorizes.
+    #[inline]
+    fn is_surely_short(value: f64) -> bool {
+        const ROUNDER: f64 = (1_u64 << 52) as f64;
+        let size = value.abs();
+        let scale = if size < 1e7 { 1e7 } else { 1e2 };
+        // Both operands are exact, so the quotient is the correctly rounded decimal.
+        ((size * scale + ROUNDER - ROUNDER) / scale == size) & (size < 1e10)
+    }
+}
+
+impl Probe for Doubles {
+    #[inline]
+    fn observe(&self, value: &[u8], extent: &mut Extent) -> Outcome<()> {
+        let value = f64::from_le_bytes(array(value, 0));
+        extent.bytes = extent.bytes.max(MIN_LENGTH);
+        if !self.is_settled(extent) && !Self::is_surely_short(value) {
+            extent.observe(Scalar::Double(value), &LogicalType::Double);
+        }
+        Ok(())
+    }
+
+    fn observe_plain(&self, data: &mut &[u8], count: usize, extent: &mut Extent) -> Outcome<()> {
+        for batch in take_words::<8>(data, count)?.chunks(64) {
+            if self.is_settled(extent) {
+                break;
+            }
+            if !batch.iter().fold(true, |short, word| short & Self::is_surely_short(f64::from_le_bytes(*word))) {
+                batch.iter().try_for_each(|word| self.observe(word, extent))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_settled(&self, extent: &Extent) -> bool {
+        extent.bytes >= SECOND_CLASS
+    }
+}
+
+/// Every other type: prints the values, or only the least and the greatest where those print longest.
+pub struct Printed<'a> {
+    pub leaf: &'a Leaf,
+    pub target: &'a LogicalType,
+}
+
+impl Printed<'_> {
+    /// The length of every value, or the class of every value, where the type has but one.
+    pub fn only_length(&self) -> Option<u64> {
+        use LogicalType::*;
+        match (&self.leaf.logical, self.target) {
+            (Uuid, _) => Some(36),
+            (Fixed(width), Fixed(_) | Binary) => Some((*width).into()),
+            (_, Text) => None,
+            (Boolean | Int { bits: ..=32, .. }, Boolean | Int { .. } | Double)
+            | (_, Float16 | Float | Time { digits: ..=6, .. }) => Some(MIN_LENGTH),
+            (own, Decimal { scale, .. }) => {
+                let longest = 1 + own.exact_digits()?.0.max(1) + u32::from(*scale > 0) + scale;
+                (u64::from(longest) <= MIN_LENGTH).then_some(MIN_LENGTH)
+            }
+            _ => None,
+        }
+        .filter(|_| !self.target.is_text())
+    }
+
+    /// Whether the least and the greatest value settle the extent.
+    pub fn follows_order(&self) -> bool {
+        match self.leaf.logical {
+            LogicalType::Int { .. } | LogicalType::Decimal { .. } | LogicalType::Date => true,
+            LogicalType::Timestamp { .. } => !self.target.is_text(),
+            _ => false,
+        }
+    }
+
+    fn observe_extremes<const N: usize, K: Ord + Copy>(
+        &self,
+        words: &[[u8; N]],
+        key: impl Fn([u8; N]) -> K,
+        word: impl Fn(K) -> [u8; N],
+        extent: &mut Extent,
+    ) -> Outcome<()> {
+        let keys = words.iter().map(|word| key(*word));
+        [keys.clone().min(), keys.max()].into_iter().flatten().try_for_each(|key| self.observe(&word(key), extent))
+    }
+}
+
+impl Probe for Printed<'_> {
+    #[inline]
+    fn observe(&self, value: &[u8], extent: &mut Extent) -> Outcome<()> {
+        match self.leaf.scalar(value)? {
+            stamp @ Scalar::Timestamp { .. } if self.target.has_days() => {
+                extent.bytes = SECOND_CLASS;
+                extent.days = DayRange::union(extent.days, stamp.day().map(|day| DayRange(day, day)));
+            }
+            scalar => extent.observe(scalar, self.target),
+        }
+        Ok(())
+    }
+
+    fn observe_plain(&self, data: &mut &[u8], count: usize, extent: &mut Extent) -> Outcome<()> {
+        let is_signed = self.follows_order() && !matches!(self.leaf.logical, LogicalType::Int { signed: false, .. });
+        match self.leaf.physical {
+            Physical::Int32 if is_signed => {
+                self.observe_extremes(take_words(data, count)?, i32::from_le_bytes, i32::to_le_bytes, extent)
+            }
+            Physical::Int64 if is_signed => {
+                self.observe_extremes(take_words(data, count)?, i64::from_le_bytes, i64::to_le_bytes, extent)
+            }
+            _ => (0..count).try_for_each(|_| self.observe(take_plain(data, self.leaf.width)?, extent)),
+        }
+    }
+
+    fn is_settled(&self, extent: &Extent) -> bool {
+        extent.bytes >= SECOND_CLASS
+            && matches!(self.target, LogicalType::Int { .. } | LogicalType::Double | LogicalType::Time { .. })
+    }
+}

@@ -1,0 +1,261 @@
+//! A file's schema as a tree, with the list and map spellings of older writers resolved.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::leaf::{Annotation, Leaf, Physical};
+use super::thrift::{BINARY, I32, Reader, STRUCT};
+use crate::measure::fault::{Fault, Outcome, ensure};
+use crate::measure::tally::{Layout, LayoutColumn};
+use crate::model::{Field, LogicalType, MAX_COLUMNS, MAX_NESTING};
+
+const OPTIONAL: i64 = 1;
+const REPEATED: i64 = 2;
+
+pub struct Schema {
+    /// The schema's bytes in the footer, by which the same schema is recognized in the next file.
+    pub encoded: Vec<u8>,
+    pub columns: Vec<Node>,
+    pub leaves: Vec<Leaf>,
+    pub layout: Arc<Layout>,
+}
+
+pub struct Node {
+    pub name: String,
+    /// The definition level from which the node is not null.
+    pub defined: u32,
+    pub leaves: Range<usize>,
+    pub shape: Shape,
+}
+
+pub enum Shape {
+    Leaf,
+    /// A group without leaves, of which a file can store nothing.
+    Empty,
+    Struct(Vec<Node>),
+    Variant(Vec<Node>),
+    /// It has an entry from the next definition level on, and `repetition` continues it.
+    List {
+        repetition: u32,
+        element: Box<Node>,
+    },
+    Map {
+        repetition: u32,
+        entry: Box<[Node; 2]>,
+    },
+}
+
+#[derive(Default)]
+struct Element {
+    name: String,
+    physical: Option<i64>,
+    fixed_width: i64,
+    repetition: i64,
+    children: u64,
+    annotation: Option<Annotation>,
+}
+
+impl Schema {
+    pub fn parse(reader: &mut Reader, binary_as_string: bool) -> Outcome<Self> {
+        let encoded = reader.rest();
+        let mut elements = Vec::new();
+        reader.structs(|reader| {
+            // A list takes three elements.
+            if elements.len() > 3 * MAX_COLUMNS {
+                return Err(Fault::PastLimit("columns", MAX_COLUMNS));
+            }
+            elements.push(Element::parse(reader)?);
+            Ok(())
+        })?;
+
+        let mut builder = Builder {
+            elements: &elements,
+            binary_as_string,
+            leaves: Vec::new(),
+            path: Vec::new(),
+            unknown_annotations: Vec::new(),
+        };
+        let root = builder.next()?;
+        let columns = builder.children(root, Levels::default())?;
+        ensure(builder.elements.is_empty(), "its schema has fields outside the root")?;
+        let Builder { leaves, unknown_annotations, .. } = builder;
+        if leaves.len() > MAX_COLUMNS {
+            return Err(Fault::PastLimit("columns", MAX_COLUMNS));
+        }
+        let describe = |node: &Node| {
+            let logical = node.logical(&leaves);
+            LayoutColumn {
+                name: node.name.clone(),
+                required: node.defined == 0 && logical != LogicalType::Null,
+                logical,
+            }
+        };
+        let layout = Arc::new(Layout { columns: columns.iter().map(describe).collect(), unknown_annotations });
+        Ok(Self { encoded: encoded[..encoded.len() - reader.rest().len()].to_vec(), columns, leaves, layout })
+    }
+}
+
+impl Node {
+    pub fn logical(&self, leaves: &[Leaf]) -> LogicalType {
+        match &self.shape {
+            Shape::Leaf => leaves[self.leaves.start].logical.clone(),
+            Shape::Empty => LogicalType::Null,
+            Shape::Variant(_) => LogicalType::Variant,
+            Shape::Struct(fields) => LogicalType::Struct(
+                fields.iter().map(|node| Field { name: node.name.clone(), logical: node.logical(leaves) }).collect(),
+            ),
+            Shape::List { element, .. } => LogicalType::List(element.logical(leaves).into()),
+            Shape::Map { entry, .. } => {
+                LogicalType::Map(entry[0].logical(leaves).into(), entry[1].logical(leaves).into())
+            }
+        }
+    }
+}
+
+impl Element {
+    fn parse(reader: &mut Reader) -> Outcome<Self> {
+        let mut element = Self::default();
+        let (mut converted, mut scale, mut precision) = (None, 0, 0);
+        reader.fields(|reader, id, kind| {
+            match (id, kind) {
+                (1, I32) => element.physical = Some(reader.integer()?),
+                (2, I32) => element.fixed_width = reader.integer()?,
+                (3, I32) => element.repetition = reader.integer()?,
+                (4, BINARY) => element.name = String::from_utf8_lossy(reader.binary()?).into_owned(),
+                (5, I32) => element.children = reader.count()?,
+                (6, I32) => converted = Some(reader.integer()?),
+                (7, I32) => scale = reader.integer()?,
+                (8, I32) => precision = reader.integer()?,
+                (10, STRUCT) => element.annotation = Some(Annotation::parse(reader)?),
+                _ => reader.skip(kind)?,
+            }
+            Ok(())
+        })?;
+        if let (None | Some(Annotation::Unknown), Some(id)) = (&element.annotation, converted) {
+            element.annotation = Some(Annotation::converted(id, precision, scale));
+        }
+        Ok(element)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Levels {
+    definition: u32,
+    repetition: u32,
+    depth: usize,
+}
+
+impl Levels {
+    fn inside(self, element: &Element) -> Outcome<Self> {
+        if self.depth >= MAX_NESTING {
+            return Err(Fault::PastLimit("levels of nesting", MAX_NESTING));
+        }
+        Ok(Self {
+            definition: self.definition + u32::from(matches!(element.repetition, OPTIONAL | REPEATED)),
+            repetition: self.repetition + u32::from(element.repetition == REPEATED),
+            depth: self.depth + 1,
+        })
+    }
+}
+
+struct Builder<'a> {
+    /// Those not yet taken, in depth-first order.
+    elements: &'a [Element],
+    binary_as_string: bool,
+    leaves: Vec<Leaf>,
+    path: Vec<&'a str>,
+    unknown_annotations: Vec<String>,
+}
+
+impl<'a> Builder<'a> {
+    fn next(&mut self) -> Outcome<&'a Element> {
+        self.elements.split_off_first().ok_or(Fault::Damaged("its schema is incomplete"))
+    }
+
+    fn children(&mut self, group: &Element, levels: Levels) -> Outcome<Vec<Node>> {
+        (0..group.children).map(|_| self.field(levels)).collect()
+    }
+
+    fn field(&mut self, outer: Levels) -> Outcome<Node> {
+        let element = self.next()?;
+        let levels = outer.inside(element)?;
+        self.path.push(&element.name);
+        let value = self.value(element, levels)?;
+        self.path.pop();
+        if element.repetition != REPEATED {
+            return Ok(value);
+        }
+        let first_leaf = value.leaves.start;
+        Ok(self.node(element, outer, first_leaf, Shape::List { repetition: levels.repetition, element: value.into() }))
+    }
+
+    fn node(&self, element: &Element, levels: Levels, first_leaf: usize, shape: Shape) -> Node {
+        let leaves = first_leaf..self.leaves.len();
+        let shape = if leaves.is_empty() { Shape::Empty } else { shape };
+        Node { name: element.name.clone(), defined: levels.definition, leaves, shape }
+    }
+
+    /// One occurrence of an element.
+    fn value(&mut self, element: &'a Element, levels: Levels) -> Outcome<Node> {
+        let first_leaf = self.leaves.len();
+        let repeated = self.elements.first().filter(|child| element.children == 1 && child.repetition == REPEATED);
+        let shape = match (&element.annotation, element.physical, repeated) {
+            (_, Some(physical), _) if element.children == 0 => self.leaf(element, physical, levels)?,
+            (Some(Annotation::Map), _, Some(entries)) if entries.children == 2 => {
+                let inner = levels.inside(self.next()?)?;
+                Shape::Map { repetition: inner.repetition, entry: [self.field(inner)?, self.field(inner)?].into() }
+            }
+            // A map without values is a list of its keys.
+            (Some(Annotation::List | Annotation::Map), _, Some(_)) => self.list(element, levels)?,
+            (annotation, ..) => {
+                let fields = self.children(element, levels)?;
+                let has_metadata =
+                    fields.iter().any(|field| field.name == "metadata" && matches!(field.shape, Shape::Leaf));
+                match annotation {
+                    Some(Annotation::Scalar(LogicalType::Variant)) if has_metadata => Shape::Variant(fields),
+                    None | Some(Annotation::Map) => Shape::Struct(fields),
+                    Some(_) => {
+                        self.note_unknown();
+                        Shape::Struct(fields)
+                    }
+                }
+            }
+        };
+        Ok(self.node(element, levels, first_leaf, shape))
+    }
+
+    /// The repeated field either wraps the element or, from older writers, is the element.
+    fn list(&mut self, list: &Element, levels: Levels) -> Outcome<Shape> {
+        let repeated = self.next()?;
+        let inner = levels.inside(repeated)?;
+        let is_wrapper = repeated.children == 1
+            && self.elements.first().is_some_and(|child| child.repetition != REPEATED)
+            && repeated.name != "array"
+            && repeated.name.strip_suffix("_tuple") != Some(&list.name);
+        let element = if is_wrapper { self.field(inner)? } else { self.value(repeated, inner)? };
+        Ok(Shape::List { repetition: inner.repetition, element: element.into() })
+    }
+
+    fn leaf(&mut self, element: &Element, physical: i64, levels: Levels) -> Outcome<Shape> {
+        let mut leaf = Leaf {
+            max_definition: levels.definition,
+            max_repetition: levels.repetition,
+            ..Leaf::physical(physical, element.fixed_width)?
+        };
+        match &element.annotation {
+            Some(Annotation::Scalar(logical)) if leaf.can_hold(logical) => leaf.logical = logical.clone(),
+            Some(_) => self.note_unknown(),
+            None if self.binary_as_string && leaf.physical == Physical::Bytes => leaf.logical = LogicalType::Text,
+            None => {}
+        }
+        self.leaves.push(leaf);
+        Ok(Shape::Leaf)
+    }
+
+    fn note_unknown(&mut self) {
+        const MOST_WORTH_TELLING: usize = 100;
+        if self.unknown_annotations.len() < MOST_WORTH_TELLING {
+            self.unknown_annotations.push(self.path.join("."));
+        }
+    }
+}

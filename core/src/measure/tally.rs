@@ -1,0 +1,168 @@
+//! What has been seen so far. Files with the same columns share one tally, so memory does not grow with
+//! their number, and a length found in one file spares the others from proving a shorter one.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::fault::{Fault, Outcome};
+use super::pool::lock;
+use crate::model::scalar::{Counter, Scalar};
+use crate::model::{DayRange, LogicalType, length_class};
+
+/// The top-level columns of a file.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Layout {
+    pub columns: Vec<LayoutColumn>,
+    /// Paths of the fields whose annotation was not understood.
+    pub unknown_annotations: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct LayoutColumn {
+    pub name: String,
+    pub logical: LogicalType,
+    pub required: bool,
+}
+
+/// How far a column's values reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Extent {
+    /// Exact for a type that has a `max_length`; otherwise only its length class is.
+    pub bytes: u64,
+    pub chars: u64,
+    pub days: Option<DayRange>,
+}
+
+impl Extent {
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            bytes: self.bytes.max(other.bytes),
+            chars: self.chars.max(other.chars),
+            days: DayRange::union(self.days, other.days),
+        }
+    }
+
+    pub fn covers(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
+    /// Takes in one value as it prints in the `target` type.
+    pub fn observe(&mut self, value: Scalar, target: &LogicalType) {
+        let mut printed = Counter::default();
+        value.print(target, &mut printed);
+        *self = self.union(Self {
+            bytes: if target.has_exact_length() { printed.bytes } else { length_class(printed.bytes) },
+            chars: if target.is_text() { printed.chars } else { 0 },
+            days: value.day().filter(|_| target.has_days()).map(|day| DayRange(day, day)),
+        });
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct ColumnTally {
+    pub values: u64,
+    pub extent: Extent,
+    pub first_file_with_values: Option<usize>,
+}
+
+/// For each column of a layout, the type to measure it in; `None` where it is not to be read.
+pub(super) type Targets = Arc<[Option<LogicalType>]>;
+
+pub(super) struct Tally {
+    pub layout: Arc<Layout>,
+    pub targets: Targets,
+    pub columns: Vec<ColumnTally>,
+    pub first_file: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct FileFacts {
+    pub tally: usize,
+    pub rows: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Book {
+    pub tallies: Vec<Tally>,
+    pub files: Vec<FileFacts>,
+    pub codecs: BTreeSet<&'static str>,
+    by_layout: HashMap<Arc<Layout>, usize>,
+}
+
+/// What one read of a column found.
+pub(super) struct Finding {
+    pub column: usize,
+    pub values: u64,
+    pub extent: Extent,
+}
+
+/// The book, while threads write to it.
+pub(super) struct Ledger {
+    book: Mutex<Book>,
+    is_second_pass: bool,
+}
+
+impl Ledger {
+    pub fn new(files: usize) -> Self {
+        Self {
+            book: Mutex::new(Book { files: vec![FileFacts::default(); files], ..Book::default() }),
+            is_second_pass: false,
+        }
+    }
+
+    /// For reading files again in other types. Only their extents are taken.
+    pub fn reopen(book: Book) -> Self {
+        Self { book: Mutex::new(book), is_second_pass: true }
+    }
+
+    pub fn close(self) -> Book {
+        self.book.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The tally of a layout.
+    pub fn tally_of(&self, layout: &Arc<Layout>) -> usize {
+        let Book { tallies, by_layout, .. } = &mut *lock(&self.book);
+        *by_layout.entry(layout.clone()).or_insert_with(|| {
+            tallies.push(Tally {
+                layout: layout.clone(),
+                targets: layout.columns.iter().map(|column| Some(column.logical.clone())).collect(),
+                columns: vec![ColumnTally::default(); layout.columns.len()],
+                first_file: usize::MAX,
+            });
+            tallies.len() - 1
+        })
+    }
+
+    /// Registers a file, and says what to measure in it.
+    pub fn enter(&self, file: usize, facts: FileFacts, codecs: impl Iterator<Item = &'static str>) -> Outcome<Targets> {
+        let mut book = lock(&self.book);
+        if self.is_second_pass && (book.files[file].tally, book.files[file].rows) != (facts.tally, facts.rows) {
+            return Err(Fault::Damaged("it changed while it was being read"));
+        }
+        book.files[file] = facts;
+        book.codecs.extend(codecs);
+        let tally = &mut book.tallies[facts.tally];
+        tally.first_file = tally.first_file.min(file);
+        Ok(tally.targets.clone())
+    }
+
+    /// Empty findings that start from what is known already.
+    pub fn begin(&self, file: usize, columns: std::ops::Range<usize>) -> Vec<Finding> {
+        let book = lock(&self.book);
+        let tally = &book.tallies[book.files[file].tally];
+        columns.map(|column| Finding { column, values: 0, extent: tally.columns[column].extent }).collect()
+    }
+
+    pub fn record(&self, file: usize, findings: &[Finding]) {
+        let Book { tallies, files, .. } = &mut *lock(&self.book);
+        for finding in findings.iter().filter(|finding| finding.values > 0) {
+            let column = &mut tallies[files[file].tally].columns[finding.column];
+            column.extent = column.extent.union(finding.extent);
+            if !self.is_second_pass {
+                column.values = column.values.saturating_add(finding.values);
+                column.first_file_with_values =
+                    Some(column.first_file_with_values.map_or(file, |first| first.min(file)));
+            }
+        }
+    }
+}

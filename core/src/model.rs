@@ -1,0 +1,21 @@
+//! A profile as a plain value: types, columns, sizing and merging.
+
+pub mod calendar;
+mod column;
+mod grow;
+mod jdbc;
+mod logical;
+mod logical_text;
+mod matching;
+pub mod scalar;
+mod widen;
+
+pub use column::{Column, DayRange, Detail, LENGTH_CAP, MIN_LENGTH, length_class};
+pub use grow::{grow, widest};
+pub use jdbc::{JdbcType, Reading};
+pub use logical::{Field, LogicalType, MAX_DECIMAL_PRECISION, MAX_NESTING};
+pub use matching::{Matched, match_names, pair_names};
+pub use widen::{covers, widen};
+
+/// The most columns, counting nested fields, that a source may have.
+pub const MAX_COLUMNS: usize = 100_000;

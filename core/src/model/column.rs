@@ -1,0 +1,120 @@
+//! A column as the legacy row holds it, with the details that only measuring can add.
+
+use serde::{Deserialize, Serialize};
+
+use super::{JdbcType, LogicalType};
+
+pub const MIN_LENGTH: u64 = 16;
+/// The engine's largest `column_length`. Longer values hide behind it.
+pub const LENGTH_CAP: u64 = 65532;
+
+/// The engine's rounding of a measured length.
+pub fn length_class(bytes: u64) -> u64 {
+    bytes.clamp(MIN_LENGTH, LENGTH_CAP).next_power_of_two().min(LENGTH_CAP)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    /// `<java.sql.Types id>|<name>`, or whatever else a writer stored.
+    pub data_type: String,
+    pub length: Option<i64>,
+    pub scale: Option<i32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expression: Option<String>,
+    /// Unknown for a row that the engine or plain DML wrote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Detail>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Detail {
+    pub logical_type: LogicalType,
+    pub nullable: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_partition: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_length: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_chars: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declared_length: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub days: Option<DayRange>,
+    pub null_count: u64,
+    pub row_count: u64,
+}
+
+/// The first and last day of a column's dates or timestamps, counted from 1970-01-01.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DayRange(pub i64, pub i64);
+
+impl DayRange {
+    pub fn union(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.zip(b).map(|(a, b)| Self(a.0.min(b.0), a.1.max(b.1))).or(a).or(b)
+    }
+}
+
+impl Detail {
+    /// A nullable column of which nothing has been seen yet.
+    pub fn of(logical_type: LogicalType) -> Self {
+        Self {
+            logical_type,
+            nullable: true,
+            is_partition: false,
+            max_length: None,
+            max_chars: None,
+            declared_length: None,
+            days: None,
+            null_count: 0,
+            row_count: 0,
+        }
+    }
+}
+
+impl Column {
+    /// A measured column whose longest value prints in `printed_bytes`.
+    pub fn measured(name: String, printed_bytes: u64, detail: Detail) -> Self {
+        Self {
+            name,
+            data_type: JdbcType::of(&detail.logical_type).to_string(),
+            length: Some(length_class(printed_bytes) as i64),
+            scale: Some(detail.logical_type.scale() as i32),
+            expression: None,
+            detail: Some(detail),
+        }
+    }
+
+    /// The measured type, or else what the legacy row implies.
+    pub fn logical_type(&self) -> LogicalType {
+        match &self.detail {
+            Some(detail) => detail.logical_type.clone(),
+            None => self.read_legacy_type().0,
+        }
+    }
+
+    /// Whether both would be stored as the same legacy row.
+    pub fn same_row(&self, other: &Self) -> bool {
+        (&self.name, &self.data_type, self.length, self.scale)
+            == (&other.name, &other.data_type, other.length, other.scale)
+    }
+
+    pub fn is_partition(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.is_partition)
+    }
+
+    pub fn nullable(&self) -> Option<bool> {
+        self.detail.as_ref().map(|detail| detail.nullable)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::length_class;
+
+    #[test]
+    fn lengths_round_as_the_engine_rounds_them() {
+        let classes = [0, 16, 17, 32, 33, 32768, 32769, 65532, 70000, u64::MAX].map(length_class);
+        assert_eq!(classes, [16, 16, 32, 32, 64, 32768, 65532, 65532, 65532, 65532]);
+    }
+}

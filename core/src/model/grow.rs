@@ -1,0 +1,92 @@
+//! How a profile grows from one write to the next: lengths rise, types widen, nullable stays nullable.
+
+use super::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, LogicalType, pair_names, widen};
+
+fn pair(bounds: &[Column], columns: &[Column]) -> Vec<Option<usize>> {
+    pair_names(bounds.iter().map(|column| &*column.name), columns.iter().map(|column| &*column.name))
+}
+
+/// Freshly measured `columns`, each grown to the bound that earlier writes set for it.
+pub fn grow(bounds: &[Column], columns: &[Column]) -> Vec<Column> {
+    let grown = |(column, bound): (&Column, Option<usize>)| match bound {
+        Some(index) => grow_column(&bounds[index], column),
+        None => column.clone(),
+    };
+    columns.iter().zip(pair(bounds, columns)).map(grown).collect()
+}
+
+/// The bounds after `columns` were written: every column ever seen, at its widest. They keep their first
+/// spelling and their order of first appearance, from which target names are derived.
+pub fn widest(bounds: &[Column], columns: &[Column]) -> Vec<Column> {
+    let mut widest = bounds.to_vec();
+    for (column, bound) in columns.iter().zip(pair(bounds, columns)) {
+        let column = Column { expression: None, ..column.clone() };
+        match bound {
+            Some(index) => {
+                widest[index] = Column { name: bounds[index].name.clone(), ..grow_column(&bounds[index], &column) }
+            }
+            None => widest.push(column),
+        }
+    }
+    for detail in widest.iter_mut().filter_map(|column| column.detail.as_mut()) {
+        (detail.null_count, detail.row_count) = (0, 0);
+    }
+    widest
+}
+
+fn grow_column(old: &Column, new: &Column) -> Column {
+    let length = old.length.max(new.length);
+    let Some(fresh) = &new.detail else { return grow_by_legacy_row(old, new, length) };
+
+    let has_values = fresh.null_count < fresh.row_count || fresh.declared_length.is_some();
+    let (before, after) = (old.logical_type(), &fresh.logical_type);
+    // A legacy row that says the same adds nothing but an estimate, which must not become a fact.
+    let same_label = old.detail.is_none() && old.jdbc_id() == new.jdbc_id() && old.scale == new.scale;
+    let logical_type = match widen(&[&before, after], false) {
+        _ if same_label => after.clone(),
+        _ if !has_values && before != LogicalType::Null => before,
+        Some(both) => both,
+        None => after.clone(),
+    };
+
+    let earlier = old.detail.as_ref();
+    let longest = |earlier: Option<u64>, fresh: Option<u64>, applies: bool| earlier.max(fresh).filter(|_| applies);
+    // The engine's cap says nothing about the longest value that it hides.
+    let hidden = earlier.is_none_or(|detail| detail.max_length.is_none())
+        && old.length >= Some(LENGTH_CAP as i64)
+        && fresh.max_length <= Some(LENGTH_CAP);
+    let detail = Detail {
+        nullable: fresh.nullable || old.nullable() == Some(true),
+        max_length: longest(
+            earlier.and_then(|d| d.max_length),
+            fresh.max_length,
+            logical_type.has_exact_length() && !hidden,
+        ),
+        max_chars: longest(earlier.and_then(|d| d.max_chars), fresh.max_chars, logical_type.is_text() && !hidden),
+        declared_length: fresh
+            .declared_length
+            .max(earlier.and_then(|d| d.declared_length))
+            .filter(|_| fresh.declared_length.is_some()),
+        days: DayRange::union(earlier.and_then(|d| d.days), fresh.days).filter(|_| logical_type.has_days()),
+        logical_type,
+        ..fresh.clone()
+    };
+    Column { length, detail: Some(detail.clone()), ..labelled(new, &detail.logical_type) }
+}
+
+/// A legacy row keeps what is known of its bound for as long as it says nothing new.
+fn grow_by_legacy_row(old: &Column, new: &Column, length: Option<i64>) -> Column {
+    let (before, after) = (old.logical_type(), new.logical_type());
+    let same_label = old.jdbc_id() == new.jdbc_id() && old.scale == new.scale;
+    match widen(&[&before, &after], false) {
+        _ if same_label && old.length >= new.length => old.clone(),
+        Some(both) if both == after => Column { length, ..new.clone() },
+        Some(both) if both == before && old.detail.is_none() => Column { length, ..old.clone() },
+        Some(both) => Column { length, detail: Some(Detail::of(both.clone())), ..labelled(new, &both) },
+        None => Column { length, ..new.clone() },
+    }
+}
+
+fn labelled(column: &Column, logical: &LogicalType) -> Column {
+    Column { data_type: JdbcType::of(logical).to_string(), scale: Some(logical.scale() as i32), ..column.clone() }
+}

@@ -1,0 +1,76 @@
+//! Which names, across several lists, mean the same column.
+
+use std::collections::{HashMap, HashSet};
+
+/// One column: its first spelling, and `(list, position)` for each list that holds it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Matched<'a> {
+    pub name: &'a str,
+    pub places: Vec<(usize, usize)>,
+}
+
+/// Names match ignoring case, unless some list holds two spellings of one. A name that a list repeats
+/// exactly is a further column. The result is in order of first appearance.
+pub fn match_names<'a>(lists: &[Vec<&'a str>], case_sensitive: bool) -> Vec<Matched<'a>> {
+    let folded: Vec<Vec<String>> =
+        lists.iter().map(|list| list.iter().map(|name| name.to_lowercase()).collect()).collect();
+    let mut spelled_twice = HashSet::new();
+    for (list, folded) in lists.iter().zip(&folded) {
+        let mut spellings = HashMap::with_capacity(list.len());
+        for (name, key) in list.iter().zip(folded) {
+            if *spellings.entry(key).or_insert(name) != name {
+                spelled_twice.insert(key);
+            }
+        }
+    }
+
+    let mut columns: Vec<Matched> = Vec::new();
+    let mut indexes = HashMap::new();
+    for (list_index, (list, folded)) in lists.iter().zip(&folded).enumerate() {
+        let mut repeats = HashMap::<&str, usize>::with_capacity(list.len());
+        for (position, (&name, key)) in list.iter().zip(folded).enumerate() {
+            let key = if case_sensitive || spelled_twice.contains(key) { name } else { key };
+            let repeat = repeats.entry(key).and_modify(|count| *count += 1).or_default();
+            let index = *indexes.entry((key, *repeat)).or_insert_with(|| {
+                columns.push(Matched { name, places: Vec::new() });
+                columns.len() - 1
+            });
+            columns[index].places.push((list_index, position));
+        }
+    }
+    columns
+}
+
+/// For each of the `new` names, the position of the same column among the `old` ones.
+pub fn pair_names<'a>(
+    old: impl IntoIterator<Item = &'a str>,
+    new: impl IntoIterator<Item = &'a str>,
+) -> Vec<Option<usize>> {
+    let lists: [Vec<&str>; 2] = [old.into_iter().collect(), new.into_iter().collect()];
+    if lists[0] == lists[1] {
+        return (0..lists[1].len()).map(Some).collect();
+    }
+    let mut pairs = vec![None; lists[1].len()];
+    for column in match_names(&lists, false) {
+        if let [(0, old), (1, new)] = column.places[..] {
+            pairs[new] = Some(old);
+        }
+    }
+    pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_is_ignored_unless_a_list_holds_both_spellings() {
+        assert_eq!(pair_names(["id", "name"], ["Name", "x"]), [Some(1), None]);
+        assert_eq!(pair_names(["name"], ["Name", "name"]), [None, Some(0)]);
+    }
+
+    #[test]
+    fn a_repeated_name_is_a_further_column() {
+        assert_eq!(pair_names(["a", "b", "a"], ["a", "a", "a"]), [Some(0), Some(2), None]);
+    }
+}

@@ -1,0 +1,88 @@
+//! The `options` argument. Each reader notes its key, so that `finish` can list the valid ones.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result, excerpt};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    given: Map<String, Value>,
+    known: BTreeSet<&'static str>,
+}
+
+impl Options {
+    pub fn new(value: Value) -> Result<Self> {
+        match value {
+            Value::Object(given) => Ok(Self { given, known: BTreeSet::new() }),
+            other => Err(Error::invalid("options must be a JSON object")
+                .with_detail(format!("The value given is {}.", excerpt(&other.to_string())))
+                .with_hint("Write them as '{\"key\": value}'.")),
+        }
+    }
+
+    pub fn given(&self) -> &Map<String, Value> {
+        &self.given
+    }
+
+    /// Reads one option. `expected` completes the sentence "Valid values are ...".
+    pub fn read<T>(
+        &mut self,
+        key: &'static str,
+        expected: &str,
+        parse: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.known.insert(key);
+        let Some(value) = self.given.get(key) else { return Ok(None) };
+        parse(value).map(Some).ok_or_else(|| {
+            Error::invalid(format!("invalid value for option \"{key}\": {}", excerpt(&value.to_string())))
+                .with_hint(format!("Valid values are {expected}."))
+        })
+    }
+
+    pub fn flag(&mut self, key: &'static str, default: bool) -> Result<bool> {
+        Ok(self.read(key, "true and false", Value::as_bool)?.unwrap_or(default))
+    }
+
+    pub fn text(&mut self, key: &'static str) -> Result<Option<String>> {
+        self.read(key, "strings that are not empty", |value| {
+            value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+        })
+    }
+
+    pub fn positive(&mut self, key: &'static str) -> Result<Option<u32>> {
+        self.read(key, "whole numbers from 1", |value| {
+            value.as_u64().filter(|n| (1..=i32::MAX as u64).contains(n)).map(|n| n as u32)
+        })
+    }
+
+    pub fn choice<T: Copy>(&mut self, key: &'static str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let names: Vec<_> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
+        self.read(key, &names.join(", "), |value| {
+            let given = value.as_str()?;
+            choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given)).map(|(_, choice)| *choice)
+        })
+    }
+
+    /// An object of strings, as pairs.
+    pub fn pairs(&mut self, key: &'static str) -> Result<Vec<(String, String)>> {
+        let pairs = self.read(key, "objects of strings, such as {\"column\": \"value\"}", |value| {
+            value.as_object()?.iter().map(|(name, text)| Some((name.clone(), text.as_str()?.to_owned()))).collect()
+        })?;
+        Ok(pairs.unwrap_or_default())
+    }
+
+    /// Refuses any key that no reader asked for.
+    pub fn finish(&self) -> Result<()> {
+        let Some(unknown) = self.given.keys().find(|key| !self.known.contains(key.as_str())) else {
+            return Ok(());
+        };
+        let known: Vec<_> = self.known.iter().copied().collect();
+        let hint = match known.as_slice() {
+            [] => "This function has no options.".to_owned(),
+            keys => format!("Valid options are: {}.", keys.join(", ")),
+        };
+        Err(Error::invalid(format!("unrecognized option \"{}\"", excerpt(unknown))).with_hint(hint))
+    }
+}

@@ -1,0 +1,96 @@
+//! Finding a source's files, and reading their bytes.
+
+mod access;
+mod local;
+mod partition;
+mod pattern;
+
+use std::path::PathBuf;
+
+pub use access::Access;
+pub use partition::{PartitionValue, partition_values};
+
+use crate::control::Control;
+use crate::error::{Code, Error, Result, excerpt};
+
+/// The most files that a source may have.
+pub const MAX_FILES: usize = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// The path as messages show it.
+    pub path: String,
+    /// Where in `path` the part below the given folder begins.
+    pub below: usize,
+    pub size: u64,
+    /// Nanoseconds since 1970.
+    pub modified: i128,
+    /// The exact path, only where it is not UTF-8.
+    exact_path: Option<PathBuf>,
+}
+
+impl SourceFile {
+    pub fn relative_path(&self) -> &str {
+        &self.path[self.below..]
+    }
+}
+
+/// An open file.
+pub trait ReadAt: Send + Sync {
+    fn size(&self) -> u64;
+
+    fn read_at(&self, offset: u64, into: &mut [u8]) -> Result<()>;
+}
+
+/// A source's files, in path order.
+pub struct Listing<'a> {
+    pub files: Vec<SourceFile>,
+    access: &'a Access,
+}
+
+/// Which of the files found belong to the source.
+pub struct Selection<'a> {
+    /// An empty file with one of these endings is damaged data; any other empty file is a marker.
+    pub endings: &'a [&'a str],
+    /// Microseconds since 1970.
+    pub modified_after: Option<i64>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(source: &str, selection: &Selection, access: &'a Access, control: &Control) -> Result<Self> {
+        let mut files = local::list(source, access, control)?;
+        let found = files.len();
+        files.retain(|file| {
+            let is_marker = file.size == 0
+                && file.path != source
+                && !selection.endings.iter().any(|ending| file.path.to_lowercase().ends_with(ending));
+            !is_marker && selection.modified_after.is_none_or(|micros| file.modified > i128::from(micros) * 1000)
+        });
+        if files.is_empty() {
+            let hint = match selection.modified_after {
+                Some(_) if found > 0 => "None was modified after the time in option \"modified_after\".",
+                _ => {
+                    "Give a file, a folder or a glob. Empty marker files, and names that start with \"_\" or \".\", are skipped."
+                }
+            };
+            return Err(
+                Error::new(Code::MissingFile, format!("no files match \"{}\"", excerpt(source))).with_hint(hint)
+            );
+        }
+        files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Ok(Self { files, access })
+    }
+
+    pub fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
+        Ok(Box::new(local::LocalFile::open(file, self.access)?))
+    }
+}
+
+fn is_hidden(name: &[u8]) -> bool {
+    matches!(name.first(), Some(b'_' | b'.'))
+}
+
+fn too_many_files(source: &str) -> Error {
+    Error::new(Code::Limit, format!("source \"{source}\" has more than {MAX_FILES} files and folders"))
+        .with_hint("Give a folder further down, or a narrower glob.")
+}

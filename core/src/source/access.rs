@@ -1,0 +1,45 @@
+//! Which paths a caller may read. A refusal says the same whether or not the path exists.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::error::{Code, Error, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct Access {
+    any_local_path: bool,
+    /// With links resolved.
+    folders: Vec<PathBuf>,
+}
+
+impl Access {
+    /// `allowed_paths` is the setting's comma-separated list.
+    pub fn new(any_local_path: bool, allowed_paths: &str) -> Self {
+        let entries = allowed_paths.split(',').map(|entry| Path::new(entry.trim()));
+        let folders = entries.filter(|entry| entry.is_absolute()).filter_map(resolve).collect();
+        Self { any_local_path, folders }
+    }
+
+    pub(super) fn is_restricted(&self) -> bool {
+        !self.any_local_path
+    }
+
+    /// Checks where `path` leads. `shown` is what the caller already knows it as.
+    pub(super) fn check(&self, path: &Path, shown: &str) -> Result<()> {
+        let is_allowed =
+            |path: &Path| resolve(path).is_some_and(|real| self.folders.iter().any(|folder| real.starts_with(folder)));
+        // Stepping back out of a folder would tell whether it exists.
+        let mut steps_back =
+            path.ancestors().filter(|part| part.components().next_back() == Some(Component::ParentDir));
+        if self.any_local_path || (steps_back.all(|part| part.parent().is_some_and(is_allowed)) && is_allowed(path)) {
+            return Ok(());
+        }
+        Err(Error::new(Code::Privilege, format!("permission denied to read \"{shown}\""))
+            .with_hint("Ask for membership in pg_read_server_files, or for the folder to be listed in schema_profile.allowed_paths."))
+    }
+}
+
+/// Resolves links as far as the path exists. `None` for a link that leads nowhere.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?))
+}
