@@ -13,6 +13,7 @@ pub enum Code {
     NullArgument,
     InvalidParameter,
     BadFile,
+    Serialization,
     Privilege,
     InvalidName,
     UndefinedColumn,

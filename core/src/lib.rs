@@ -2,8 +2,10 @@
 #![forbid(unsafe_code)]
 
 pub mod control;
+pub mod dialect;
 pub mod error;
 pub mod measure;
 pub mod model;
 pub mod options;
+pub mod render;
 pub mod source;

@@ -19,3 +19,15 @@ pub use widen::{covers, widen};
 
 /// The most columns, counting nested fields, that a source may have.
 pub const MAX_COLUMNS: usize = 100_000;
+
+/// One version of a stored profile.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    pub name: String,
+    /// `profile_type`, such as `PARQUET`.
+    pub kind: String,
+    pub object_name: String,
+    pub columns: Vec<Column>,
+    /// What `widest` makes of all versions from the baseline to this one.
+    pub bounds: Vec<Column>,
+}

@@ -22,6 +22,21 @@ impl Options {
         }
     }
 
+    pub fn parse(json: &str) -> Result<Self> {
+        let invalid = |cause| {
+            Error::invalid(format!("could not read options: {cause}")).with_hint("Options are a flat JSON object.")
+        };
+        Self::new(serde_json::from_str(json).map_err(invalid)?)
+    }
+
+    /// Adds the `fallback` options that were not given.
+    pub fn or(mut self, fallback: Self) -> Self {
+        for (key, value) in fallback.given {
+            self.given.entry(key).or_insert(value);
+        }
+        self
+    }
+
     pub fn given(&self) -> &Map<String, Value> {
         &self.given
     }
@@ -67,10 +82,13 @@ impl Options {
 
     /// An object of strings, as pairs.
     pub fn pairs(&mut self, key: &'static str) -> Result<Vec<(String, String)>> {
-        let pairs = self.read(key, "objects of strings, such as {\"column\": \"value\"}", |value| {
-            value.as_object()?.iter().map(|(name, text)| Some((name.clone(), text.as_str()?.to_owned()))).collect()
-        })?;
-        Ok(pairs.unwrap_or_default())
+        Ok(self
+            .read(key, "objects of strings, such as {\"column\": \"value\"}", Self::string_pairs)?
+            .unwrap_or_default())
+    }
+
+    pub fn string_pairs(value: &Value) -> Option<Vec<(String, String)>> {
+        value.as_object()?.iter().map(|(name, text)| Some((name.clone(), text.as_str()?.to_owned()))).collect()
     }
 
     /// Refuses any key that no reader asked for.

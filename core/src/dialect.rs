@@ -1,0 +1,60 @@
+//! What each target accepts, as data. Shared code reads these rules and never asks which dialect it has.
+
+mod rules;
+mod types;
+
+pub use rules::*;
+pub use types::*;
+
+use crate::error::{Error, Result, excerpt};
+
+macro_rules! dialects {
+    ($($name:ident),* $(,)?) => {
+        $(mod $name;)*
+        pub static ALL: &[&Dialect] = &[$(&$name::DIALECT),*];
+    };
+}
+
+dialects![postgresql, redshift, snowflake, clickhouse, spark, duckdb];
+
+pub struct Dialect {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub verified: Verified,
+    pub names: Names,
+    pub literal: Literal,
+    pub types: Types,
+    pub create: Create,
+}
+
+/// How the tests check a dialect's statements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verified {
+    /// On the real engine, with the values read back.
+    Run,
+    /// By an independent parser.
+    Parsed,
+    /// Against the vendor's documentation only.
+    Documented,
+}
+
+impl Verified {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Parsed => "parsed",
+            Self::Documented => "docs",
+        }
+    }
+}
+
+pub fn find(name: &str) -> Result<&'static Dialect> {
+    let is_named = |dialect: &&Dialect| {
+        dialect.aliases.iter().chain([&dialect.name]).any(|known| known.eq_ignore_ascii_case(name))
+    };
+    ALL.iter().copied().find(is_named).ok_or_else(|| {
+        let names: Vec<_> = ALL.iter().map(|dialect| dialect.name).collect();
+        Error::invalid(format!("unrecognized dialect \"{}\"", excerpt(name)))
+            .with_hint(format!("Valid dialects are: {}.", names.join(", ")))
+    })
+}

@@ -1,0 +1,56 @@
+//! Pages are under https://clickhouse.com/docs/sql-reference/.
+
+use super::*;
+
+// Wider only since https://github.com/ClickHouse/ClickHouse/pull/111534.
+const fn dated(template: &'static str, digits: u8, last_year: i64) -> Clock {
+    Clock { range_note: " on older servers", ..Clock::new(template, digits).years(1900, last_year) }
+}
+
+// data-types/datetime64: there is no zoneless type, and UTC prints such values unchanged.
+const TIMESTAMP: &[Clock] = &[dated("DateTime64({digits}, 'UTC')", 8, 2299), dated("DateTime64({digits}, 'UTC')", 9, 2261)];
+
+pub const DIALECT: Dialect = Dialect {
+    name: "clickhouse",
+    aliases: &[],
+    verified: Verified::Run,
+    // syntax#identifiers
+    names: Names {
+        quote: Quote::Escaping('`'),
+        fold: None,
+        ignores_case: false,
+        column: NameRules { reserved: &["_row_exists", "_block_number", "_block_offset"], ..NameRules::up_to(1000, Unit::Chars) },
+        // A table's name becomes a file name of at most 255 bytes, in which a byte can take three.
+        table: NameRules::up_to(64, Unit::Bytes),
+        table_parts: 2,
+    },
+    literal: Literal::Backslash,
+    // data-types
+    types: Types {
+        boolean: "Bool",
+        signed: ["Int8", "Int16", "Int32", "Int64"],
+        unsigned: Some(["UInt8", "UInt16", "UInt32", "UInt64"]),
+        float: "Float32",
+        double: "Float64",
+        decimal: &[Decimal::up_to("Decimal({p},{s})", 76, 76)],
+        text: Sized::unbounded("String"),
+        binary: Some(Sized::unbounded("String")),
+        date: dated("Date32", 0, 2299),
+        time: &[Clock::new("Time64({digits})", 9)],
+        zoned_time: &[],
+        timestamp: TIMESTAMP,
+        zoned_timestamp: TIMESTAMP,
+        int96_is_zoned: false,
+        uuid: Some("UUID"),
+        // The JSON type takes only objects.
+        document: None,
+        nested: Some(Nested { list: "Array({element})", map: "Map({key}, {value})", structure: "Tuple({fields})", field: "{name} {type}", groups_dotted_lists: true }),
+    },
+    // statements/create/table
+    create: Create {
+        table: "CREATE TABLE {if_not_exists}{table} {columns} ENGINE = MergeTree ORDER BY tuple()",
+        nulls: Nulls::Wrapped("Nullable({type})"),
+        comments: Comments::INLINE,
+        ..Create::STANDARD
+    },
+};

@@ -1,0 +1,36 @@
+//! Pages are under https://duckdb.org/docs/stable/sql/.
+
+use super::*;
+
+const NAME: NameRules = NameRules::up_to(1000, Unit::Chars);
+
+pub const DIALECT: Dialect = Dialect {
+    name: "duckdb",
+    aliases: &[],
+    verified: Verified::Run,
+    // dialect/keywords_and_identifiers
+    names: Names { quote: Quote::Doubling('"', '"'), fold: None, ignores_case: true, column: NAME, table: NAME, table_parts: 3 },
+    literal: Literal::Standard,
+    // data_types/overview
+    types: Types {
+        boolean: "BOOLEAN",
+        signed: ["TINYINT", "SMALLINT", "INTEGER", "BIGINT"],
+        unsigned: Some(["UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT"]),
+        float: "REAL",
+        double: "DOUBLE",
+        decimal: &[Decimal::up_to("DECIMAL({p},{s})", 38, 38)],
+        // A length would be ignored.
+        text: Sized::unbounded("VARCHAR"),
+        binary: Some(Sized::unbounded("BLOB")),
+        date: Clock::new("DATE", 0).years(-5_877_640, 5_881_579),
+        time: &[Clock::new("TIME", 6), Clock::new("TIME_NS", 9)],
+        zoned_time: &[Clock::new("TIMETZ", 6)],
+        timestamp: &[Clock::new("TIMESTAMP", 6).years(-290_307, 294_246), Clock::new("TIMESTAMP_NS", 9).nanosecond_range()],
+        zoned_timestamp: &[Clock::new("TIMESTAMPTZ", 6).years(-290_307, 294_246), Clock::new("TIMESTAMPTZ_NS", 9).nanosecond_range()],
+        int96_is_zoned: false,
+        uuid: Some("UUID"),
+        document: Some(Document { name: "JSON", capacity: u64::MAX }),
+        nested: Some(Nested { list: "{element}[]", map: "MAP({key}, {value})", structure: "STRUCT({fields})", field: "{name} {type}", groups_dotted_lists: false }),
+    },
+    create: Create::STANDARD,
+};

@@ -1,0 +1,50 @@
+//! Pages are under https://docs.aws.amazon.com/redshift/latest/dg/.
+
+use super::*;
+
+// r_names.html: longer names are cut without a word, and only printable characters are allowed.
+const NAME: NameRules = NameRules { allows: |c| !c.is_control(), ..NameRules::up_to(127, Unit::Bytes) };
+
+pub const DIALECT: Dialect = Dialect {
+    name: "redshift",
+    aliases: &[],
+    verified: Verified::Documented,
+    names: Names {
+        quote: Quote::Doubling('"', '"'),
+        fold: Some(Case::Lower),
+        ignores_case: true,
+        // r_names.html bars PostgreSQL's system columns; the last two are Redshift's own.
+        column: NameRules { reserved: &["oid", "tableoid", "xmin", "xmax", "cmin", "cmax", "ctid", "insertxid", "deletexid"], ..NAME },
+        // r_CREATE_TABLE_NEW.html: a name that starts with # makes a temporary table.
+        table: NameRules { reserved_prefixes: &["#"], ..NAME },
+        table_parts: 3,
+    },
+    // r_QUOTE_LITERAL.html
+    literal: Literal::Doubled,
+    types: Types {
+        boolean: "BOOLEAN",
+        signed: ["SMALLINT", "SMALLINT", "INTEGER", "BIGINT"],
+        unsigned: None,
+        float: "REAL",
+        double: "DOUBLE PRECISION",
+        // r_Numeric_types201.html: precision 19 is stored in 64 bits, which do not hold all 19-digit numbers.
+        decimal: &[Decimal::up_to("DECIMAL({p},{s})", 18, 18), Decimal::up_to("DECIMAL(20,{s})", 19, 19), Decimal::up_to("DECIMAL({p},{s})", 38, 37)],
+        // r_Character_types.html
+        text: Sized { bounded: Some(("VARCHAR({n})", 65_535)), unit: Unit::Bytes, widest: "VARCHAR(65535)", capacity: 65_535 },
+        // r_VARBYTE_type.html
+        binary: Some(Sized { bounded: Some(("VARBYTE({n})", 16_777_216)), unit: Unit::Bytes, widest: "VARBYTE(16777216)", capacity: 16_777_216 }),
+        // r_Datetime_types.html
+        date: Clock::new("DATE", 0).years(-4712, 294_276),
+        time: &[Clock::new("TIME", 6)],
+        zoned_time: &[Clock::new("TIMETZ", 6)],
+        timestamp: &[Clock::new("TIMESTAMP", 6).years(-4712, 294_276)],
+        zoned_timestamp: &[Clock::new("TIMESTAMPTZ", 6).years(-4712, 294_276)],
+        int96_is_zoned: false,
+        uuid: None,
+        // limitations-super.html
+        document: Some(Document { name: "SUPER", capacity: 16 << 20 }),
+        nested: None,
+    },
+    // r_CREATE_TABLE_NEW.html
+    create: Create { max_columns: Some(1600), ..Create::STANDARD },
+};

@@ -1,0 +1,140 @@
+//! The vocabulary for a dialect's names, literals and `CREATE TABLE`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Case {
+    Lower,
+    Upper,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Bytes,
+    Chars,
+}
+
+#[derive(Clone, Copy)]
+pub enum Quote {
+    /// Between these two, with the closing one doubled inside.
+    Doubling(char, char),
+    /// Between two of these, with backslash escapes inside.
+    Escaping(char),
+}
+
+#[derive(Clone, Copy)]
+pub struct NameRules {
+    pub longest: (usize, Unit),
+    /// NUL is allowed nowhere.
+    pub allows: fn(char) -> bool,
+    /// Refused, or given another meaning, even in quotes. Case does not matter in these three.
+    pub reserved: &'static [&'static str],
+    pub reserved_prefixes: &'static [&'static str],
+    pub forbidden_sequences: &'static [&'static str],
+    pub allows_trailing_space: bool,
+}
+
+impl NameRules {
+    pub const fn up_to(length: usize, unit: Unit) -> Self {
+        Self {
+            longest: (length, unit),
+            allows: |_| true,
+            reserved: &[],
+            reserved_prefixes: &[],
+            forbidden_sequences: &[],
+            allows_trailing_space: true,
+        }
+    }
+}
+
+pub struct Names {
+    pub quote: Quote,
+    /// What an unquoted name becomes.
+    pub fold: Option<Case>,
+    /// Whether `a` and `A` are one column even in quotes.
+    pub ignores_case: bool,
+    pub column: NameRules,
+    pub table: NameRules,
+    /// How many parts a table's name may have.
+    pub table_parts: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Literal {
+    /// A backslash is itself.
+    Standard,
+    /// A backslash is itself or an escape, depending on a setting; `E'...'` means the same either way.
+    EscapeStrings,
+    /// Quotes and backslashes are both doubled.
+    Doubled,
+    /// Backslash escapes, also for line breaks.
+    Backslash,
+    /// The same, and `${x}` is broken up, since it is expanded before parsing.
+    BackslashWithVariables,
+}
+
+impl Quote {
+    pub fn apply(self, name: &str) -> String {
+        match self {
+            Self::Doubling(open, close) => format!("{open}{}{close}", name.replace(close, &format!("{close}{close}"))),
+            Self::Escaping(mark) => format!("{mark}{}{mark}", backslashed(name, mark)),
+        }
+    }
+}
+
+impl Literal {
+    pub fn apply(self, text: &str) -> String {
+        let text = text.replace('\0', "\u{FFFD}");
+        let doubled = || text.replace('\\', "\\\\").replace('\'', "''");
+        match self {
+            Self::EscapeStrings if text.contains('\\') => format!("E'{}'", doubled()),
+            Self::Standard | Self::EscapeStrings => format!("'{}'", text.replace('\'', "''")),
+            Self::Doubled => format!("'{}'", doubled()),
+            Self::Backslash => format!("'{}'", backslashed(&text, '\'')),
+            Self::BackslashWithVariables => format!("'{}'", backslashed(&text, '\'').replace("${", "$\\{")),
+        }
+    }
+}
+
+fn backslashed(text: &str, quote: char) -> String {
+    text.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")).replace('\n', "\\n").replace('\r', "\\r")
+}
+
+/// Templates here and elsewhere hold `{placeholders}`.
+pub struct Create {
+    /// With `{if_not_exists}`, `{table}` and `{columns}`.
+    pub table: &'static str,
+    pub temporary: Option<&'static str>,
+    pub nulls: Nulls,
+    pub comments: Comments,
+    pub max_columns: Option<usize>,
+}
+
+impl Create {
+    pub const STANDARD: Self = Self {
+        table: "CREATE TABLE {if_not_exists}{table} {columns}",
+        temporary: Some("CREATE TEMPORARY TABLE {if_not_exists}{table} {columns}"),
+        nulls: Nulls::ByDefault,
+        comments: Comments::COMMENT_ON,
+        max_columns: None,
+    };
+}
+
+/// How a column comes to allow nulls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nulls {
+    ByDefault,
+    /// Its `{type}` is wrapped, which a nested type cannot be.
+    Wrapped(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub enum Comments {
+    /// After the column's type, with `{text}`.
+    Inline(&'static str),
+    /// A statement of its own, with `{table}`, `{column}` and `{text}`.
+    Statement(&'static str),
+}
+
+impl Comments {
+    pub const COMMENT_ON: Self = Self::Statement("COMMENT ON COLUMN {table}.{column} IS {text}");
+    pub const INLINE: Self = Self::Inline("COMMENT {text}");
+}

@@ -1,0 +1,47 @@
+//! Tables `USING parquet`. Pages are under https://spark.apache.org/docs/latest/.
+
+use super::*;
+
+// Variables are expanded before parsing, even inside quotes.
+const NAME: NameRules = NameRules { forbidden_sequences: &["${"], ..NameRules::up_to(1000, Unit::Chars) };
+
+pub const DIALECT: Dialect = Dialect {
+    name: "spark",
+    aliases: &["sparksql"],
+    verified: Verified::Run,
+    // sql-ref-identifier.html
+    names: Names {
+        quote: Quote::Doubling('`', '`'),
+        fold: None,
+        ignores_case: true,
+        column: NAME,
+        table: NameRules { allows: |c| c.is_ascii_alphanumeric() || c == '_', ..NameRules::up_to(128, Unit::Chars) },
+        table_parts: 3,
+    },
+    // sql-ref-literals.html
+    literal: Literal::BackslashWithVariables,
+    // sql-ref-datatypes.html
+    types: Types {
+        boolean: "BOOLEAN",
+        signed: ["TINYINT", "SMALLINT", "INT", "BIGINT"],
+        unsigned: None,
+        float: "FLOAT",
+        double: "DOUBLE",
+        decimal: &[Decimal::up_to("DECIMAL({p},{s})", 38, 38)],
+        // A VARCHAR could never be widened.
+        text: Sized::unbounded("STRING"),
+        binary: Some(Sized::unbounded("BINARY")),
+        date: Clock::new("DATE", 0).years(-5_877_640, 5_881_579),
+        // TIME is switched off by default.
+        time: &[],
+        zoned_time: &[],
+        timestamp: &[Clock::new("TIMESTAMP_NTZ", 6).years(-290_307, 294_246)],
+        zoned_timestamp: &[Clock::new("TIMESTAMP", 6).years(-290_307, 294_246)],
+        int96_is_zoned: true,
+        uuid: None,
+        document: Some(Document { name: "VARIANT", capacity: 128 << 20 }),
+        nested: Some(Nested { list: "ARRAY<{element}>", map: "MAP<{key}, {value}>", structure: "STRUCT<{fields}>", field: "{name}: {type}", groups_dotted_lists: false }),
+    },
+    // sql-ref-syntax-ddl-create-table-datasource.html
+    create: Create { table: "CREATE TABLE {if_not_exists}{table} {columns} USING parquet", temporary: None, comments: Comments::INLINE, ..Create::STANDARD },
+};

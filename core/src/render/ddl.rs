@@ -1,0 +1,70 @@
+//! `CREATE TABLE`.
+
+use super::options::RenderOptions;
+use super::plan::{TargetColumn, render_columns};
+use super::table_name::TableName;
+use super::template::fill;
+use crate::dialect::{Comments, Dialect, Nulls};
+use crate::error::{Code, Error, Result, Warned};
+use crate::model::Profile;
+
+pub fn render_ddl(
+    profile: &Profile,
+    dialect: &Dialect,
+    table_name: Option<&str>,
+    options: &RenderOptions,
+) -> Result<Warned<Vec<String>>> {
+    let Warned { value: columns, mut warnings } = render_columns(profile, dialect, options)?;
+    let table = TableName::resolve(profile, dialect, table_name, options, &mut warnings)?;
+    let statements = create_table(dialect, &table, &columns, options)?;
+    Ok(Warned { value: statements.into_iter().map(|statement| statement + &options.terminator).collect(), warnings })
+}
+
+pub(super) fn create_table(
+    dialect: &Dialect,
+    table: &TableName,
+    columns: &[TargetColumn],
+    options: &RenderOptions,
+) -> Result<Vec<String>> {
+    let create = &dialect.create;
+    if let Some(most) = create.max_columns.filter(|most| columns.len() > *most) {
+        return Err(Error::new(
+            Code::TooManyColumns,
+            format!("a table can have at most {most} columns in {}", dialect.name),
+        )
+        .with_detail(format!("This one would have {}.", columns.len()))
+        .with_hint("Split the source, or build several tables from render_columns."));
+    }
+    let template = if options.temporary { create.temporary } else { Some(create.table) }.ok_or_else(|| {
+        Error::new(Code::Unsupported, format!("{} has no temporary tables", dialect.name))
+            .with_hint("Leave out option \"temporary\".")
+    })?;
+    let definitions: Vec<_> = columns.iter().map(|column| definition(dialect, column)).collect();
+    let body = format!("(\n    {}\n)", definitions.join(",\n    "));
+    let if_not_exists = if options.if_not_exists { "IF NOT EXISTS " } else { "" };
+    let statement = fill(template, &[("if_not_exists", if_not_exists), ("table", &table.quoted()), ("columns", &body)]);
+    Ok([statement]
+        .into_iter()
+        .chain(columns.iter().filter_map(|column| comment_statement(dialect, table, column)))
+        .collect())
+}
+
+pub(super) fn definition(dialect: &Dialect, column: &TargetColumn) -> String {
+    let mut definition = format!("{} {}", dialect.names.quote.apply(&column.name), column.sql_type);
+    if column.not_null && !matches!(dialect.create.nulls, Nulls::Wrapped(_)) {
+        definition.push_str(" NOT NULL");
+    }
+    if let (Comments::Inline(template), Some(text)) = (dialect.create.comments, &column.comment) {
+        definition = format!("{definition} {}", fill(template, &[("text", &dialect.literal.apply(text))]));
+    }
+    definition
+}
+
+pub(super) fn comment_statement(dialect: &Dialect, table: &TableName, column: &TargetColumn) -> Option<String> {
+    let Comments::Statement(template) = dialect.create.comments else { return None };
+    let text = dialect.literal.apply(column.comment.as_ref()?);
+    Some(fill(
+        template,
+        &[("table", &table.quoted()), ("column", &dialect.names.quote.apply(&column.name)), ("text", &text)],
+    ))
+}

@@ -1,0 +1,314 @@
+//! Chooses the target's type for a column, and says where its values would not fit.
+
+use super::names::Namer;
+use super::template::fill;
+use crate::dialect::{Clock, Dialect, Nested, Nulls, Sized, Unit};
+use crate::model::scalar::Scalar;
+use crate::model::{Column, DayRange, LENGTH_CAP, LogicalType, MIN_LENGTH, Reading, length_class};
+
+/// What a column asks of a type.
+#[derive(Clone, Debug)]
+pub(super) struct Need {
+    pub logical: LogicalType,
+    pub reading: Reading,
+    pub width: Width,
+    /// The longest value in bytes, where it was measured.
+    pub longest: Option<u64>,
+    pub days: Days,
+    pub may_have_nulls: bool,
+}
+
+/// The room that values take as text, or as bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Width {
+    Bytes(u64),
+    Declared(u64),
+    Unbounded,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Days {
+    Within(DayRange),
+    NoValues,
+    Unknown,
+}
+
+impl Need {
+    /// The type is the column's own; its size is that of `bound`, the column at its widest.
+    pub fn of(column: &Column, bound: &Column, is_declared: bool) -> Self {
+        let (logical, reading) = match &column.detail {
+            Some(detail) => (detail.logical_type.clone(), Reading::Exact),
+            None => column.read_legacy_type(),
+        };
+        let (detail, widest) = (column.detail.as_ref(), bound.detail.as_ref());
+        let longest = detail.and(widest).and_then(|widest| widest.max_length);
+        let width = match bound.length.filter(|length| *length > 0).map(|length| length as u64) {
+            _ if is_declared && detail.is_some() && logical.has_exact_length() => {
+                widest.and_then(|d| d.declared_length).map_or(Width::Unbounded, Width::Declared)
+            }
+            Some(length) if length < LENGTH_CAP || longest.is_some_and(|longest| longest <= length) => {
+                Width::Bytes(length)
+            }
+            _ => Width::Unbounded,
+        };
+        let days = match detail.and(widest).and_then(|widest| widest.days) {
+            Some(range) => Days::Within(range),
+            None if detail.is_some_and(|detail| detail.null_count == detail.row_count) => Days::NoValues,
+            None => Days::Unknown,
+        };
+        Self {
+            logical,
+            reading,
+            width,
+            longest,
+            days,
+            may_have_nulls: detail.is_none_or(|detail| detail.null_count > 0),
+        }
+    }
+
+    /// Of the values inside a nested one, only the type is known.
+    fn inner(logical: &LogicalType) -> Self {
+        Self {
+            logical: logical.clone(),
+            reading: Reading::Exact,
+            width: Width::Unbounded,
+            longest: Some(0),
+            days: Days::Unknown,
+            may_have_nulls: true,
+        }
+    }
+}
+
+pub(super) struct Mapper<'a> {
+    dialect: &'a Dialect,
+    /// Each completes `column "x": ...`.
+    pub problems: Vec<String>,
+}
+
+impl<'a> Mapper<'a> {
+    pub fn new(dialect: &'a Dialect) -> Self {
+        Self { dialect, problems: Vec::new() }
+    }
+
+    fn warn(&mut self, problem: String) {
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    /// The type as a column definition spells it.
+    pub fn declare(&mut self, need: &Need, nullable: bool) -> String {
+        let name = self.choose(need);
+        match self.dialect.create.nulls {
+            Nulls::Wrapped(_) if nullable && need.logical.is_nested() && self.dialect.types.nested.is_some() => {
+                if need.may_have_nulls {
+                    self.warn(format!("a nested value cannot be NULL in {}, and arrives empty", self.dialect.name));
+                }
+                name
+            }
+            Nulls::Wrapped(template) if nullable => fill(template, &[("type", &name)]),
+            _ => name,
+        }
+    }
+
+    fn choose(&mut self, need: &Need) -> String {
+        use LogicalType::*;
+        let types = &self.dialect.types;
+        let by_size = |names: [&str; 4], bits: u8| Some(names[bits.ilog2() as usize - 3].to_owned());
+        let native = match need.logical {
+            Null | Text | Enum | Json => Some(self.sized(&types.text, need)),
+            Boolean => Some(types.boolean.to_owned()),
+            Int { bits, signed: true } => by_size(types.signed, bits),
+            Int { bits, signed: false } => match types.unsigned {
+                Some(names) => by_size(names, bits),
+                None => Some(self.choose(&Need { logical: need.logical.without_unsigned(), ..need.clone() })),
+            },
+            Decimal { precision, scale } => self.decimal(precision, scale, need.reading),
+            Float16 | Float => Some(types.float.to_owned()),
+            Double => Some(types.double.to_owned()),
+            Binary | Bson | Fixed(_) | Geometry | Geography => {
+                types.binary.as_ref().map(|binary| self.sized(binary, need))
+            }
+            Date => self.clock(&[types.date], 0, need.days),
+            Time { digits, zoned } => {
+                self.clock(if zoned { types.zoned_time } else { types.time }, digits, Days::NoValues)
+            }
+            Timestamp { digits, zoned } => {
+                self.clock(if zoned { types.zoned_timestamp } else { types.timestamp }, digits, need.days)
+            }
+            Int96 => {
+                self.clock(if types.int96_is_zoned { types.zoned_timestamp } else { types.timestamp }, 6, need.days)
+            }
+            Uuid => types.uuid.map(str::to_owned),
+            Interval => None,
+            Variant => self.document(need),
+            List(_) | Map(..) | Struct(_) => types
+                .nested
+                .as_ref()
+                .and_then(|nested| self.nested(nested, &need.logical))
+                .or_else(|| self.document(need)),
+        };
+        native.unwrap_or_else(|| self.fall_back(need))
+    }
+
+    /// Text, wide enough for the values as any engine prints them.
+    fn fall_back(&mut self, need: &Need) -> String {
+        let mut text = need.clone();
+        let form = match (&need.logical, need.width) {
+            (
+                LogicalType::Binary
+                | LogicalType::Bson
+                | LogicalType::Fixed(_)
+                | LogicalType::Geometry
+                | LogicalType::Geography,
+                width,
+            ) => {
+                text.width = if let Width::Bytes(n) | Width::Declared(n) = width { Width::Bytes(2 * n) } else { width };
+                text.longest = need.longest.map(|longest| 2 * longest);
+                "hexadecimal text"
+            }
+            (LogicalType::List(_) | LogicalType::Map(..) | LogicalType::Struct(_) | LogicalType::Variant, _) => {
+                "JSON text"
+            }
+            (logical, width) => {
+                let printed = length_class(
+                    logical
+                        .precision()
+                        .map_or(if *logical == LogicalType::Uuid { 36 } else { 32 }, |digits| u64::from(digits) + 3),
+                );
+                text.width = Width::Bytes(if let Width::Bytes(n) = width { n.max(printed) } else { printed });
+                "text"
+            }
+        };
+        self.warn(format!(
+            "{} has no type for {}, so it becomes {form}",
+            self.dialect.name,
+            crate::error::excerpt(&need.logical.to_string())
+        ));
+        self.sized(&self.dialect.types.text, &text)
+    }
+
+    fn sized(&mut self, rule: &Sized, need: &Need) -> String {
+        let size = match need.width {
+            Width::Bytes(bytes) => Some(bytes.max(MIN_LENGTH)),
+            Width::Declared(chars) if rule.unit == Unit::Bytes && !need.logical.is_binary() => {
+                Some(chars.saturating_mul(4))
+            }
+            Width::Declared(size) => Some(size),
+            Width::Unbounded => None,
+        };
+        if let (Some(size), Some((template, most))) = (size, rule.bounded)
+            && size <= most
+        {
+            return fill(template, &[("n", &size.to_string())]);
+        }
+        // A source that hides its lengths is unlikely to hide this much.
+        const AMPLE: u64 = 1 << 20;
+        match need.longest.or(size) {
+            Some(longest) if longest > rule.capacity => {
+                let verb = if need.longest.is_some() { "cannot fit" } else { "may not fit" };
+                self.warn(format!(
+                    "values of up to {longest} bytes {verb} {}, the widest that {} has",
+                    rule.widest, self.dialect.name
+                ));
+            }
+            None if rule.capacity < AMPLE => {
+                self.warn(format!(
+                    "its longest value is unknown, and may not fit {}, the widest that {} has",
+                    rule.widest, self.dialect.name
+                ));
+            }
+            _ => {}
+        }
+        rule.widest.to_owned()
+    }
+
+    fn decimal(&mut self, precision: u32, scale: u32, reading: Reading) -> Option<String> {
+        let rules = self.dialect.types.decimal;
+        let spell =
+            |template, precision: u32| fill(template, &[("p", &precision.to_string()), ("s", &scale.to_string())]);
+        if let Some(rule) = rules
+            .iter()
+            .find(|rule| precision <= rule.precision && scale <= rule.scale && precision - scale <= rule.whole)
+        {
+            return Some(spell(rule.template, precision));
+        }
+        // An estimate is generous, so the widest decimal most likely does. A measured precision is a fact.
+        let widest = rules.last().filter(|rule| reading == Reading::EstimatedPrecision && scale <= rule.scale)?;
+        let clamped = widest.precision.min(widest.whole + scale);
+        self.warn(format!(
+            "its precision is unknown and may reach {precision}; it is clamped to {clamped}, the most that {} allows",
+            self.dialect.name
+        ));
+        Some(spell(widest.template, clamped))
+    }
+
+    fn clock(&mut self, rules: &[Clock], digits: u8, days: Days) -> Option<String> {
+        let holds = |rule: &Clock, range: DayRange| rule.days.0 <= range.0 && range.1 <= rule.days.1;
+        let in_range = |rule: &Clock| if let Days::Within(range) = days { holds(rule, range) } else { true };
+        // A lost digit is the lesser harm than a wrong year.
+        let rule = rules.iter().min_by_key(|rule| (!in_range(rule), digits.saturating_sub(rule.digits)))?;
+        let name = fill(rule.template, &[("digits", &digits.min(rule.digits).to_string())]);
+        if digits > rule.digits {
+            self.warn(format!("{name} keeps {} of its {digits} fractional digits of a second", rule.digits));
+        }
+        let span = |range: DayRange| format!("{} to {}", Scalar::Date(range.0), Scalar::Date(range.1));
+        let limit = || format!("the range of {name}{}, {}", rule.range_note, span(rule.days));
+        match days {
+            Days::Within(range) if !holds(rule, range) => {
+                self.warn(format!("its values run from {}, outside {}", span(range), limit()))
+            }
+            Days::Unknown if !holds(rule, Clock::new("", 0).days) => {
+                self.warn(format!("its values are not known to lie within {}", limit()))
+            }
+            _ => {}
+        }
+        Some(name)
+    }
+
+    fn document(&mut self, need: &Need) -> Option<String> {
+        let document = self.dialect.types.document?;
+        if let Some(longest) = need.longest.filter(|longest| *longest > document.capacity) {
+            self.warn(format!(
+                "values of up to {longest} bytes cannot fit {}, which holds {}",
+                document.name, document.capacity
+            ));
+        }
+        Some(document.name.to_owned())
+    }
+
+    fn nested(&mut self, nested: &Nested, logical: &LogicalType) -> Option<String> {
+        Some(match logical {
+            LogicalType::List(element) => fill(nested.list, &[("element", &self.declare(&Need::inner(element), true))]),
+            LogicalType::Map(key, value) => fill(
+                nested.map,
+                &[
+                    ("key", &self.declare(&Need::inner(key), false)),
+                    ("value", &self.declare(&Need::inner(value), true)),
+                ],
+            ),
+            LogicalType::Struct(fields) if !fields.is_empty() => {
+                let names = &self.dialect.names;
+                let mut namer = Namer::new(names);
+                let fields = fields.iter().map(|field| {
+                    let named = namer.assign(&field.name, field.name.clone(), &names.column);
+                    if let Some(problem) = named.problem {
+                        self.warn(format!(
+                            "the name of its field \"{}\" {problem}, and becomes \"{}\"",
+                            field.name, named.name
+                        ));
+                    }
+                    fill(
+                        nested.field,
+                        &[
+                            ("name", &names.quote.apply(&named.name)),
+                            ("type", &self.declare(&Need::inner(&field.logical), true)),
+                        ],
+                    )
+                });
+                fill(nested.structure, &[("fields", &fields.collect::<Vec<_>>().join(", "))])
+            }
+            _ => return None,
+        })
+    }
+}

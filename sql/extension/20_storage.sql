@@ -1,0 +1,149 @@
+CREATE FUNCTION setup_profile_storage() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    newest_format CONSTANT integer := 1;
+    audit_columns CONSTANT text := '
+        create_ts       timestamp NOT NULL DEFAULT now(),
+        last_upd_ts     timestamp NOT NULL DEFAULT now(),
+        created_by_user varchar(64) DEFAULT current_user,
+        upd_by_user     varchar(64) DEFAULT current_user';
+    home CONSTANT regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'schema_profile');
+    stored_format integer;
+    legacy_owner regrole;
+    wanted record;
+    relation regclass;
+BEGIN
+    PERFORM pg_advisory_xact_lock(hashtext('schema_profile'), 0);
+    IF to_regclass(home || '.t_sql_profile_format') IS NOT NULL THEN
+        stored_format := (SELECT max(format) FROM @extschema@.t_sql_profile_format);
+    END IF;
+    IF stored_format > newest_format THEN
+        RAISE EXCEPTION 'profile storage has format %, and this build of schema_profile reads %', stored_format, newest_format
+              USING ERRCODE = '55000', HINT = 'Install the newer release again.';
+    END IF;
+
+    -- Side tables have no foreign key into the legacy ones, which users delete from and truncate.
+    FOR wanted IN SELECT * FROM (VALUES
+        ('t_sql_profile_table', false, 'One row for each profile. Name, path and object are in base64.', '
+            profile_id       bigint PRIMARY KEY,
+            profile_type     text NOT NULL,
+            profile_name     text NOT NULL,
+            data_object_path text,
+            data_object_name text,
+            created_by       text,
+            updated_by       text,
+            agent_arg_data   text'),
+        ('t_sql_profile_column', false, 'The current columns of each profile. Name, type and expression are in base64.', '
+            profile_id            bigint,
+            column_order          integer,
+            column_name           text NOT NULL,
+            column_data_type      text NOT NULL,
+            column_expression     text,
+            column_length         bigint,
+            column_decimal_digits integer,
+            PRIMARY KEY (profile_id, column_order)'),
+        ('t_sql_profile_format', true, 'The formats that the side tables have had; the greatest is the current one.', '
+            format integer PRIMARY KEY'),
+        ('t_sql_profile_state', true, 'For each profile: what its last save measured, and each column at its widest.', '
+            profile_id bigint PRIMARY KEY,
+            measured   json,
+            bounds     json')
+    ) t (name, is_side, purpose, definition) LOOP
+        relation := to_regclass(format('%s.%I', home, wanted.name));
+        IF relation IS NULL THEN
+            EXECUTE format('CREATE TABLE %s.%I (%s, %s)', home, wanted.name, wanted.definition, audit_columns);
+            relation := format('%s.%I', home, wanted.name);
+            EXECUTE format('COMMENT ON TABLE %s IS %L', relation, wanted.purpose);
+        END IF;
+        IF wanted.is_side THEN
+            PERFORM @extschema@._profile_share_table(relation, (home || '.t_sql_profile_column')::regclass);
+        END IF;
+    END LOOP;
+
+    IF to_regclass(home || '.seq_profile_id') IS NULL THEN
+        SELECT relowner INTO legacy_owner FROM pg_class WHERE oid = (home || '.t_sql_profile_table')::regclass;
+        EXECUTE format('CREATE SEQUENCE %s.seq_profile_id START %s', home,
+                       (SELECT greatest(max(profile_id), 0) + 1 FROM @extschema@.t_sql_profile_table));
+        COMMENT ON SEQUENCE @extschema@.seq_profile_id IS 'Gives each new profile its id.';
+        EXECUTE format('ALTER SEQUENCE %s.seq_profile_id OWNER TO %s', home, legacy_owner);
+        IF NOT EXISTS (SELECT FROM pg_attrdef WHERE adrelid = (home || '.t_sql_profile_table')::regclass AND adnum = 1) THEN
+            EXECUTE format('ALTER TABLE %s.t_sql_profile_table ALTER profile_id SET DEFAULT nextval(%L)',
+                           home, home || '.seq_profile_id');
+        END IF;
+    END IF;
+
+    PERFORM @extschema@._profile_index_tables(home);
+    IF stored_format IS DISTINCT FROM newest_format THEN
+        INSERT INTO @extschema@.t_sql_profile_format (format) VALUES (newest_format);
+    END IF;
+END $$;
+COMMENT ON FUNCTION setup_profile_storage IS
+    'Creates whatever profile storage is missing, and passes the grants on t_sql_profile_column on to it. Safe to repeat.';
+
+CREATE FUNCTION _profile_share_table(side regclass, model regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    side_owner CONSTANT oid := (SELECT relowner FROM pg_class WHERE oid = side);
+    model_owner CONSTANT regrole := (SELECT relowner FROM pg_class WHERE oid = model);
+    missing record;
+BEGIN
+    IF side_owner <> model_owner AND (SELECT rolsuper FROM pg_roles WHERE rolname = current_user) THEN
+        EXECUTE format('ALTER TABLE %s OWNER TO %s', side, model_owner);
+    END IF;
+    -- Writing a profile in any way means reading and rewriting what is kept beside it.
+    FOR missing IN
+        SELECT a.grantee, p.privilege
+          FROM pg_class c, aclexplode(coalesce(c.relacl, acldefault('r', c.relowner))) a,
+               unnest(CASE WHEN a.privilege_type = 'SELECT' THEN '{SELECT}'::text[]
+                           WHEN a.privilege_type IN ('INSERT', 'UPDATE', 'DELETE') THEN '{SELECT,INSERT,UPDATE,DELETE}'
+                      END) p (privilege)
+         WHERE c.oid = model
+        EXCEPT
+        SELECT a.grantee, a.privilege_type
+          FROM pg_class c, aclexplode(coalesce(c.relacl, acldefault('r', c.relowner))) a
+         WHERE c.oid = side
+    LOOP
+        EXECUTE format('GRANT %s ON %s TO %s', missing.privilege, side,
+                       CASE missing.grantee WHEN 0 THEN 'PUBLIC' ELSE missing.grantee::regrole::text END);
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION _profile_share_table IS 'Internal: lets whoever may read or write one table do the same to another.';
+
+CREATE FUNCTION _profile_index_tables(home regnamespace) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    wanted record;
+    relation regclass;
+BEGIN
+    -- A hash index takes names of any length. The views show ids as bigint, which an index on an integer cannot serve.
+    FOR wanted IN SELECT * FROM (VALUES
+        ('t_sql_profile_table', 'id', 'profile_id', '(profile_id)'),
+        ('t_sql_profile_table', 'name', 'profile_name', 'USING hash (profile_name)'),
+        ('t_sql_profile_column', 'id', 'profile_id', '(profile_id, column_order)'),
+        ('t_sql_profile_table', 'bigint_id', NULL, '((profile_id::bigint))'),
+        ('t_sql_profile_column', 'bigint_id', NULL, '((profile_id::bigint))')
+    ) t (table_name, suffix, first_column, definition) LOOP
+        relation := format('%s.%I', home, wanted.table_name);
+        CONTINUE WHEN to_regclass(format('%s.%s_%s_idx', home, wanted.table_name, wanted.suffix)) IS NOT NULL;
+        CONTINUE WHEN EXISTS (
+            SELECT FROM pg_attribute a
+             WHERE a.attrelid = relation
+               AND CASE WHEN wanted.first_column IS NULL THEN a.attname = 'profile_id' AND a.atttypid = 'bigint'::regtype
+                        ELSE a.attname = wanted.first_column
+                             AND EXISTS (SELECT FROM pg_index i
+                                          WHERE i.indrelid = relation AND i.indkey[0] = a.attnum
+                                            AND i.indisvalid AND i.indpred IS NULL) END);
+        IF NOT pg_has_role((SELECT relowner FROM pg_class WHERE oid = relation), 'USAGE') THEN
+            RAISE WARNING 'could not index table %: only its owner may', relation
+                  USING HINT = 'Run SELECT setup_profile_storage() as that owner.';
+            CONTINUE;
+        END IF;
+        EXECUTE format('CREATE INDEX %s_%s_idx ON %s %s', wanted.table_name, wanted.suffix, relation, wanted.definition);
+        -- Statistics of an almost empty table would freeze sequential scans into prepared plans.
+        IF pg_relation_size(relation) > 1024 * 1024 THEN
+            EXECUTE format('ANALYZE %s', relation);
+        END IF;
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION _profile_index_tables IS 'Internal: creates the plain indexes that the profile tables lack.';
+

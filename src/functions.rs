@@ -1,0 +1,10 @@
+//! The SQL functions, by family. Each is declared in `sql/extension`, with the same arguments in the same order.
+// pgrx reads the names of result columns out of the return type, so that type cannot have an alias.
+#![allow(clippy::type_complexity)]
+
+mod arguments;
+mod engine;
+mod measure;
+mod profiles;
+mod render;
+mod save;

@@ -1,0 +1,95 @@
+//! `save_profile` and `refresh_profile`.
+
+use pgrx::pg_sys::FunctionCallInfo;
+use pgrx::prelude::*;
+use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::options::Options;
+use serde_json::{Map, Value};
+
+use super::arguments;
+use crate::measuring::Request;
+use crate::pg::datum::{Jsonb, Text};
+use crate::pg::report::boundary;
+use crate::store::{self, AgentArgs, Save, Target};
+
+/// These steer one call, and are not replayed by a refresh.
+const ONE_CALL_OPTIONS: [&str; 1] = ["threads"];
+
+#[pg_extern(sql = false)]
+fn save_profile(
+    call: FunctionCallInfo,
+    profile_name: Option<Text>,
+    source: Option<Text>,
+    format: Option<Text>,
+    options: Option<Jsonb>,
+) -> i64 {
+    boundary(|| {
+        let name = arguments::text(profile_name, "profile_name")?;
+        if name.is_empty() {
+            return Err(Error::invalid("a profile's name must not be empty")
+                .with_hint("Name it after its table, such as 'sales.orders'."));
+        }
+        save(
+            call,
+            &name,
+            None,
+            arguments::text(source, "source")?,
+            &arguments::format(format)?,
+            arguments::options(options)?,
+        )
+    })
+}
+
+#[pg_extern(sql = false)]
+fn refresh_profile(call: FunctionCallInfo, profile_id: Option<i64>, options: Option<Jsonb>) -> i64 {
+    boundary(|| {
+        let (id, options) = (arguments::required(profile_id, "profile_id")?, arguments::options(options)?);
+        let header = store::open(call, |store| store.header(id))?;
+        let recorded = AgentArgs::parse(&header.agent_args);
+        let (Some(source), Some(format)) = (recorded.source, recorded.file_format) else {
+            return Err(Error::new(Code::NotReady, format!("profile \"{}\" has no recorded source", header.name))
+                .with_detail("It was last written by something other than save_profile.")
+                .with_hint("Call save_profile with its name and a source."));
+        };
+        let replayed = recorded.options.as_deref().map(Options::parse).transpose()?.unwrap_or_default();
+        save(call, &header.name, Some(id), source, &format, options.or(replayed))
+    })
+}
+
+fn save(
+    call: FunctionCallInfo,
+    name: &str,
+    id: Option<i64>,
+    source: String,
+    format: &str,
+    mut options: Options,
+) -> Result<i64> {
+    let request = Request::read(source, format, &mut options)?;
+    let object_name =
+        options.text("object_name")?.unwrap_or_else(|| name.rsplit('.').next().unwrap_or(name).to_owned());
+    let object_path =
+        options.text("object_path")?.unwrap_or_else(|| name.split_once('.').map_or(name, |(_, path)| path).to_owned());
+    let role = options.choice("role", &[("source", "source"), ("target", "target")])?.unwrap_or("source");
+    options.finish()?;
+    store::open(call, |store| store.ensure_can_save())?;
+
+    let measurement = request.measure()?;
+    let mut replayed: Map<String, Value> = options.given().clone();
+    replayed.retain(|key, _| !ONE_CALL_OPTIONS.contains(&key.as_str()));
+    let agent_args = AgentArgs {
+        file_format: Some(AgentArgs::spell_format(request.format_name)),
+        compression: Some(measurement.compression.join(",")).filter(|codecs| !codecs.is_empty()),
+        role: Some(role.to_owned()),
+        source: Some(request.source.clone()),
+        options: (!replayed.is_empty()).then(|| Value::Object(replayed).to_string()),
+    };
+    let save = Save {
+        target: id.map_or(Target::Name(name), Target::Id),
+        kind: request.format_name.to_uppercase(),
+        object_name,
+        object_path,
+        agent_args: agent_args.to_string(),
+        columns: measurement.columns,
+    };
+    store::open(call, |store| store.save(&save))
+}

@@ -1,0 +1,8 @@
+//! The ways in which this extension touches PostgreSQL. All `unsafe` code is in these modules.
+
+pub mod catalog;
+pub mod datum;
+pub mod report;
+pub mod spi;
+pub mod transaction;
+pub mod worker;

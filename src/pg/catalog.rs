@@ -1,0 +1,72 @@
+//! Look-ups in the system caches, which cost far less than a query.
+
+use std::ffi::CStr;
+
+use pgrx::pg_sys::{self, Oid};
+
+use super::datum::{from_server, to_server_cstring};
+
+/// The schema of the running function, which is the extension's.
+pub fn schema_of(call: pg_sys::FunctionCallInfo) -> Oid {
+    // SAFETY: `call` is what PostgreSQL passed to the function.
+    unsafe { pg_sys::get_func_namespace((*(*call).flinfo).fn_oid) }
+}
+
+pub fn schema_name(schema: Oid) -> String {
+    // SAFETY: the name is a fresh string, or null for a schema that is gone.
+    unsafe {
+        pg_sys::get_namespace_name(schema)
+            .as_ref()
+            .map_or_else(String::new, |name| from_server(CStr::from_ptr(name).to_bytes()))
+    }
+}
+
+pub fn relation(schema: Oid, name: &CStr) -> Option<Oid> {
+    // SAFETY: a cache look-up by name.
+    Some(unsafe { pg_sys::get_relname_relid(name.as_ptr(), schema) }).filter(|oid| *oid != Oid::INVALID)
+}
+
+pub fn has_column(relation: Oid, name: &CStr) -> bool {
+    // SAFETY: a cache look-up by name.
+    unsafe { pg_sys::get_attnum(relation, name.as_ptr()) > 0 }
+}
+
+/// `privilege` is one of `pg_sys::ACL_*`.
+pub fn may(relation: Oid, privilege: u32) -> bool {
+    // SAFETY: a cache look-up by id.
+    unsafe {
+        pg_sys::pg_class_aclcheck(relation, pg_sys::GetUserId(), privilege as pg_sys::AclMode)
+            == pg_sys::AclResult::ACLCHECK_OK
+    }
+}
+
+pub fn may_read_server_files() -> bool {
+    // SAFETY: a cache look-up by id. A superuser has every role's privileges.
+    unsafe { pg_sys::has_privs_of_role(pg_sys::GetUserId(), pg_sys::ROLE_PG_READ_SERVER_FILES.into()) }
+}
+
+pub fn current_user() -> String {
+    // SAFETY: the name is a fresh string; without `noerr` it is never null.
+    from_server(unsafe { CStr::from_ptr(pg_sys::GetUserNameFromId(pg_sys::GetUserId(), false)) }.to_bytes())
+}
+
+/// Makes a misspelled `<prefix>.*` setting an error.
+pub fn reserve_setting_prefix(prefix: &CStr) {
+    // SAFETY: PostgreSQL copies the string.
+    unsafe { pg_sys::MarkGUCPrefixReserved(prefix.as_ptr()) }
+}
+
+/// Microseconds since 1970, as `timestamptz` reads the text in this connection's time zone.
+pub fn parse_timestamp(text: &str) -> Option<i64> {
+    const MICROS_FROM_1970_TO_2000: i64 = 946_684_800_000_000;
+    let text = to_server_cstring(text);
+    let arguments = [Some(text.as_ptr().into()), Some(Oid::INVALID.into()), Some((-1_i32).into())];
+    // SAFETY: these are the arguments of an input function. This one holds no resource when it fails.
+    let parse = || unsafe { pgrx::direct_function_call::<i64>(pg_sys::timestamptz_in, &arguments) };
+    let micros = pgrx::PgTryBuilder::new(parse).catch_others(|_| None).execute()?;
+    Some(micros.saturating_add(MICROS_FROM_1970_TO_2000))
+}
+
+pub fn quote_identifier(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}

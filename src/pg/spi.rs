@@ -1,0 +1,179 @@
+//! Prepared statements. pgrx's own SPI picks the snapshot by whether the transaction has written yet, so a
+//! look-up after a lock wait can miss a row, and its writers cannot run on a standby.
+
+use std::ffi::{c_char, c_int};
+use std::marker::PhantomData;
+
+use pgrx::pg_sys::{self, Oid};
+use pgrx::{FromDatum, IntoDatum};
+
+use super::datum::{Text, to_server, to_server_cstring};
+
+/// A statement's parameter.
+pub struct Argument {
+    oid: Oid,
+    datum: Option<pg_sys::Datum>,
+}
+
+macro_rules! arguments_from {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Argument {
+            fn from(value: $type) -> Self {
+                Self { oid: <$type>::type_oid(), datum: value.into_datum() }
+            }
+        }
+    )*};
+}
+
+arguments_from!(
+    bool,
+    i32,
+    i64,
+    Oid,
+    Option<i32>,
+    Option<i64>,
+    Vec<i64>,
+    Vec<i32>,
+    Vec<Option<i64>>,
+    Vec<Option<i32>>,
+    Vec<Text>,
+    Vec<Option<Text>>
+);
+
+impl From<Option<&str>> for Argument {
+    fn from(text: Option<&str>) -> Self {
+        Self { oid: pg_sys::TEXTOID, datum: text.and_then(|text| to_server(text, |bytes| bytes.into_datum())) }
+    }
+}
+
+impl From<&str> for Argument {
+    fn from(text: &str) -> Self {
+        Some(text).into()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Snapshot {
+    /// That of a new statement, as in a volatile function.
+    Fresh,
+    /// That of the calling query, as in a stable function. Only for reading.
+    Callers,
+    /// All that is committed, whatever the isolation level. Only for reading.
+    Latest,
+}
+
+/// A plan that lasts as long as the connection. PostgreSQL replans it when a table changes.
+#[derive(Clone, Copy)]
+pub struct Plan(pg_sys::SPIPlanPtr);
+
+/// An SPI connection. What its statements allocate is freed when it ends.
+pub struct Connection(PhantomData<*const ()>);
+
+pub fn connect<T>(body: impl FnOnce(&Connection) -> T) -> T {
+    // SAFETY: if `body` raises an error, the aborting (sub)transaction closes the connection.
+    unsafe {
+        pg_sys::SPI_connect();
+        let result = body(&Connection(PhantomData));
+        pg_sys::SPI_finish();
+        result
+    }
+}
+
+impl Connection {
+    pub fn prepare(&self, sql: &str, arguments: &[Argument]) -> Plan {
+        let mut types: Vec<_> = arguments.iter().map(|argument| argument.oid).collect();
+        let sql = to_server_cstring(sql);
+        // SAFETY: connected, and `types` has the length given. A faulty statement raises an error.
+        unsafe {
+            let plan = pg_sys::SPI_prepare_cursor(
+                sql.as_ptr(),
+                types.len() as c_int,
+                types.as_mut_ptr(),
+                pg_sys::CURSOR_OPT_GENERIC_PLAN as c_int,
+            );
+            pg_sys::SPI_keepplan(plan);
+            Plan(plan)
+        }
+    }
+
+    /// `arguments` are of the types that the plan was prepared with.
+    pub fn execute(&self, plan: Plan, arguments: &[Argument], snapshot: Snapshot) -> Rows<'_> {
+        let mut values: Vec<_> =
+            arguments.iter().map(|argument| argument.datum.unwrap_or(pg_sys::Datum::null())).collect();
+        let nulls: Vec<_> =
+            arguments.iter().map(|argument| if argument.datum.is_some() { b' ' } else { b'n' } as c_char).collect();
+        // SAFETY: connected, and the arguments are checked against the plan.
+        unsafe {
+            let is_as_prepared = |(index, argument): (usize, &Argument)| {
+                pg_sys::SPI_getargtypeid(plan.0, index as c_int) == argument.oid
+            };
+            assert!(
+                pg_sys::SPI_getargcount(plan.0) as usize == arguments.len()
+                    && arguments.iter().enumerate().all(is_as_prepared)
+            );
+            let chosen = if snapshot == Snapshot::Latest { pg_sys::GetLatestSnapshot() } else { std::ptr::null_mut() };
+            let is_read_only = snapshot != Snapshot::Fresh;
+            let status = pg_sys::SPI_execute_snapshot(
+                plan.0,
+                values.as_mut_ptr(),
+                nulls.as_ptr(),
+                chosen,
+                std::ptr::null_mut(),
+                is_read_only,
+                true,
+                0,
+            );
+            assert!(status > 0, "SPI failed with status {status}");
+            Rows { table: pg_sys::SPI_tuptable, count: pg_sys::SPI_processed as usize, connection: PhantomData }
+        }
+    }
+}
+
+/// The rows that a statement gave, or the count of those that it changed.
+pub struct Rows<'a> {
+    table: *mut pg_sys::SPITupleTable,
+    pub count: usize,
+    connection: PhantomData<&'a Connection>,
+}
+
+impl Rows<'_> {
+    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..if self.table.is_null() { 0 } else { self.count }).map(|index| Row { rows: self, index })
+    }
+
+    pub fn first(&self) -> Option<Row<'_>> {
+        self.iter().next()
+    }
+
+    /// The first column of the first row.
+    pub fn value<T: FromDatum + IntoDatum>(&self) -> Option<T> {
+        self.first()?.get(0)
+    }
+}
+
+pub struct Row<'a> {
+    rows: &'a Rows<'a>,
+    index: usize,
+}
+
+impl Row<'_> {
+    /// Columns count from 0. Statements cast them to the type that is asked for here.
+    pub fn get<T: FromDatum + IntoDatum>(&self, column: c_int) -> Option<T> {
+        // SAFETY: the table lives as long as the connection, `index` is within it, and the type is checked.
+        unsafe {
+            let table = &*self.rows.table;
+            assert_eq!(
+                pg_sys::SPI_gettypeid(table.tupdesc, column + 1),
+                T::type_oid(),
+                "column {column} is of another type"
+            );
+            let mut is_null = false;
+            let datum = pg_sys::SPI_getbinval(*table.vals.add(self.index), table.tupdesc, column + 1, &mut is_null);
+            T::from_datum(datum, is_null)
+        }
+    }
+
+    pub fn text(&self, column: c_int) -> Option<String> {
+        self.get::<Text>(column).map(|text| text.0)
+    }
+}

@@ -1,0 +1,97 @@
+//! Profiles in their tables. The statements are in `sql/store`; nothing else names a table.
+
+mod agent_args;
+pub mod encoding;
+mod engine;
+mod headers;
+mod reading;
+mod saving;
+mod statements;
+
+use std::ffi::CStr;
+
+use pgrx::pg_sys::{self, FunctionCallInfo, Oid};
+use schema_profile_core::error::{Code, Error, Result};
+
+pub use agent_args::AgentArgs;
+pub use engine::ColumnRow;
+pub use headers::HeaderRow;
+pub use saving::{Save, Target};
+
+use crate::pg::catalog;
+use crate::pg::spi::{self, Argument, Connection, Rows, Snapshot};
+
+/// The layout of the side tables that this build reads and writes.
+const FORMAT: i32 = 1;
+
+pub struct Store<'a> {
+    connection: &'a Connection,
+    schema: Oid,
+    headers: Oid,
+    columns: Oid,
+    /// The side table that stands for all of them; `None` until `setup_profile_storage` has run.
+    state: Option<Oid>,
+    snapshot: Snapshot,
+}
+
+/// Opens the storage in the schema of the calling function, whatever the `search_path`.
+pub fn open<T>(call: FunctionCallInfo, body: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
+    let schema = catalog::schema_of(call);
+    let (headers, columns) = (required(schema, c"t_sql_profile_table")?, required(schema, c"t_sql_profile_column")?);
+    let state = catalog::relation(schema, c"t_sql_profile_state");
+    spi::connect(|connection| body(&Store { connection, schema, headers, columns, state, snapshot: Snapshot::Fresh }))
+}
+
+fn required(schema: Oid, name: &CStr) -> Result<Oid> {
+    catalog::relation(schema, name).ok_or_else(|| {
+        not_set_up(format!(
+            "relation \"{}\" does not exist in schema \"{}\"",
+            name.to_string_lossy(),
+            catalog::schema_name(schema)
+        ))
+    })
+}
+
+fn not_set_up(message: String) -> Error {
+    Error::new(Code::NotReady, message)
+        .with_hint("Run SELECT setup_profile_storage() once, as the owner of the profile tables.")
+}
+
+fn no_such_profile(id: i64) -> Error {
+    Error::new(Code::UndefinedObject, format!("profile {id} does not exist"))
+        .with_hint("find_profile gives the id for a name, and v_sql_profile_table lists all profiles.")
+}
+
+impl Store<'_> {
+    fn run(&self, statement: &'static str, arguments: &[Argument]) -> Rows<'_> {
+        self.run_under(self.snapshot, statement, arguments)
+    }
+
+    fn run_under(&self, snapshot: Snapshot, statement: &'static str, arguments: &[Argument]) -> Rows<'_> {
+        self.connection.execute(
+            statements::plan(self.connection, self.schema, statement, arguments),
+            arguments,
+            snapshot,
+        )
+    }
+
+    /// For whatever cannot do without the side tables.
+    fn ensure_set_up(&self) -> Result<()> {
+        if self.state.is_none() {
+            return Err(not_set_up("profile storage is not set up".to_owned()));
+        }
+        match self.run("storage_format", &[]).value::<i32>() {
+            Some(FORMAT) => Ok(()),
+            Some(format) if format > FORMAT => Err(Error::new(
+                Code::NotReady,
+                format!("profile storage has format {format}, and this build of schema_profile reads {FORMAT}"),
+            )
+            .with_hint("Install the newer release again.")),
+            _ => Err(not_set_up("profile storage has an older format".to_owned())),
+        }
+    }
+
+    fn can_read_side_tables(&self) -> bool {
+        self.state.is_some_and(|state| catalog::may(state, pg_sys::ACL_SELECT))
+    }
+}

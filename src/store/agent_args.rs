@@ -1,0 +1,53 @@
+//! `agent_arg_data`: `key=value;...`, with `%`, `;` and `=` percent-encoded in the values.
+
+use std::fmt;
+
+use percent_encoding::percent_decode_str;
+
+#[derive(Default)]
+pub struct AgentArgs {
+    pub file_format: Option<String>,
+    pub compression: Option<String>,
+    pub role: Option<String>,
+    pub source: Option<String>,
+    /// JSON.
+    pub options: Option<String>,
+}
+
+impl AgentArgs {
+    /// `Parquet`, as the engine writes it.
+    pub fn spell_format(name: &str) -> String {
+        name[..1].to_uppercase() + &name[1..]
+    }
+
+    pub fn parse(stored: &str) -> Self {
+        let value = |key: &str| {
+            let (_, value) =
+                stored.split(';').filter_map(|pair| pair.split_once('=')).find(|pair| pair.0.trim() == key)?;
+            Some(percent_decode_str(value).decode_utf8_lossy().into_owned())
+        };
+        Self {
+            file_format: value("fileFormat"),
+            compression: value("compression"),
+            role: value("role"),
+            source: value("source"),
+            options: value("options"),
+        }
+    }
+}
+
+impl fmt::Display for AgentArgs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pairs = [
+            ("fileFormat", &self.file_format),
+            ("compression", &self.compression),
+            ("role", &self.role),
+            ("source", &self.source),
+            ("options", &self.options),
+        ];
+        let escape = |value: &String| value.replace('%', "%25").replace(';', "%3B").replace('=', "%3D");
+        let pairs: Vec<_> =
+            pairs.iter().filter_map(|(key, value)| Some(format!("{key}={}", escape(value.as_ref()?)))).collect();
+        f.write_str(&pairs.join(";"))
+    }
+}

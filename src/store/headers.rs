@@ -1,0 +1,140 @@
+//! The header row of a profile: finding, creating, locking and removing it.
+
+use schema_profile_core::error::{Code, Error, Result};
+
+use super::{Store, encoding, no_such_profile, required};
+use crate::pg::catalog;
+use crate::pg::datum::Text;
+use crate::pg::spi::{Argument, Snapshot};
+
+/// As stored: `name`, `path` and `object` are in base64.
+pub struct HeaderRow {
+    pub kind: Option<String>,
+    pub name: String,
+    pub path: Option<String>,
+    pub object: Option<String>,
+    pub created_by: Option<String>,
+    pub updated_by: Option<String>,
+    pub agent_args: Option<String>,
+}
+
+/// Decoded.
+pub struct Header {
+    pub kind: String,
+    pub name: String,
+    pub object_name: String,
+    pub agent_args: String,
+}
+
+impl Store<'_> {
+    /// The newest profile of a plain name.
+    pub fn find(&self, name: &str) -> Option<i64> {
+        self.find_stored(&encoding::encode(name), self.snapshot)
+    }
+
+    fn find_stored(&self, name: &str, snapshot: Snapshot) -> Option<i64> {
+        let spellings: Vec<_> = encoding::spellings(name).into_iter().map(Text).collect();
+        self.run_under(snapshot, "find_name", &[spellings.into()]).iter().filter_map(|row| row.get(0)).max()
+    }
+
+    pub fn all_names(&self) -> Vec<(i64, String)> {
+        self.run("all_names", &[])
+            .iter()
+            .filter_map(|row| Some((row.get(0)?, encoding::decode(row.text(1)?))))
+            .collect()
+    }
+
+    pub fn header(&self, id: i64) -> Result<Header> {
+        let rows = self.run("read_header", &[id.into()]);
+        let row = rows.first().ok_or_else(|| no_such_profile(id))?;
+        let (plain, decoded) = (
+            |column| row.text(column).unwrap_or_default(),
+            |column| row.text(column).map(encoding::decode).unwrap_or_default(),
+        );
+        let (name, object_name) = (decoded(1), decoded(2));
+        let object_name =
+            if object_name.is_empty() { name.rsplit('.').next().unwrap_or_default().to_owned() } else { object_name };
+        Ok(Header { kind: plain(0), name, object_name, agent_args: plain(3) })
+    }
+
+    /// Every writer of a profile holds this lock. Gives the name as it is stored, if the profile exists.
+    pub(super) fn lock_header(&self, id: i64) -> Option<String> {
+        self.run("lock_header", &[id.into()]).first().map(|row| row.text(0).unwrap_or_default())
+    }
+
+    pub fn upsert_header(&self, id: i64, header: &HeaderRow) -> Result<i64> {
+        let id = match id {
+            0 => match self.lock_name(&header.name)? {
+                Some((id, _)) => id,
+                None => return self.insert_header(header),
+            },
+            id => id,
+        };
+        self.update_header(id, header).map(|()| id)
+    }
+
+    /// Locks the profile of a stored name, and gives its id and its own spelling. Where there is none, the
+    /// caller is the only one who may create it.
+    pub(super) fn lock_name(&self, name: &str) -> Result<Option<(i64, String)>> {
+        let lock = |id| Some((id, self.lock_header(id)?));
+        if let Some(found) = self.find_stored(name, Snapshot::Fresh).and_then(lock) {
+            return Ok(Some(found));
+        }
+        self.run("lock_new_name", &[encoding::unwrap(name).as_str().into()]);
+        let Some(id) = self.find_stored(name, Snapshot::Latest) else { return Ok(None) };
+        // Above READ COMMITTED, a row that another transaction has just created stays out of reach.
+        lock(id).map(Some).ok_or_else(|| {
+            Error::new(Code::Serialization, "could not serialize access due to a concurrent write of the same profile")
+                .with_hint("Retry the transaction.")
+        })
+    }
+
+    pub(super) fn insert_header(&self, header: &HeaderRow) -> Result<i64> {
+        let sequence = required(self.schema, c"seq_profile_id")?;
+        let mut arguments = header.arguments(sequence.into());
+        arguments.push(header.created_by.as_deref().into());
+        let id = self.run("insert_header", &arguments).value().ok_or_else(|| {
+            Error::new(Code::NotReady, "a trigger or rule on t_sql_profile_table discarded the new profile")
+                .with_hint("Let it return the new row.")
+        })?;
+        // Users empty the legacy tables and restart the sequence; what an earlier profile left must not return.
+        self.beside_legacy_rows(id, || {
+            self.run("forget_profile", &[id.into()]);
+            Ok(())
+        });
+        Ok(id)
+    }
+
+    pub(super) fn update_header(&self, id: i64, header: &HeaderRow) -> Result<()> {
+        let statement = match [c"last_upd_ts", c"upd_by_user"].map(|audit| catalog::has_column(self.headers, audit)) {
+            [true, true] => "update_audited_header",
+            [true, false] => "update_timed_header",
+            _ => "update_header",
+        };
+        if self.run(statement, &header.arguments(id.into())).count == 0 { Err(no_such_profile(id)) } else { Ok(()) }
+    }
+
+    pub fn drop_profile(&self, id: i64) -> Result<()> {
+        self.lock_header(id).ok_or_else(|| no_such_profile(id))?;
+        if self.state.is_some() {
+            self.run("forget_profile", &[id.into()]);
+        }
+        self.run("delete_columns", &[id.into()]);
+        self.run("delete_header", &[id.into()]);
+        Ok(())
+    }
+}
+
+impl HeaderRow {
+    fn arguments(&self, first: Argument) -> Vec<Argument> {
+        let texts = [
+            self.kind.as_deref(),
+            Some(&self.name),
+            self.path.as_deref(),
+            self.object.as_deref(),
+            self.updated_by.as_deref(),
+            self.agent_args.as_deref(),
+        ];
+        [first].into_iter().chain(texts.map(Argument::from)).collect()
+    }
+}

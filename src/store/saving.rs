@@ -1,0 +1,84 @@
+//! Storing a measurement, all at once.
+
+use pgrx::pg_sys;
+use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::model::{Column, grow, widest};
+
+use super::{HeaderRow, Store, encoding, no_such_profile};
+use crate::pg::catalog;
+use crate::pg::datum::Text;
+
+pub enum Target<'a> {
+    Name(&'a str),
+    Id(i64),
+}
+
+pub struct Save<'a> {
+    pub target: Target<'a>,
+    pub kind: String,
+    pub object_name: String,
+    pub object_path: String,
+    pub agent_args: String,
+    pub columns: Vec<Column>,
+}
+
+impl Store<'_> {
+    /// Spares a long measurement that could not be stored.
+    pub fn ensure_can_save(&self) -> Result<()> {
+        if !catalog::may(self.columns, pg_sys::ACL_INSERT) {
+            return Err(Error::new(Code::Privilege, "permission denied for table t_sql_profile_column")
+                .with_hint("Saving a profile needs SELECT, INSERT, UPDATE and DELETE on the profile tables."));
+        }
+        self.ensure_set_up()
+    }
+
+    pub fn save(&self, save: &Save) -> Result<i64> {
+        let id = self.write_header(save)?;
+        let current = self.current(id)?;
+        let bounds = widest(&current.bounds, &current.columns);
+        let columns = grow(&bounds, &save.columns);
+        self.write_columns(id, &columns);
+        let (measured, bounds) = (encoding::to_json(&columns), encoding::to_json(&widest(&bounds, &columns)));
+        self.run("write_state", &[id.into(), measured.as_str().into(), bounds.as_str().into()]);
+        Ok(id)
+    }
+
+    /// An existing name keeps its spelling, by which the engine looks it up.
+    fn write_header(&self, save: &Save) -> Result<i64> {
+        let (id, name) = match save.target {
+            Target::Id(id) => (Some(id), self.lock_header(id).ok_or_else(|| no_such_profile(id))?),
+            Target::Name(name) => {
+                let name = encoding::encode(name);
+                self.lock_name(&name)?.map_or((None, name), |(id, stored)| (Some(id), stored))
+            }
+        };
+        let header = HeaderRow {
+            kind: Some(save.kind.clone()),
+            name,
+            path: Some(encoding::encode(&save.object_path)),
+            object: Some(encoding::encode(&save.object_name)),
+            created_by: Some(catalog::current_user()),
+            updated_by: Some(catalog::current_user()),
+            agent_args: Some(save.agent_args.clone()),
+        };
+        match id {
+            Some(id) => self.update_header(id, &header).map(|()| id),
+            None => self.insert_header(&header),
+        }
+    }
+
+    fn write_columns(&self, id: i64, columns: &[Column]) {
+        let encoded = |text: fn(&Column) -> Option<&String>| -> Vec<_> {
+            columns.iter().map(|column| text(column).map(|text| Text(encoding::encode(text)))).collect()
+        };
+        let lengths: Vec<_> = columns.iter().map(|column| column.length).collect();
+        let scales: Vec<_> = columns.iter().map(|column| column.scale).collect();
+        let [names, types, expressions] =
+            [encoded(|c| Some(&c.name)), encoded(|c| Some(&c.data_type)), encoded(|c| c.expression.as_ref())];
+        self.run("delete_columns", &[id.into()]);
+        self.run(
+            "insert_columns",
+            &[id.into(), names.into(), types.into(), expressions.into(), lengths.into(), scales.into()],
+        );
+    }
+}
