@@ -1,0 +1,158 @@
+"""Who may read which files."""
+
+import pytest
+
+from calls import figures, profile, refusal, save, wording
+from samples.files import write
+
+
+@pytest.fixture
+def files(folder):
+    """`open` is the folder to be allowed. The rest hold a column that must not be seen."""
+    write(folder / "open/f.parquet", {"v": [1]})
+    write(folder / "open/sub/g.parquet", {"v": [1, 2]})
+    for name in ("closed/hidden_name.parquet", "open_not/f.parquet"):
+        write(folder / name, {"hidden_column": [1]})
+    (folder / "closed/notes.txt").write_text("not Parquet")
+    return folder
+
+
+@pytest.fixture
+def role(db):
+    """A plain role that may use the storage."""
+    name = f"analyst_{db.name}"
+    db.execute(f"CREATE ROLE {name} LOGIN")
+    db.execute(f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {name}")
+    db.execute(f"GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO {name}")
+    return name
+
+
+def become(db, role, allowed_paths):
+    db.execute("SET schema_profile.allowed_paths = %s", allowed_paths)
+    db.execute(f"SET ROLE {role}")
+
+
+def test_a_plain_role_is_refused_and_told_both_remedies(db, files, role):
+    profile_id = save(db, files / "open")
+    db.execute(f"SET ROLE {role}")
+    errors = [
+        refusal(db, files / "open"),
+        db.fails("SELECT * FROM profile_source(%s)", files / "open"),
+        db.fails("SELECT save_profile('mine', %s)", files / "open"),
+        db.fails("SELECT refresh_profile(%s)", profile_id),
+    ]
+    for error in errors:
+        assert error.sqlstate == "42501"
+        assert "pg_read_server_files" in wording(error) and "schema_profile.allowed_paths" in wording(error)
+    assert db.column("SELECT profile_name FROM v_sql_profile_table") == ["t"]
+
+
+def test_pg_read_server_files_reads_anywhere_but_only_if_inherited(db, files, role):
+    db.execute(f"GRANT pg_read_server_files TO {role}")
+    become(db, role, files / "open")
+    assert list(profile(db, files / "open_not")) == ["hidden_column"]
+
+    db.execute(f"RESET ROLE; REVOKE pg_read_server_files FROM {role}")
+    db.execute(f"ALTER ROLE {role} NOINHERIT; GRANT pg_read_server_files TO {role}; SET ROLE {role}")
+    assert refusal(db, files / "open_not").sqlstate == "42501"
+
+
+@pytest.mark.parametrize("setting", ["{0}/open", "{0}/open/", "{0}/absent, {0}/open", "{0}/alias"])
+def test_paths_under_an_entry_are_read(db, files, role, setting):
+    (files / "alias").symlink_to(files / "open")
+    become(db, role, setting.format(files))
+    rows = {"open": 3, "open/f.parquet": 1, "open/*/*.parquet": 2, "open/sub/../f.parquet": 1, "alias/sub": 2}
+    assert {source: profile(db, files / source)["v"]["row_count"] for source in rows} == rows
+    assert refusal(db, files / "open/absent.parquet").sqlstate == "58P01"
+
+
+@pytest.mark.parametrize("setting", ["", ",", " , ", "{0}/ope", "{0}/open/sub", "{0}/op*"])
+def test_an_entry_allows_whole_segments_below_it_and_no_more(db, files, role, setting):
+    become(db, role, setting.format(files))
+    assert refusal(db, files / "open/f.parquet").sqlstate == "42501"
+
+
+OUTSIDE = [
+    "",
+    "closed",
+    "closed/hidden_name.parquet",
+    "closed/notes.txt",
+    "closed/absent.parquet",
+    "closed/notes.txt/below",
+    "closed/*.parquet",
+    "closed/*.absent",
+    "absent/f.parquet",
+    "open_not/f.parquet",
+    "open*/f.parquet",
+    "*/*.parquet",
+    "open/..",
+    "open/../closed/hidden_name.parquet",
+    "open/../closed/absent.parquet",
+    "open/../closed/*",
+    "open/to_file",
+    "open/to_nothing",
+    "open/to_folder",
+    "open/to_folder/notes.txt",
+    "open/to_folder/absent.parquet",
+    "open/to_folder/*.parquet",
+    "open/to_folder/../open_not",
+]
+
+
+def test_every_path_outside_gets_the_same_refusal(db, files, role):
+    (files / "open/to_file").symlink_to(files / "closed/hidden_name.parquet")
+    (files / "open/to_nothing").symlink_to(files / "closed/absent.parquet")
+    (files / "open/to_folder").symlink_to(files / "closed")
+    become(db, role, files / "open")
+
+    def answer(source):
+        error = refusal(db, f"{files}/{source}")
+        return error.sqlstate, wording(error).replace(f"{files}/{source}", "SOURCE")
+
+    expected = answer("closed")
+    assert expected[0] == "42501"
+    assert {source: answer(source) for source in OUTSIDE} == dict.fromkeys(OUTSIDE, expected)
+
+
+def test_a_detour_does_not_tell_whether_an_outside_folder_exists(db, files, role):
+    become(db, role, files / "open")
+
+    def outcome(detour):
+        db.execute(
+            """CREATE OR REPLACE FUNCTION pg_temp.outcome(path text) RETURNS text LANGUAGE plpgsql AS $$
+               BEGIN PERFORM profile_parquet(path); RETURN 'read'; EXCEPTION WHEN OTHERS THEN RETURN SQLSTATE; END $$"""
+        )
+        return db.value("SELECT pg_temp.outcome(%s)", f"{files}/{detour}/../open/f.parquet")
+
+    assert outcome("open") == "read"
+    assert outcome("closed") == outcome("absent")
+
+
+@pytest.mark.parametrize("source", ["open", "open/*", "open/**/*.parquet"])
+@pytest.mark.parametrize("target", ["closed/hidden_name.parquet", "closed"])
+def test_a_link_found_while_listing_cannot_lead_outside(db, files, role, source, target):
+    (files / "open/link.parquet").symlink_to(files / target)
+    become(db, role, files / "open")
+    error = refusal(db, files / source)
+    assert error.sqlstate == "42501"
+    assert "hidden" not in wording(error) and "closed" not in wording(error)
+
+
+def test_a_link_that_stays_inside_is_followed(db, files, role):
+    (files / "open/sub/link.parquet").symlink_to("../f.parquet")
+    become(db, role, files / "open")
+    assert figures(profile(db, files / "open/sub"), "row_count") == {"v": 3}
+
+
+def test_a_role_gets_its_own_paths_and_cannot_change_the_settings(cluster, db, files, role):
+    db.execute(f"ALTER ROLE {role} SET schema_profile.allowed_paths = %s", files / "open")
+    with cluster.connect(db.name, user=role) as analyst:
+        assert list(profile(analyst, files / "open")) == ["v"]
+        for setting, value in {"allowed_paths": files, "memory_limit": "2GB", "max_threads": "2"}.items():
+            assert analyst.fails(f"SET schema_profile.{setting} = %s", value).sqlstate == "42501"
+
+
+def test_a_value_set_before_the_library_loads_grants_nothing(cluster, db, files, role):
+    with cluster.connect(db.name, user=role) as analyst:
+        analyst.execute("SET schema_profile.allowed_paths = %s", files)
+        assert refusal(analyst, files / "open").sqlstate == "42501"
