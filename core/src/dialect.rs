@@ -25,6 +25,8 @@ pub struct Dialect {
     pub literal: Literal,
     pub types: Types,
     pub create: Create,
+    /// Whether a bare load needs a table with exactly the columns of the files.
+    pub loads_by_position: bool,
 }
 
 /// How the tests check a dialect's statements.

@@ -13,7 +13,7 @@ use crate::pg::report::boundary;
 use crate::store::{self, AgentArgs, Save, Target};
 
 /// These steer one call, and are not replayed by a refresh.
-const ONE_CALL_OPTIONS: [&str; 1] = ["threads"];
+const ONE_CALL_OPTIONS: [&str; 2] = ["threads", "reset"];
 
 #[pg_extern(sql = false)]
 fn save_profile(
@@ -70,6 +70,7 @@ fn save(
     let object_path =
         options.text("object_path")?.unwrap_or_else(|| name.split_once('.').map_or(name, |(_, path)| path).to_owned());
     let role = options.choice("role", &[("source", "source"), ("target", "target")])?.unwrap_or("source");
+    let reset = options.flag("reset", false)?;
     options.finish()?;
     store::open(call, |store| store.ensure_can_save())?;
 
@@ -90,6 +91,7 @@ fn save(
         object_path,
         agent_args: agent_args.to_string(),
         columns: measurement.columns,
+        reset,
     };
     store::open(call, |store| store.save(&save))
 }

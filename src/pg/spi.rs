@@ -56,8 +56,6 @@ impl From<&str> for Argument {
 pub enum Snapshot {
     /// That of a new statement, as in a volatile function.
     Fresh,
-    /// That of the calling query, as in a stable function. Only for reading.
-    Callers,
     /// All that is committed, whatever the isolation level. Only for reading.
     Latest,
 }

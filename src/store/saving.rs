@@ -20,6 +20,8 @@ pub struct Save<'a> {
     pub object_path: String,
     pub agent_args: String,
     pub columns: Vec<Column>,
+    /// Takes these columns alone, as a new baseline.
+    pub reset: bool,
 }
 
 impl Store<'_> {
@@ -35,7 +37,7 @@ impl Store<'_> {
     pub fn save(&self, save: &Save) -> Result<i64> {
         let id = self.write_header(save)?;
         let current = self.current(id)?;
-        let bounds = widest(&current.bounds, &current.columns);
+        let bounds = if save.reset { Vec::new() } else { widest(&current.bounds, &current.columns) };
         let columns = grow(&bounds, &save.columns);
         self.write_columns(id, &columns);
         let (measured, bounds) = (encoding::to_json(&columns), encoding::to_json(&widest(&bounds, &columns)));

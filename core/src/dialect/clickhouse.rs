@@ -35,6 +35,7 @@ pub const DIALECT: Dialect = Dialect {
         decimal: &[Decimal::up_to("Decimal({p},{s})", 76, 76)],
         text: Sized::unbounded("String"),
         binary: Some(Sized::unbounded("String")),
+        fixed: Some(("FixedString({n})", 256)),
         date: dated("Date32", 0, 2299),
         time: &[Clock::new("Time64({digits})", 9)],
         zoned_time: &[],
@@ -53,4 +54,5 @@ pub const DIALECT: Dialect = Dialect {
         comments: Comments::INLINE,
         ..Create::STANDARD
     },
+    loads_by_position: false,
 };

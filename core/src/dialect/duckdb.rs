@@ -22,6 +22,7 @@ pub const DIALECT: Dialect = Dialect {
         // A length would be ignored.
         text: Sized::unbounded("VARCHAR"),
         binary: Some(Sized::unbounded("BLOB")),
+        fixed: None,
         date: Clock::new("DATE", 0).years(-5_877_640, 5_881_579),
         time: &[Clock::new("TIME", 6), Clock::new("TIME_NS", 9)],
         zoned_time: &[Clock::new("TIMETZ", 6)],
@@ -33,4 +34,5 @@ pub const DIALECT: Dialect = Dialect {
         nested: Some(Nested { list: "{element}[]", map: "MAP({key}, {value})", structure: "STRUCT({fields})", field: "{name} {type}", groups_dotted_lists: false }),
     },
     create: Create::STANDARD,
+    loads_by_position: false,
 };

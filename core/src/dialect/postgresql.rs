@@ -27,6 +27,7 @@ pub const DIALECT: Dialect = Dialect {
         decimal: &[Decimal::up_to("NUMERIC({p},{s})", 1000, 1000)],
         text: Sized { bounded: Some(("VARCHAR({n})", 10_485_760)), unit: Unit::Chars, widest: "TEXT", capacity: (1 << 30) - 5 },
         binary: Some(Sized { capacity: (1 << 30) - 5, ..Sized::unbounded("BYTEA") }),
+        fixed: None,
         date: Clock::new("DATE", 0).years(-4712, 5_874_897),
         time: &[Clock::new("TIME({digits})", 6)],
         zoned_time: &[Clock::new("TIMETZ({digits})", 6)],
@@ -38,4 +39,5 @@ pub const DIALECT: Dialect = Dialect {
         nested: None,
     },
     create: Create { max_columns: Some(1600), ..Create::STANDARD },
+    loads_by_position: false,
 };

@@ -5,6 +5,11 @@ use super::*;
 // r_names.html: longer names are cut without a word, and only printable characters are allowed.
 const NAME: NameRules = NameRules { allows: |c| !c.is_control(), ..NameRules::up_to(127, Unit::Bytes) };
 
+// https://github.com/apache/arrow/issues/38000
+const fn timestamp(name: &'static str) -> Clock {
+    Clock { digits_note: ", and COPY loads Parquet's nanoseconds as wrong years without an error", ..Clock::new(name, 6).years(-4712, 294_276) }
+}
+
 pub const DIALECT: Dialect = Dialect {
     name: "redshift",
     aliases: &[],
@@ -33,12 +38,13 @@ pub const DIALECT: Dialect = Dialect {
         text: Sized { bounded: Some(("VARCHAR({n})", 65_535)), unit: Unit::Bytes, widest: "VARCHAR(65535)", capacity: 65_535 },
         // r_VARBYTE_type.html
         binary: Some(Sized { bounded: Some(("VARBYTE({n})", 16_777_216)), unit: Unit::Bytes, widest: "VARBYTE(16777216)", capacity: 16_777_216 }),
+        fixed: None,
         // r_Datetime_types.html
         date: Clock::new("DATE", 0).years(-4712, 294_276),
         time: &[Clock::new("TIME", 6)],
         zoned_time: &[Clock::new("TIMETZ", 6)],
-        timestamp: &[Clock::new("TIMESTAMP", 6).years(-4712, 294_276)],
-        zoned_timestamp: &[Clock::new("TIMESTAMPTZ", 6).years(-4712, 294_276)],
+        timestamp: &[timestamp("TIMESTAMP")],
+        zoned_timestamp: &[timestamp("TIMESTAMPTZ")],
         int96_is_zoned: false,
         uuid: None,
         // limitations-super.html
@@ -47,4 +53,5 @@ pub const DIALECT: Dialect = Dialect {
     },
     // r_CREATE_TABLE_NEW.html
     create: Create { max_columns: Some(1600), ..Create::STANDARD },
+    loads_by_position: true,
 };

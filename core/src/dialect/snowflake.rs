@@ -34,6 +34,7 @@ pub const DIALECT: Dialect = Dialect {
         // data-types-text: a bare VARCHAR is not the widest, and a BINARY can never be widened.
         text: Sized { bounded: Some(("VARCHAR({n})", 134_217_728)), unit: Unit::Chars, widest: "VARCHAR(134217728)", capacity: 134_217_728 },
         binary: Some(Sized { capacity: 67_108_864, ..Sized::unbounded("BINARY(67108864)") }),
+        fixed: None,
         // data-types-datetime
         date: Clock::new("DATE", 0),
         time: &[Clock::new("TIME({digits})", 9)],
@@ -49,4 +50,5 @@ pub const DIALECT: Dialect = Dialect {
     },
     // sql/create-table
     create: Create { comments: Comments::INLINE, ..Create::STANDARD },
+    loads_by_position: false,
 };

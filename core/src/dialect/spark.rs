@@ -31,6 +31,7 @@ pub const DIALECT: Dialect = Dialect {
         // A VARCHAR could never be widened.
         text: Sized::unbounded("STRING"),
         binary: Some(Sized::unbounded("BINARY")),
+        fixed: None,
         date: Clock::new("DATE", 0).years(-5_877_640, 5_881_579),
         // TIME is switched off by default.
         time: &[],
@@ -44,4 +45,5 @@ pub const DIALECT: Dialect = Dialect {
     },
     // sql-ref-syntax-ddl-create-table-datasource.html
     create: Create { table: "CREATE TABLE {if_not_exists}{table} {columns} USING parquet", temporary: None, comments: Comments::INLINE, ..Create::STANDARD },
+    loads_by_position: false,
 };

@@ -15,6 +15,8 @@ pub struct Types {
     pub decimal: &'static [Decimal],
     pub text: Sized,
     pub binary: Option<Sized>,
+    /// For fixed-length bytes, with `{n}` and the largest n, where the binary type would lose their trailing zeros.
+    pub fixed: Option<(&'static str, u32)>,
     pub date: Clock,
     pub time: &'static [Clock],
     pub zoned_time: &'static [Clock],
@@ -65,14 +67,15 @@ pub struct Clock {
     pub template: &'static str,
     pub digits: u8,
     pub days: DayRange,
-    /// Completes a warning about its range.
+    /// These complete the warnings about its range, and about digits that it lacks.
     pub range_note: &'static str,
+    pub digits_note: &'static str,
 }
 
 impl Clock {
     /// With the years 1 to 9999.
     pub const fn new(template: &'static str, digits: u8) -> Self {
-        Self { template, digits, days: DayRange(0, 0), range_note: "" }.years(1, 9999)
+        Self { template, digits, days: DayRange(0, 0), range_note: "", digits_note: "" }.years(1, 9999)
     }
 
     pub const fn years(self, first: i64, last: i64) -> Self {

@@ -197,6 +197,7 @@ impl<'a> MergedColumn<'a> {
         let detail = Detail {
             nullable: !(is_everywhere && self.declarations(book).all(|declared| declared.required)),
             is_partition: self.is_partition,
+            only_in_folders: self.places.is_empty(),
             max_length: (values > 0 && self.logical.has_exact_length()).then_some(extent.bytes),
             max_chars: (values > 0 && self.logical.is_text()).then_some(extent.chars),
             days: extent.days,

@@ -33,6 +33,9 @@ pub struct Detail {
     pub nullable: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_partition: bool,
+    /// A partition column that no file holds.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_in_folders: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_length: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -62,6 +65,7 @@ impl Detail {
             logical_type,
             nullable: true,
             is_partition: false,
+            only_in_folders: false,
             max_length: None,
             max_chars: None,
             declared_length: None,
@@ -99,8 +103,8 @@ impl Column {
             == (&other.name, &other.data_type, other.length, other.scale)
     }
 
-    pub fn is_partition(&self) -> bool {
-        self.detail.as_ref().is_some_and(|detail| detail.is_partition)
+    pub fn is_only_in_folders(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.only_in_folders)
     }
 
     pub fn nullable(&self) -> Option<bool> {

@@ -39,7 +39,7 @@ pub fn render_columns(
 
     let mut targets = Vec::new();
     for (index, (column, bound)) in profile.columns.iter().zip(pairs.into_iter().flatten()).enumerate() {
-        if column.is_partition() && options.partitions == Some(false) {
+        if column.is_only_in_folders() && !options.partitions.unwrap_or(!dialect.loads_by_position) {
             continue;
         }
         let named = &names[bound];

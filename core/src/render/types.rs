@@ -3,6 +3,7 @@
 use super::names::Namer;
 use super::template::fill;
 use crate::dialect::{Clock, Dialect, Nested, Nulls, Sized, Unit};
+use crate::error::excerpt;
 use crate::model::scalar::Scalar;
 use crate::model::{Column, DayRange, LENGTH_CAP, LogicalType, MIN_LENGTH, Reading, length_class};
 
@@ -126,6 +127,16 @@ impl<'a> Mapper<'a> {
             Decimal { precision, scale } => self.decimal(precision, scale, need.reading),
             Float16 | Float => Some(types.float.to_owned()),
             Double => Some(types.double.to_owned()),
+            Fixed(width) if let Some((template, most)) = types.fixed => {
+                if width > most {
+                    self.warn(format!(
+                        "{} drops the trailing zero bytes of fixed-length values longer than {most}",
+                        self.dialect.name
+                    ));
+                    return self.choose(&Need { logical: Binary, ..need.clone() });
+                }
+                Some(fill(template, &[("n", &width.to_string())]))
+            }
             Binary | Bson | Fixed(_) | Geometry | Geography => {
                 types.binary.as_ref().map(|binary| self.sized(binary, need))
             }
@@ -180,10 +191,14 @@ impl<'a> Mapper<'a> {
                 "text"
             }
         };
+        let limit = self.dialect.types.decimal.last().filter(|_| need.logical.precision().is_some());
+        let limit =
+            limit.map(|rule| format!(" (its decimals end at precision {} and scale {})", rule.precision, rule.scale));
+        let logical = excerpt(&need.logical.to_string());
         self.warn(format!(
-            "{} has no type for {}, so it becomes {form}",
+            "{} has no type for {logical}{}, so it becomes {form}",
             self.dialect.name,
-            crate::error::excerpt(&need.logical.to_string())
+            limit.unwrap_or_default()
         ));
         self.sized(&self.dialect.types.text, &text)
     }
@@ -250,7 +265,8 @@ impl<'a> Mapper<'a> {
         let rule = rules.iter().min_by_key(|rule| (!in_range(rule), digits.saturating_sub(rule.digits)))?;
         let name = fill(rule.template, &[("digits", &digits.min(rule.digits).to_string())]);
         if digits > rule.digits {
-            self.warn(format!("{name} keeps {} of its {digits} fractional digits of a second", rule.digits));
+            let note = if digits == 9 { rule.digits_note } else { "" };
+            self.warn(format!("{name} keeps {} of its {digits} fractional digits of a second{note}", rule.digits));
         }
         let span = |range: DayRange| format!("{} to {}", Scalar::Date(range.0), Scalar::Date(range.1));
         let limit = || format!("the range of {name}{}, {}", rule.range_note, span(rule.days));
