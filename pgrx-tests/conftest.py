@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import legacy
 from harness.cluster import CHECKOUT, Cluster
 from harness.database import Database
 
@@ -43,6 +44,14 @@ def db(cluster: Cluster) -> Iterator[Database]:
     for database in _new_database(cluster):
         database.execute("CREATE EXTENSION schema_profile")
         database.execute("SELECT setup_profile_storage()")
+        yield database
+
+
+@pytest.fixture(params=legacy.SHAPES)
+def old_db(cluster: Cluster, request: pytest.FixtureRequest) -> Iterator[Database]:
+    """A new database with ELTMaestro's own storage and some profiles, without the extension. Once for each shape."""
+    for database in _new_database(cluster):
+        legacy.install(database, request.param)
         yield database
 
 
