@@ -3,7 +3,7 @@
 import shutil
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +13,8 @@ from harness.cluster import Cluster
 from harness.database import Database
 
 THREADS = 2
+# PostgreSQL plans a prepared statement anew for its first five calls.
+WARM_UP_CALLS = 6
 
 T = TypeVar("T")
 
@@ -45,3 +47,15 @@ class Context:
             work()
             times.append(time.perf_counter() - start)
         return statistics.median(times) * 1000, result
+
+    def interleaved_ms(self, sides: Sequence[Callable[[], object]], calls_per_run: int) -> list[float]:
+        """The median wall time of each side. They take turns, also at going first, so that noise falls on all alike."""
+        times: list[list[float]] = [[] for _ in sides]
+        turns = list(zip(sides, times, strict=True))
+        for _ in range(WARM_UP_CALLS + self.runs * calls_per_run):
+            for work, taken in turns:
+                start = time.perf_counter()
+                work()
+                taken.append(time.perf_counter() - start)
+            turns.reverse()
+        return [statistics.median(taken[WARM_UP_CALLS:]) * 1000 for taken in times]

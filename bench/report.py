@@ -21,6 +21,10 @@ def milliseconds(value: float) -> str:
     return f"{value:,.0f} ms" if value >= 10 else f"{value:.1f} ms"
 
 
+def fine_milliseconds(value: float) -> str:
+    return f"{value:,.2f} ms"
+
+
 def peak_memory(database: Database) -> str:
     """The greatest resident size so far of the connection's backend, with its threads. Only Linux tells."""
     status = Path(f"/proc/{database.connection.info.backend_pid}/status")
