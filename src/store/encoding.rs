@@ -5,6 +5,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use schema_profile_core::error::{Code, Error, Result};
 use serde::{Serialize, de::DeserializeOwned};
 
+use crate::pg::datum;
+
 /// As lenient as PostgreSQL's `decode`, which the old views used.
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
@@ -25,6 +27,11 @@ pub fn try_decode(stored: &str) -> Option<String> {
 /// What does not decode stays as it is stored.
 pub fn decode(stored: String) -> String {
     try_decode(&stored).unwrap_or(stored)
+}
+
+/// As the views show it: what the database's text cannot hold also stays as it is stored.
+pub fn shown(stored: String) -> String {
+    try_decode(&stored).filter(|plain| datum::is_representable(plain)).unwrap_or(stored)
 }
 
 /// The ways in which encoders break the same base64 into lines. Asking for each lets a plain index answer.

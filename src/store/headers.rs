@@ -37,11 +37,9 @@ impl Store<'_> {
         self.run_under(snapshot, "find_name", &[spellings.into()]).iter().filter_map(|row| row.get(0)).max()
     }
 
+    /// As `v_sql_profile_table` shows them.
     pub fn all_names(&self) -> Vec<(i64, String)> {
-        self.run("all_names", &[])
-            .iter()
-            .filter_map(|row| Some((row.get(0)?, encoding::decode(row.text(1)?))))
-            .collect()
+        self.run("all_names", &[]).iter().filter_map(|row| Some((row.get(0)?, encoding::shown(row.text(1)?)))).collect()
     }
 
     pub fn header(&self, id: i64) -> Result<Header> {
