@@ -5,7 +5,7 @@ DO $$
 DECLARE
     callers_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
     home pg_catalog.oid;
-    old record;
+    old pg_catalog.record;
 BEGIN
     PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
     home := (SELECT extnamespace FROM pg_extension WHERE extname = 'schema_profile');

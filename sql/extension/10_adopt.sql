@@ -4,7 +4,7 @@ DO $$
 DECLARE
     script_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
     home pg_catalog.oid;
-    old record;
+    old pg_catalog.record;
     new_name pg_catalog.text;
 BEGIN
     -- This runs as a superuser, and others may have put functions or operators into the extension's schema.
