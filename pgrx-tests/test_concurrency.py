@@ -1,0 +1,81 @@
+"""Eight writers at once. An error in any of them, a deadlock included, fails the test."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import psycopg
+import pytest
+
+from calls import save
+from legacy import flow
+from samples.small import write
+
+WRITERS, ROUNDS = 8, 4
+
+
+def columns_of(writer):
+    return (f"a{writer}", f"b{writer}", f"c{writer}", "eltm_txid")
+
+
+def in_autocommit(db, name, writer, _):
+    return flow.save(db, name, columns_of(writer))
+
+
+def in_one_transaction(db, name, writer, _):
+    with db.connection.transaction():
+        return flow.save(db, name, columns_of(writer))
+
+
+def by_save_profile(db, name, writer, folder):
+    return save(db, folder / f"{writer}.parquet", name)
+
+
+def race(cluster, db, folder, ways):
+    """Each round has one new name for all, then the same name again, then a name for each writer."""
+    for writer in range(WRITERS):
+        write(folder, f"{writer}.parquet", **{column: [1] for column in columns_of(writer)})
+    start = Barrier(WRITERS, timeout=30)
+
+    def work(writer):
+        saved = set()
+        with cluster.connect(db.name) as own:
+            for turn in range(ROUNDS):
+                for name in f"race {turn}", f"race {turn}", f"race {turn} of {writer}":
+                    start.wait()
+                    try:
+                        saved.add((name, ways[writer % len(ways)](own, name, writer, folder)))
+                    except psycopg.Error as error:
+                        saved.add((name, repr(error)))
+                    # A deadlock in the side tables would only warn.
+                    saved |= {(name, warning) for warning in own.warnings if "could not write" in warning}
+        return saved
+
+    with ThreadPoolExecutor(WRITERS) as pool:
+        saved = set().union(*pool.map(work, range(WRITERS)))
+    headers = "SELECT profile_name, profile_id FROM v_sql_profile_table WHERE profile_name ^@ 'race '"
+    assert saved == set(db.execute(headers).fetchall())
+    assert len(saved) == ROUNDS * (1 + WRITERS)
+    return dict(saved)
+
+
+@pytest.mark.parametrize(
+    ("setup", "ways"),
+    [
+        (False, [in_one_transaction]),
+        (True, [in_one_transaction]),
+        (True, [by_save_profile]),
+        (True, [in_autocommit]),
+        (True, [in_autocommit, in_one_transaction, by_save_profile]),
+    ],
+    ids=["before setup", "transaction", "save_profile", "autocommit", "mixed"],
+)
+def test_writers_leave_one_profile_and_each_order_once(cluster, old_db, folder, setup, ways):
+    flow.adopt(old_db, setup)
+    for name, profile_id in race(cluster, old_db, folder, ways).items():
+        orders = old_db.column("SELECT column_order FROM t_sql_profile_column WHERE profile_id = %s", profile_id)
+        assert sorted(orders) == [1, 2, 3, 4]
+        if " of " in name:
+            assert flow.names(old_db, profile_id) == columns_of(name[-1])
+        elif in_autocommit not in ways:
+            # Only calls in transactions of their own can interleave two writers' columns.
+            assert flow.names(old_db, profile_id) in map(columns_of, range(WRITERS))
