@@ -2,7 +2,6 @@
 # Installs the last release build into the PostgreSQL that PG_CONFIG names, below DESTDIR if that is set.
 source "$(dirname "$0")/common.sh"
 shopt -s nullglob
-export LC_ALL=C # The order of sql/extension/*.sql must not depend on the locale.
 umask 022
 
 lib_dir=${DESTDIR:-}$("$PG_CONFIG" --pkglibdir)
@@ -38,7 +37,7 @@ put() {
 }
 
 put 755 "$lib_dir" "$library" <"$built"
-cat /dev/null "$CHECKOUT"/sql/extension/*.sql | put 644 "$share_dir/extension" "schema_profile--$version.sql"
+"$CHECKOUT/scripts/install_script.sh" | put 644 "$share_dir/extension" "schema_profile--$version.sql"
 for upgrade in "$CHECKOUT"/sql/schema_profile--*--*.sql; do
     put 644 "$share_dir/extension" "${upgrade##*/}" <"$upgrade"
 done

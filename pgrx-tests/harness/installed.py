@@ -1,0 +1,28 @@
+"""The extension's files in a cluster's private copy of PostgreSQL."""
+
+import os
+import subprocess
+import tomllib
+from pathlib import Path
+
+from harness.cluster import CHECKOUT, Cluster
+
+VERSION: str = tomllib.loads((CHECKOUT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
+
+
+def private_root(cluster: Cluster) -> Path:
+    """The DESTDIR that installs into this cluster, and into no other."""
+    return cluster.data_dir.parent / "postgresql"
+
+
+def extension_dir(cluster: Cluster) -> Path:
+    share = subprocess.check_output([os.environ.get("PG_CONFIG", "pg_config"), "--sharedir"], text=True)
+    return private_root(cluster) / share.strip().lstrip("/") / "extension"
+
+
+def remove_extension(cluster: Cluster) -> None:
+    # os.walk does not follow the links that lead into the machine's own PostgreSQL.
+    for folder, _, names in os.walk(private_root(cluster)):
+        for name in names:
+            if name.startswith("schema_profile") or Path(folder).name == "schema_profile":
+                Path(folder, name).unlink()

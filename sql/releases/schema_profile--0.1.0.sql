@@ -1,0 +1,320 @@
+\echo Use "CREATE EXTENSION schema_profile" to load this file. \quit
+
+-- The extension owns code and views, never storage: nothing here creates, reads or grants on a table. So no DROP
+-- EXTENSION can remove a row, and a restore, which runs this before any table exists, gives the same objects.
+
+-- ELTMaestro's own functions and views step aside. A rename works whatever their shape, keeps users' views on them
+-- working, and can be undone. Every overload goes: a leftover one would still win some of the engine's calls.
+DO $$
+DECLARE
+    script_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
+    home pg_catalog.oid;
+    old record;
+    new_name pg_catalog.text;
+BEGIN
+    -- This runs as a superuser, and others may have put functions or operators into the extension's schema.
+    PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
+    home := (SELECT extnamespace FROM pg_extension WHERE extname = 'schema_profile');
+
+    FOR old IN
+        SELECT 'ROUTINE' AS kind, oid::regprocedure::text AS identity, proname AS name, proargtypes::text AS arguments,
+               CASE WHEN prosecdef THEN 'It ran with its owner''s rights; callers now need their own on the tables.' END AS caveat
+          FROM pg_proc
+         WHERE pronamespace = home
+           AND proname IN ('upsert_t_sql_profile_table', 'clear_t_sql_profile_columns', 'add_t_sql_profile_column')
+        UNION ALL
+        SELECT 'TABLE', v.oid::regclass::text, v.relname, NULL,
+               (SELECT format('These roles could read it, and now need SELECT on %s: %s.', t.relname,
+                              string_agg(CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END, ', '))
+                  FROM aclexplode(v.relacl) a, pg_class t
+                 WHERE t.relnamespace = home AND t.relname = 't' || substr(v.relname, 2) AND a.privilege_type = 'SELECT'
+                   AND NOT has_table_privilege(CASE a.grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(a.grantee) END, t.oid, 'SELECT')
+                 GROUP BY t.relname)
+          FROM pg_class v
+         WHERE v.relnamespace = home AND v.relkind IN ('v', 'm') AND v.relname IN ('v_sql_profile_table', 'v_sql_profile_column')
+    LOOP
+        FOR attempt IN 1..100 LOOP
+            new_name := old.name || '_legacy' || CASE attempt WHEN 1 THEN '' ELSE '_' || attempt END;
+            EXIT WHEN NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = home AND relname = new_name)
+                  AND NOT EXISTS (SELECT FROM pg_proc
+                                   WHERE pronamespace = home AND proname = new_name AND proargtypes::text = old.arguments);
+        END LOOP;
+        EXECUTE format('ALTER %s %s RENAME TO %I', old.kind, old.identity, new_name);
+        -- A NOTICE is not shown during CREATE EXTENSION.
+        RAISE WARNING 'renamed % to %', old.identity, new_name
+              USING DETAIL = coalesce(old.caveat, 'The extension takes its place; its uninstall.sql undoes this.');
+    END LOOP;
+
+    FOR old IN
+        SELECT relnamespace::regnamespace AS schema
+          FROM pg_class
+         WHERE relname = 't_sql_profile_table' AND relkind IN ('r', 'p') AND relpersistence <> 't'
+           AND NOT EXISTS (SELECT FROM pg_class WHERE relname = 't_sql_profile_table' AND relnamespace = home)
+    LOOP
+        RAISE WARNING 'profiles exist in schema %, but the extension keeps its own in schema %', old.schema, home::regnamespace
+              USING HINT = format('To use them, drop the extension and run CREATE EXTENSION schema_profile SCHEMA %s.', old.schema);
+    END LOOP;
+
+    PERFORM set_config('search_path', script_path, true);
+END $$;
+
+CREATE FUNCTION setup_profile_storage() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    newest_format CONSTANT integer := 1;
+    audit_columns CONSTANT text := '
+        create_ts       timestamp NOT NULL DEFAULT now(),
+        last_upd_ts     timestamp NOT NULL DEFAULT now(),
+        created_by_user varchar(64) DEFAULT current_user,
+        upd_by_user     varchar(64) DEFAULT current_user';
+    home CONSTANT regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'schema_profile');
+    stored_format integer;
+    legacy_owner regrole;
+    wanted record;
+    relation regclass;
+BEGIN
+    PERFORM pg_advisory_xact_lock(hashtext('schema_profile'), 0);
+    IF to_regclass(home || '.t_sql_profile_format') IS NOT NULL THEN
+        stored_format := (SELECT max(format) FROM @extschema@.t_sql_profile_format);
+    END IF;
+    IF stored_format > newest_format THEN
+        RAISE EXCEPTION 'profile storage has format %, and this build of schema_profile reads %', stored_format, newest_format
+              USING ERRCODE = '55000', HINT = 'Install the newer release again.';
+    END IF;
+
+    -- Side tables have no foreign key into the legacy ones, which users delete from and truncate.
+    FOR wanted IN SELECT * FROM (VALUES
+        ('t_sql_profile_table', false, 'One row for each profile. Name, path and object are in base64.', '
+            profile_id       bigint PRIMARY KEY,
+            profile_type     text NOT NULL,
+            profile_name     text NOT NULL,
+            data_object_path text,
+            data_object_name text,
+            created_by       text,
+            updated_by       text,
+            agent_arg_data   text'),
+        ('t_sql_profile_column', false, 'The current columns of each profile. Name, type and expression are in base64.', '
+            profile_id            bigint,
+            column_order          integer,
+            column_name           text NOT NULL,
+            column_data_type      text NOT NULL,
+            column_expression     text,
+            column_length         bigint,
+            column_decimal_digits integer,
+            PRIMARY KEY (profile_id, column_order)'),
+        ('t_sql_profile_format', true, 'The formats that the side tables have had; the greatest is the current one.', '
+            format integer PRIMARY KEY'),
+        ('t_sql_profile_state', true, 'For each profile: what its last save measured, and each column at its widest.', '
+            profile_id bigint PRIMARY KEY,
+            measured   json,
+            bounds     json')
+    ) t (name, is_side, purpose, definition) LOOP
+        relation := to_regclass(format('%s.%I', home, wanted.name));
+        IF relation IS NULL THEN
+            EXECUTE format('CREATE TABLE %s.%I (%s, %s)', home, wanted.name, wanted.definition, audit_columns);
+            relation := format('%s.%I', home, wanted.name);
+            EXECUTE format('COMMENT ON TABLE %s IS %L', relation, wanted.purpose);
+        END IF;
+        IF wanted.is_side THEN
+            PERFORM @extschema@._profile_share_table(relation, (home || '.t_sql_profile_column')::regclass);
+        END IF;
+    END LOOP;
+
+    IF to_regclass(home || '.seq_profile_id') IS NULL THEN
+        SELECT relowner INTO legacy_owner FROM pg_class WHERE oid = (home || '.t_sql_profile_table')::regclass;
+        EXECUTE format('CREATE SEQUENCE %s.seq_profile_id START %s', home,
+                       (SELECT greatest(max(profile_id), 0) + 1 FROM @extschema@.t_sql_profile_table));
+        COMMENT ON SEQUENCE @extschema@.seq_profile_id IS 'Gives each new profile its id.';
+        EXECUTE format('ALTER SEQUENCE %s.seq_profile_id OWNER TO %s', home, legacy_owner);
+        IF NOT EXISTS (SELECT FROM pg_attrdef WHERE adrelid = (home || '.t_sql_profile_table')::regclass AND adnum = 1) THEN
+            EXECUTE format('ALTER TABLE %s.t_sql_profile_table ALTER profile_id SET DEFAULT nextval(%L)',
+                           home, home || '.seq_profile_id');
+        END IF;
+    END IF;
+
+    PERFORM @extschema@._profile_index_tables(home);
+    IF stored_format IS DISTINCT FROM newest_format THEN
+        INSERT INTO @extschema@.t_sql_profile_format (format) VALUES (newest_format);
+    END IF;
+END $$;
+COMMENT ON FUNCTION setup_profile_storage IS
+    'Creates whatever profile storage is missing, and passes the grants on t_sql_profile_column on to it. Safe to repeat.';
+
+CREATE FUNCTION _profile_share_table(side regclass, model regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    side_owner CONSTANT oid := (SELECT relowner FROM pg_class WHERE oid = side);
+    model_owner CONSTANT regrole := (SELECT relowner FROM pg_class WHERE oid = model);
+    missing record;
+BEGIN
+    IF side_owner <> model_owner AND (SELECT rolsuper FROM pg_roles WHERE rolname = current_user) THEN
+        EXECUTE format('ALTER TABLE %s OWNER TO %s', side, model_owner);
+    END IF;
+    -- Writing a profile in any way means reading and rewriting what is kept beside it.
+    FOR missing IN
+        SELECT a.grantee, p.privilege
+          FROM pg_class c, aclexplode(coalesce(c.relacl, acldefault('r', c.relowner))) a,
+               unnest(CASE WHEN a.privilege_type = 'SELECT' THEN '{SELECT}'::text[]
+                           WHEN a.privilege_type IN ('INSERT', 'UPDATE', 'DELETE') THEN '{SELECT,INSERT,UPDATE,DELETE}'
+                      END) p (privilege)
+         WHERE c.oid = model
+        EXCEPT
+        SELECT a.grantee, a.privilege_type
+          FROM pg_class c, aclexplode(coalesce(c.relacl, acldefault('r', c.relowner))) a
+         WHERE c.oid = side
+    LOOP
+        EXECUTE format('GRANT %s ON %s TO %s', missing.privilege, side,
+                       CASE missing.grantee WHEN 0 THEN 'PUBLIC' ELSE missing.grantee::regrole::text END);
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION _profile_share_table IS 'Internal: lets whoever may read or write one table do the same to another.';
+
+CREATE FUNCTION _profile_index_tables(home regnamespace) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    wanted record;
+    relation regclass;
+BEGIN
+    -- A hash index takes names of any length. The views show ids as bigint, which an index on an integer cannot serve.
+    FOR wanted IN SELECT * FROM (VALUES
+        ('t_sql_profile_table', 'id', 'profile_id', '(profile_id)'),
+        ('t_sql_profile_table', 'name', 'profile_name', 'USING hash (profile_name)'),
+        ('t_sql_profile_column', 'id', 'profile_id', '(profile_id, column_order)'),
+        ('t_sql_profile_table', 'bigint_id', NULL, '((profile_id::bigint))'),
+        ('t_sql_profile_column', 'bigint_id', NULL, '((profile_id::bigint))')
+    ) t (table_name, suffix, first_column, definition) LOOP
+        relation := format('%s.%I', home, wanted.table_name);
+        CONTINUE WHEN to_regclass(format('%s.%s_%s_idx', home, wanted.table_name, wanted.suffix)) IS NOT NULL;
+        CONTINUE WHEN EXISTS (
+            SELECT FROM pg_attribute a
+             WHERE a.attrelid = relation
+               AND CASE WHEN wanted.first_column IS NULL THEN a.attname = 'profile_id' AND a.atttypid = 'bigint'::regtype
+                        ELSE a.attname = wanted.first_column
+                             AND EXISTS (SELECT FROM pg_index i
+                                          WHERE i.indrelid = relation AND i.indkey[0] = a.attnum
+                                            AND i.indisvalid AND i.indpred IS NULL) END);
+        IF NOT pg_has_role((SELECT relowner FROM pg_class WHERE oid = relation), 'USAGE') THEN
+            RAISE WARNING 'could not index table %: only its owner may', relation
+                  USING HINT = 'Run SELECT setup_profile_storage() as that owner.';
+            CONTINUE;
+        END IF;
+        EXECUTE format('CREATE INDEX %s_%s_idx ON %s %s', wanted.table_name, wanted.suffix, relation, wanted.definition);
+        -- Statistics of an almost empty table would freeze sequential scans into prepared plans.
+        IF pg_relation_size(relation) > 1024 * 1024 THEN
+            EXECUTE format('ANALYZE %s', relation);
+        END IF;
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION _profile_index_tables IS 'Internal: creates the plain indexes that the profile tables lack.';
+
+-- JDBC's {? = call ...} demands the return type of the old function, which is integer or bigint. Hence two forms.
+CREATE FUNCTION upsert_t_sql_profile_table(
+    id integer, type text, name text, path text, obj text, created_by text, updated_by text, arg text
+) RETURNS integer LANGUAGE c AS 'MODULE_PATHNAME', 'upsert_by_integer_wrapper';
+COMMENT ON FUNCTION upsert_t_sql_profile_table(integer, text, text, text, text, text, text, text) IS
+    'Creates (id 0) or updates a profile''s header, and returns its id. Name, path and obj are in base64.';
+
+CREATE FUNCTION upsert_t_sql_profile_table(
+    id bigint, type text, name text, path text, obj text, created_by text, updated_by text, arg text
+) RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'upsert_by_bigint_wrapper';
+COMMENT ON FUNCTION upsert_t_sql_profile_table(bigint, text, text, text, text, text, text, text) IS
+    'Creates (id 0) or updates a profile''s header, and returns its id. Name, path and obj are in base64.';
+
+CREATE FUNCTION clear_t_sql_profile_columns(profile_id bigint)
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'clear_t_sql_profile_columns_wrapper';
+COMMENT ON FUNCTION clear_t_sql_profile_columns(bigint) IS 'Removes a profile''s columns, before they are added anew.';
+
+CREATE FUNCTION add_t_sql_profile_column(
+    profile_id bigint, "order" bigint, name text, type text, expr text, length bigint, scale bigint
+) RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'add_t_sql_profile_column_wrapper';
+COMMENT ON FUNCTION add_t_sql_profile_column(bigint, bigint, text, text, text, bigint, bigint) IS
+    'Adds a column to a profile, or replaces the one of that order. Name, type and expr are in base64.';
+
+CREATE FUNCTION _profile_decode(stored text) RETURNS text
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'decode_profile_text_wrapper';
+COMMENT ON FUNCTION _profile_decode IS 'Internal: decodes base64, and leaves what does not decode as it is.';
+
+-- A view that named a table could not be created during a restore, so each stands on a function with a quoted body.
+-- These functions stay inlinable (no STRICT, no SET), which gives the views index scans; and they run with the
+-- caller's rights, so the tables' own grants decide who sees what.
+CREATE FUNCTION _profile_table_rows() RETURNS TABLE (
+    profile_id bigint, profile_type text, profile_name text, data_object_path text, data_object_name text,
+    created_by text, updated_by text, agent_arg_data text
+) STABLE PARALLEL SAFE LANGUAGE sql AS $$
+    SELECT t.profile_id::bigint, t.profile_type::pg_catalog.text,
+           @extschema@._profile_decode(t.profile_name::pg_catalog.text),
+           @extschema@._profile_decode(t.data_object_path::pg_catalog.text),
+           @extschema@._profile_decode(t.data_object_name::pg_catalog.text),
+           t.created_by::pg_catalog.text, t.updated_by::pg_catalog.text, t.agent_arg_data::pg_catalog.text
+      FROM @extschema@.t_sql_profile_table t
+$$;
+COMMENT ON FUNCTION _profile_table_rows IS 'Internal: the rows of v_sql_profile_table.';
+
+CREATE VIEW v_sql_profile_table AS SELECT * FROM @extschema@._profile_table_rows();
+COMMENT ON VIEW v_sql_profile_table IS 'One row for each profile, decoded.';
+
+CREATE FUNCTION _profile_column_rows() RETURNS TABLE (
+    profile_id bigint, column_order integer, column_name text, column_data_type text, column_expression text,
+    column_length bigint, column_decimal_digits integer
+) STABLE PARALLEL SAFE LANGUAGE sql AS $$
+    SELECT c.profile_id::bigint, c.column_order::integer,
+           @extschema@._profile_decode(c.column_name::pg_catalog.text),
+           @extschema@._profile_decode(c.column_data_type::pg_catalog.text),
+           @extschema@._profile_decode(c.column_expression::pg_catalog.text),
+           c.column_length::bigint, c.column_decimal_digits::integer
+      FROM @extschema@.t_sql_profile_column c
+$$;
+COMMENT ON FUNCTION _profile_column_rows IS 'Internal: the rows of v_sql_profile_column.';
+
+CREATE VIEW v_sql_profile_column AS SELECT * FROM @extschema@._profile_column_rows();
+COMMENT ON VIEW v_sql_profile_column IS 'The current columns of each profile, decoded.';
+
+GRANT SELECT ON v_sql_profile_table, v_sql_profile_column TO PUBLIC;
+
+-- Functions that take a profile or a source are VOLATILE, so that one sees what another saved in the same statement.
+
+CREATE FUNCTION profile_source(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS TABLE (
+    column_order integer, column_name text, column_data_type text, column_length bigint, column_decimal_digits integer,
+    column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
+    nullable boolean, null_count bigint, row_count bigint, is_partition boolean
+) ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_source_wrapper';
+COMMENT ON FUNCTION profile_source IS 'Measures a source, and gives a row for each column. Stores nothing.';
+
+CREATE FUNCTION profile_parquet(path text, options jsonb DEFAULT '{}')
+RETURNS TABLE (
+    column_order integer, column_name text, column_data_type text, column_length bigint, column_decimal_digits integer,
+    column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
+    nullable boolean, null_count bigint, row_count bigint, is_partition boolean
+) ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_parquet_wrapper';
+COMMENT ON FUNCTION profile_parquet IS 'Measures a Parquet file, folder or glob, and gives a row for each column. Stores nothing.';
+
+CREATE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
+COMMENT ON FUNCTION save_profile IS 'Measures a source, stores the profile under a name, and returns its id.';
+
+CREATE FUNCTION refresh_profile(profile_id bigint, options jsonb DEFAULT '{}')
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'refresh_profile_wrapper';
+COMMENT ON FUNCTION refresh_profile IS 'Saves a profile again from its recorded source, and returns its id.';
+
+CREATE FUNCTION find_profile(profile_name text)
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'find_profile_wrapper';
+COMMENT ON FUNCTION find_profile IS 'Returns the id of the newest profile of a plain name.';
+
+CREATE FUNCTION drop_profile(profile_id bigint)
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'drop_profile_wrapper';
+COMMENT ON FUNCTION drop_profile IS 'Removes a profile, and all that is kept about it.';
+
+CREATE FUNCTION render_ddl(profile_id bigint, dialect text, table_name text DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS TABLE (statement text) ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'render_ddl_wrapper';
+COMMENT ON FUNCTION render_ddl IS 'Gives the statements that create a table which fits a profile.';
+
+CREATE FUNCTION render_columns(profile_id bigint, dialect text, options jsonb DEFAULT '{}')
+RETURNS TABLE (column_order integer, column_name text, target_name text, target_type text, warning text)
+ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'render_columns_wrapper';
+COMMENT ON FUNCTION render_columns IS 'Gives the name and type that render_ddl chooses for each column, and what does not fit.';
+
+CREATE FUNCTION profile_dialects() RETURNS TABLE (dialect text, aliases text[], verified text)
+STABLE PARALLEL SAFE ROWS 21 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_dialects_wrapper';
+COMMENT ON FUNCTION profile_dialects IS 'Lists the dialects, and whether each is tested on its engine (run), by a parser (parsed) or rests on docs.';
+
