@@ -2,20 +2,21 @@ PG_CONFIG ?= pg_config
 DIALECT ?= redshift
 SCALE ?= 1
 RUNS ?= 7
+MAJORS ?= 15 16 17 18
 FILE ?= examples/orders
 
 # The scripts read these from the environment, where spaces, quotes and dollar signs need no escaping.
 override FILE := $(value FILE)
-export PG_CONFIG DESTDIR FILE DIALECT
+export PG_CONFIG DESTDIR FILE DIALECT FORCE
 
 VENV := target/venv/bin
 
-.PHONY: help build demo install test lint bench
+.PHONY: help build demo install package release-sql test test-full lint bench
 # Targets may install packages, and apt runs one at a time.
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 	@echo 'PG_CONFIG=path chooses the PostgreSQL. On Debian and Ubuntu, each target installs what it lacks.'
 
 build: ## Build the release library
@@ -30,11 +31,21 @@ demo: ## Profile Parquet in a throwaway cluster and print the DDL [FILE=file|fol
 install: build ## Install the release build into the PostgreSQL that PG_CONFIG names [DESTDIR=folder]
 	@scripts/install.sh
 
+package: build ## Write a .deb and a tarball to target/package
+	@scripts/package.sh
+
+release-sql: ## Record this version's install script in sql/releases [FORCE=1]
+	@scripts/release_sql.sh
+
 test: ## Run the Rust tests, then the SQL tests in a throwaway cluster [PYTEST_ARGS='-k name']
 	@scripts/deps.sh build server python jdbc
 	@scripts/cargo.sh build --release
 	scripts/cargo.sh test -p schema_profile_core
-	$(VENV)/pytest $(PYTEST_ARGS)
+	$(VENV)/pytest -m 'not packaging' $(PYTEST_ARGS)
+
+test-full: test ## Also install from each package, and run the SQL tests on the other PostgreSQL versions [MAJORS='17 18']
+	$(VENV)/pytest -m packaging
+	scripts/test_majors.sh $(MAJORS)
 
 lint: ## Check formatting, lints and types
 	@scripts/deps.sh build python linters

@@ -17,6 +17,15 @@ def pytest_configure() -> None:
     os.umask(0o022)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Marks the cases that run on a foreign engine or start Spark to write their files, before -m selects."""
+    for item in items:
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        if params.get("engine", "postgresql") != "postgresql" or params.get("writer") == "spark":
+            item.add_marker(pytest.mark.foreign_engine)
+
+
 @pytest.fixture(scope="session")
 def cluster() -> Iterator[Cluster]:
     with Cluster() as running:

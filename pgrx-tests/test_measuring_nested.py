@@ -81,6 +81,7 @@ def expected_variants():
 
 
 @pytest.mark.parametrize("shredded", [False, True])
+@pytest.mark.foreign_engine
 def test_variant_from_spark(db, folder, shredded):
     def parse(text):
         return f"parse_json(r'{text}')"

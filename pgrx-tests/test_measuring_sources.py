@@ -132,6 +132,7 @@ def test_a_key_that_the_files_hold_has_their_type_and_values(db, folder):
     assert found == {"k": (1, "string", 20, 1, True), "v": (2, "int64", None, 0, False)}
 
 
+@pytest.mark.foreign_engine
 def test_partitions_as_spark_writes_them(db, folder):
     query = "SELECT * FROM VALUES (1, 'a/b: é', DATE'2024-01-01'), (2, '', NULL), (3, NULL, NULL) AS given(v, k, dt)"
     columns = profile(db, spark_query(folder / "spark", query, "k", "dt"))

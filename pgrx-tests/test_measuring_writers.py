@@ -107,6 +107,7 @@ def test_an_empty_row_group_in_mid_file(db, folder):
     assert figures(profile(db, folder), "max_length", "null_count", "row_count") == {"v": (3, 1, 3)}
 
 
+@pytest.mark.foreign_engine
 def test_files_without_a_row_group(db, folder):
     query = "SELECT 'a' AS v WHERE 1 = 0"
     sources = [
@@ -128,6 +129,7 @@ def test_clickhouse_required_columns_and_widest_decimal(db, folder):
     }
 
 
+@pytest.mark.foreign_engine
 def test_spark_void_and_int96(db, folder):
     query = "SELECT NULL AS n, TIMESTAMP'9999-12-31 23:59:59' AS t, TIMESTAMP_NTZ'2024-01-01 00:00:00' AS z"
     columns = profile(db, spark_query(folder / "spark", query))

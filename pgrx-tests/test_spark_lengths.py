@@ -12,6 +12,8 @@ from engines import spark
 from samples.files import write
 from samples.writers import spark_query
 
+pytestmark = pytest.mark.foreign_engine
+
 
 def decimal(text, precision, scale):
     return pa.scalar(Decimal(text), pa.decimal128(precision, scale))

@@ -55,11 +55,19 @@ mirror() {
     fi
 }
 
+# conda's server does not look beside itself: its prefix is written into it at install, padded with zeros to 255 bytes.
+# The copy gets its own prefix in the same way.
+move_conda_prefix() {
+    OLD=${bin_dir%/*} ROOT=$copy perl -0777 -pi -e \
+        '$room = length $ENV{ROOT}; s{(\Q$ENV{OLD}\E/[^\0]*)\0{$room}(?=\0)}{$ENV{ROOT}$1}g' "$CLUSTER_BIN/postgres"
+}
+
 # PostgreSQL finds share/ and lib/ relative to its executable, after resolving links: hence copies of the programs.
 copy_postgresql() (
     umask 022
     mkdir -p "$CLUSTER_BIN"
     cp "$bin_dir"/{postgres,initdb,pg_ctl} "$CLUSTER_BIN"
+    if [ -d "$bin_dir/../conda-meta" ]; then move_conda_prefix; fi
     mirror "$bin_dir"
     mirror "$("$PG_CONFIG" --sharedir)/extension"
     mirror "$("$PG_CONFIG" --sharedir)"
