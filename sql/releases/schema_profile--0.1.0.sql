@@ -9,7 +9,7 @@ DO $$
 DECLARE
     script_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
     home pg_catalog.oid;
-    old record;
+    old pg_catalog.record;
     new_name pg_catalog.text;
 BEGIN
     -- This runs as a superuser, and others may have put functions or operators into the extension's schema.
@@ -232,7 +232,7 @@ COMMENT ON FUNCTION add_t_sql_profile_column(bigint, bigint, text, text, text, b
 
 CREATE FUNCTION _profile_decode(stored text) RETURNS text
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'decode_profile_text_wrapper';
-COMMENT ON FUNCTION _profile_decode IS 'Internal: decodes base64, and leaves what does not decode as it is.';
+COMMENT ON FUNCTION _profile_decode(text) IS 'Internal: decodes base64, and leaves what does not decode as it is.';
 
 -- A view that named a table could not be created during a restore, so each stands on a function with a quoted body.
 -- These functions stay inlinable (no STRICT, no SET), which gives the views index scans; and they run with the
@@ -248,7 +248,7 @@ CREATE FUNCTION _profile_table_rows() RETURNS TABLE (
            t.created_by::pg_catalog.text, t.updated_by::pg_catalog.text, t.agent_arg_data::pg_catalog.text
       FROM @extschema@.t_sql_profile_table t
 $$;
-COMMENT ON FUNCTION _profile_table_rows IS 'Internal: the rows of v_sql_profile_table.';
+COMMENT ON FUNCTION _profile_table_rows() IS 'Internal: the rows of v_sql_profile_table.';
 
 CREATE VIEW v_sql_profile_table AS SELECT * FROM @extschema@._profile_table_rows();
 COMMENT ON VIEW v_sql_profile_table IS 'One row for each profile, decoded.';
@@ -264,7 +264,7 @@ CREATE FUNCTION _profile_column_rows() RETURNS TABLE (
            c.column_length::bigint, c.column_decimal_digits::integer
       FROM @extschema@.t_sql_profile_column c
 $$;
-COMMENT ON FUNCTION _profile_column_rows IS 'Internal: the rows of v_sql_profile_column.';
+COMMENT ON FUNCTION _profile_column_rows() IS 'Internal: the rows of v_sql_profile_column.';
 
 CREATE VIEW v_sql_profile_column AS SELECT * FROM @extschema@._profile_column_rows();
 COMMENT ON VIEW v_sql_profile_column IS 'The current columns of each profile, decoded.';
