@@ -3,7 +3,9 @@
 #![allow(clippy::type_complexity)]
 
 mod arguments;
+mod diff;
 mod engine;
+mod history;
 mod measure;
 mod profiles;
 mod render;

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod datum;
+pub mod relation;
 pub mod report;
 pub mod spi;
 pub mod transaction;

@@ -3,16 +3,36 @@
 use std::ffi::CString;
 
 use pgrx::{GucContext, GucFlags, GucRegistry, GucSetting};
+use schema_profile_core::error::Error;
 use schema_profile_core::measure::Host;
 use schema_profile_core::source::Access;
 
-use crate::pg::{catalog, datum};
+use crate::pg::{catalog, datum, report};
 
 static ALLOWED_PATHS: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static MAX_THREADS: GucSetting<i32> = GucSetting::<i32>::new(8);
 static MEMORY_LIMIT_KB: GucSetting<i32> = GucSetting::<i32>::new(1 << 20);
+static BATCH_RUN_NUM: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
+static JOB_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
+static STEP_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 
 pub fn define() {
+    // Text, since an integer setting cannot hold a bigint.
+    for (name, setting) in [
+        (c"schema_profile.batch_run_num", &BATCH_RUN_NUM),
+        (c"schema_profile.job_id", &JOB_ID),
+        (c"schema_profile.step_id", &STEP_ID),
+    ] {
+        let purpose = c"Part of the ELTMaestro run that new versions are credited to.";
+        GucRegistry::define_string_guc(
+            name,
+            purpose,
+            c"A whole number.",
+            setting,
+            GucContext::Userset,
+            GucFlags::default(),
+        );
+    }
     GucRegistry::define_string_guc(
         c"schema_profile.allowed_paths",
         c"Folders that may be read without pg_read_server_files.",
@@ -52,4 +72,31 @@ pub fn host() -> Host {
         max_threads: MAX_THREADS.get() as usize,
         memory_limit: MEMORY_LIMIT_KB.get() as usize * 1024,
     }
+}
+
+/// ELTMaestro's run, as far as the connection has said.
+pub struct Run {
+    pub batch_run_num: Option<i64>,
+    pub job_id: Option<i64>,
+    pub step_id: Option<i32>,
+}
+
+pub fn run() -> Run {
+    Run {
+        batch_run_num: number(&BATCH_RUN_NUM, "batch_run_num"),
+        job_id: number(&JOB_ID, "job_id"),
+        step_id: number(&STEP_ID, "step_id"),
+    }
+}
+
+/// A wrong value must not cost the engine its save.
+fn number<T: std::str::FromStr>(setting: &GucSetting<Option<CString>>, name: &str) -> Option<T> {
+    let text = Some(datum::from_server(setting.get()?.as_bytes())).filter(|text| !text.trim().is_empty())?;
+    let ignore = |_: &T::Err| {
+        report::warn(
+            &Error::invalid(format!("ignoring invalid value for schema_profile.{name}: \"{text}\""))
+                .with_hint("Set it to a whole number."),
+        )
+    };
+    text.trim().parse().inspect_err(ignore).ok()
 }

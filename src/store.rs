@@ -4,7 +4,9 @@ mod agent_args;
 pub mod encoding;
 mod engine;
 mod headers;
+mod naming;
 mod reading;
+mod recording;
 mod saving;
 mod statements;
 
@@ -16,6 +18,7 @@ use schema_profile_core::error::{Code, Error, Result};
 pub use agent_args::AgentArgs;
 pub use engine::ColumnRow;
 pub use headers::HeaderRow;
+pub use reading::{History, Standing};
 pub use saving::{Save, Target};
 
 use crate::pg::catalog;
@@ -36,10 +39,23 @@ pub struct Store<'a> {
 
 /// Opens the storage in the schema of the calling function, whatever the `search_path`.
 pub fn open<T>(call: FunctionCallInfo, body: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
+    open_under(Snapshot::Fresh, call, body)
+}
+
+/// For a function behind a view, which has to see what the rest of the query sees.
+pub fn open_for_query<T>(call: FunctionCallInfo, body: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
+    open_under(Snapshot::Callers, call, body)
+}
+
+fn open_under<T>(snapshot: Snapshot, call: FunctionCallInfo, body: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
     let schema = catalog::schema_of(call);
     let (headers, columns) = (required(schema, c"t_sql_profile_table")?, required(schema, c"t_sql_profile_column")?);
     let state = catalog::relation(schema, c"t_sql_profile_state");
-    spi::connect(|connection| body(&Store { connection, schema, headers, columns, state, snapshot: Snapshot::Fresh }))
+    spi::connect(|connection| body(&Store { connection, schema, headers, columns, state, snapshot }))
+}
+
+pub fn ensure_exists(call: FunctionCallInfo, with_side_tables: bool) -> Result<()> {
+    open(call, |store| if with_side_tables { required(store.schema, c"t_sql_profile_state").map(drop) } else { Ok(()) })
 }
 
 fn required(schema: Oid, name: &CStr) -> Result<Oid> {
@@ -76,7 +92,7 @@ impl Store<'_> {
     }
 
     /// For whatever cannot do without the side tables.
-    fn ensure_set_up(&self) -> Result<()> {
+    pub fn ensure_set_up(&self) -> Result<()> {
         if self.state.is_none() {
             return Err(not_set_up("profile storage is not set up".to_owned()));
         }

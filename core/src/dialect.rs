@@ -1,8 +1,10 @@
 //! What each target accepts, as data. Shared code reads these rules and never asks which dialect it has.
 
+mod alter;
 mod rules;
 mod types;
 
+pub use alter::*;
 pub use rules::*;
 pub use types::*;
 
@@ -25,6 +27,7 @@ pub struct Dialect {
     pub literal: Literal,
     pub types: Types,
     pub create: Create,
+    pub alter: Alter,
     /// Whether a bare load needs a table with exactly the columns of the files.
     pub loads_by_position: bool,
 }

@@ -19,6 +19,7 @@ pub enum Code {
     UndefinedColumn,
     UndefinedObject,
     TypeConflict,
+    Refused,
     Limit,
     TooManyColumns,
     NotReady,

@@ -3,6 +3,7 @@
 
 pub mod control;
 pub mod dialect;
+pub mod diff;
 pub mod error;
 pub mod measure;
 pub mod model;

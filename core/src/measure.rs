@@ -5,6 +5,7 @@ mod memory;
 mod merge;
 mod parquet;
 mod pool;
+mod record;
 mod tally;
 
 use crate::control::Control;
@@ -14,7 +15,9 @@ use crate::options::Options;
 use crate::source::{Access, Listing, Selection};
 use merge::Merge;
 pub use pool::STACK_BYTES;
-use tally::Ledger;
+pub use record::{FileRecord, diff_files, trace_to_files};
+use tally::{Book, Ledger};
+pub use tally::{Layout, LayoutColumn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileFormat {
@@ -29,11 +32,20 @@ pub struct MeasureOptions {
     /// Microseconds since 1970.
     pub modified_after: Option<i64>,
     pub threads: Option<u32>,
+    /// Not an option of the user's: whether to keep what each file holds.
+    pub keep_files: bool,
 }
 
 impl Default for MeasureOptions {
     fn default() -> Self {
-        Self { partitions: true, binary_as_string: false, case_sensitive: false, modified_after: None, threads: None }
+        Self {
+            partitions: true,
+            binary_as_string: false,
+            case_sensitive: false,
+            modified_after: None,
+            threads: None,
+            keep_files: false,
+        }
     }
 }
 
@@ -49,6 +61,7 @@ impl MeasureOptions {
                 parse_time(value.as_str()?)
             })?,
             threads: options.positive("threads")?,
+            keep_files: false,
         })
     }
 }
@@ -77,6 +90,8 @@ pub struct Measurement {
     pub columns: Vec<Column>,
     /// The codecs met, in alphabetical order.
     pub compression: Vec<&'static str>,
+    /// In path order; empty without `keep_files`.
+    pub files: Vec<FileRecord>,
 }
 
 /// What every reader of a format is given.
@@ -101,9 +116,10 @@ pub fn measure_files(
 
     // Each file is measured in its own types. Only a column that then prints differently in the merged
     // type is read a second time, so uniform files take one pass.
-    let ledger = Ledger::new(listing.files.len());
+    let ledger = Ledger::new(listing.files.len(), options.keep_files);
     parquet::scan(&job, &(0..listing.files.len()).collect::<Vec<_>>(), &ledger)?;
     let mut book = ledger.close();
+    let files = if options.keep_files { records(&book, &listing) } else { Vec::new() };
     let merge = Merge::settle(&book, &listing.files, options)?;
     let stale = merge.retarget(&mut book);
     if !stale.is_empty() {
@@ -111,6 +127,15 @@ pub fn measure_files(
         parquet::scan(&job, &stale, &ledger)?;
         book = ledger.close();
     }
-    let value = Measurement { columns: merge.columns(&book), compression: book.codecs.into_iter().collect() };
+    let value = Measurement { columns: merge.columns(&book), compression: book.codecs.into_iter().collect(), files };
     Ok(Warned { value, warnings: merge.warnings })
+}
+
+fn records(book: &Book, listing: &Listing) -> Vec<FileRecord> {
+    let records = listing.files.iter().zip(&book.files).map(|(file, facts)| {
+        let tally = &book.tallies[facts.tally];
+        let columns = tally.columns.iter().map(|column| (column.values, column.extent)).collect();
+        FileRecord { file: file.clone(), rows: facts.rows, layout: tally.layout.clone(), columns }
+    });
+    records.collect()
 }

@@ -2,6 +2,7 @@
 
 pub mod calendar;
 mod column;
+mod declared;
 mod grow;
 mod jdbc;
 mod logical;
@@ -11,10 +12,11 @@ pub mod scalar;
 mod widen;
 
 pub use column::{Column, DayRange, Detail, LENGTH_CAP, MIN_LENGTH, length_class};
+pub use declared::{ANY_DECIMAL, DeclaredType};
 pub use grow::{grow, widest};
 pub use jdbc::{JdbcType, Reading};
 pub use logical::{Field, LogicalType, MAX_DECIMAL_PRECISION, MAX_NESTING};
-pub use matching::{Matched, match_names, pair_names};
+pub use matching::{Matched, match_names, pair_columns, pair_names};
 pub use widen::{covers, widen};
 
 /// The most columns, counting nested fields, that a source may have.
@@ -30,4 +32,13 @@ pub struct Profile {
     pub columns: Vec<Column>,
     /// What `widest` makes of all versions from the baseline to this one.
     pub bounds: Vec<Column>,
+    /// The last definition of each column that has left since the baseline.
+    pub departed: Vec<Column>,
+}
+
+impl Profile {
+    /// Whether it was written down as a list of columns, with no data behind it.
+    pub fn is_declared(&self) -> bool {
+        self.kind == "COLUMNS"
+    }
 }

@@ -41,7 +41,7 @@ impl Options {
         &self.given
     }
 
-    /// Reads one option. `expected` completes the sentence "Valid values are ...".
+    /// Reads one option; null stands for its default. `expected` completes the sentence "Valid values are ...".
     pub fn read<T>(
         &mut self,
         key: &'static str,
@@ -49,7 +49,7 @@ impl Options {
         parse: impl FnOnce(&Value) -> Option<T>,
     ) -> Result<Option<T>> {
         self.known.insert(key);
-        let Some(value) = self.given.get(key) else { return Ok(None) };
+        let Some(value) = self.given.get(key).filter(|value| !value.is_null()) else { return Ok(None) };
         parse(value).map(Some).ok_or_else(|| {
             Error::invalid(format!("invalid value for option \"{key}\": {}", excerpt(&value.to_string())))
                 .with_hint(format!("Valid values are {expected}."))

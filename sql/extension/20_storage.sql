@@ -44,10 +44,42 @@ BEGIN
             PRIMARY KEY (profile_id, column_order)'),
         ('t_sql_profile_format', true, 'The formats that the side tables have had; the greatest is the current one.', '
             format integer PRIMARY KEY'),
-        ('t_sql_profile_state', true, 'For each profile: what its last save measured, and each column at its widest.', '
-            profile_id bigint PRIMARY KEY,
-            measured   json,
-            bounds     json')
+        ('t_sql_profile_state', true, 'For each profile: what its last save measured, and who is rewriting it.', '
+            profile_id    bigint PRIMARY KEY,
+            measured      json,
+            attempt       json,
+            opened_at     timestamptz,
+            opened_by     text,
+            updated_by    text,
+            batch_run_num bigint,
+            job_id        bigint,
+            step_id       integer'),
+        ('t_sql_profile_version', true, 'Each recorded version of a profile, with each column at its widest so far.', '
+            profile_id    bigint,
+            version       integer,
+            created_at    timestamptz NOT NULL,
+            created_by    text,
+            updated_by    text,
+            batch_run_num bigint,
+            job_id        bigint,
+            step_id       integer,
+            column_count  integer NOT NULL,
+            columns       json NOT NULL,
+            bounds        json,
+            departed      json,
+            PRIMARY KEY (profile_id, version)'),
+        ('t_sql_profile_change', true, 'The changes that led to each recorded version.', '
+            profile_id  bigint,
+            version     integer,
+            position    integer,
+            changed_at  timestamptz NOT NULL,
+            column_name text NOT NULL,
+            change      text NOT NULL,
+            old_value   text,
+            new_value   text,
+            severity    text NOT NULL,
+            first_file  text,
+            PRIMARY KEY (profile_id, version, position)')
     ) t (name, is_side, purpose, definition) LOOP
         relation := to_regclass(format('%s.%I', home, wanted.name));
         IF relation IS NULL THEN
@@ -75,6 +107,8 @@ BEGIN
     PERFORM @extschema@._profile_index_tables(home);
     IF stored_format IS DISTINCT FROM newest_format THEN
         INSERT INTO @extschema@.t_sql_profile_format (format) VALUES (newest_format);
+        -- The profiles that are there already become version 1.
+        PERFORM @extschema@.record_profile_versions();
     END IF;
 END $$;
 COMMENT ON FUNCTION setup_profile_storage IS
@@ -120,6 +154,9 @@ BEGIN
         ('t_sql_profile_table', 'id', 'profile_id', '(profile_id)'),
         ('t_sql_profile_table', 'name', 'profile_name', 'USING hash (profile_name)'),
         ('t_sql_profile_column', 'id', 'profile_id', '(profile_id, column_order)'),
+        ('t_sql_profile_state', 'open', 'opened_at', '(opened_at) WHERE opened_at IS NOT NULL'),
+        ('t_sql_profile_version', 'run', 'batch_run_num', '(batch_run_num) WHERE batch_run_num IS NOT NULL'),
+        ('t_sql_profile_change', 'time', 'changed_at', '(changed_at)'),
         ('t_sql_profile_table', 'bigint_id', NULL, '((profile_id::bigint))'),
         ('t_sql_profile_column', 'bigint_id', NULL, '((profile_id::bigint))')
     ) t (table_name, suffix, first_column, definition) LOOP

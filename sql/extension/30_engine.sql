@@ -25,10 +25,15 @@ CREATE FUNCTION _profile_decode(stored text) RETURNS text
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'decode_profile_text_wrapper';
 COMMENT ON FUNCTION _profile_decode(text) IS 'Internal: decodes base64, and leaves what does not decode as it is.';
 
+-- IMMUTABLE only so that the planner calls it before it inlines a view, and a missing table is an error with a hint.
+CREATE FUNCTION _profile_require_storage(with_side_tables boolean) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'require_storage_wrapper';
+COMMENT ON FUNCTION _profile_require_storage IS 'Internal: fails unless the profile tables exist.';
+
 -- A view that named a table could not be created during a restore, so each stands on a function with a quoted body.
 -- These functions stay inlinable (no STRICT, no SET), which gives the views index scans; and they run with the
 -- caller's rights, so the tables' own grants decide who sees what.
-CREATE FUNCTION _profile_table_rows() RETURNS TABLE (
+CREATE FUNCTION _profile_table_rows(ready boolean) RETURNS TABLE (
     profile_id bigint, profile_type text, profile_name text, data_object_path text, data_object_name text,
     created_by text, updated_by text, agent_arg_data text
 ) STABLE PARALLEL SAFE LANGUAGE sql AS $$
@@ -41,10 +46,11 @@ CREATE FUNCTION _profile_table_rows() RETURNS TABLE (
 $$;
 COMMENT ON FUNCTION _profile_table_rows() IS 'Internal: the rows of v_sql_profile_table.';
 
-CREATE VIEW v_sql_profile_table AS SELECT * FROM @extschema@._profile_table_rows();
+CREATE VIEW v_sql_profile_table AS
+SELECT * FROM @extschema@._profile_table_rows(@extschema@._profile_require_storage(false));
 COMMENT ON VIEW v_sql_profile_table IS 'One row for each profile, decoded.';
 
-CREATE FUNCTION _profile_column_rows() RETURNS TABLE (
+CREATE FUNCTION _profile_column_rows(ready boolean) RETURNS TABLE (
     profile_id bigint, column_order integer, column_name text, column_data_type text, column_expression text,
     column_length bigint, column_decimal_digits integer
 ) STABLE PARALLEL SAFE LANGUAGE sql AS $$
@@ -57,7 +63,8 @@ CREATE FUNCTION _profile_column_rows() RETURNS TABLE (
 $$;
 COMMENT ON FUNCTION _profile_column_rows() IS 'Internal: the rows of v_sql_profile_column.';
 
-CREATE VIEW v_sql_profile_column AS SELECT * FROM @extschema@._profile_column_rows();
+CREATE VIEW v_sql_profile_column AS
+SELECT * FROM @extschema@._profile_column_rows(@extschema@._profile_require_storage(false));
 COMMENT ON VIEW v_sql_profile_column IS 'The current columns of each profile, decoded.';
 
 GRANT SELECT ON v_sql_profile_table, v_sql_profile_column TO PUBLIC;

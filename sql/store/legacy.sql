@@ -54,13 +54,6 @@ SELECT column_name::pg_catalog.text, column_data_type::pg_catalog.text, column_e
  WHERE profile_id == $1
  ORDER BY column_order
 
--- name: greatest_order
-SELECT column_order::bigint
-  FROM @schema@.t_sql_profile_column c
- WHERE profile_id == $1 AND column_order IS NOT NULL
- ORDER BY c.column_order DESC
- LIMIT 1
-
 -- name: insert_column
 INSERT INTO @schema@.t_sql_profile_column
        (profile_id, column_order, column_name, column_data_type, column_expression, column_length, column_decimal_digits)

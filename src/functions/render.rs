@@ -1,20 +1,22 @@
-//! `render_ddl`, `render_columns` and `profile_dialects`.
+//! The functions that render statements, and `profile_dialects`.
 
 use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
 use schema_profile_core::dialect::{self, Dialect};
-use schema_profile_core::error::Result;
+use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::model::Profile;
 use schema_profile_core::options::Options;
-use schema_profile_core::render::{self, RenderOptions};
+use schema_profile_core::render::{self, AlterOptions, Origin, RenderOptions};
 
 use super::arguments;
 use crate::pg::datum::{Jsonb, Text};
-use crate::pg::report::{boundary, heed};
-use crate::store;
+use crate::pg::report::{boundary, heed, warn};
+use crate::store::{self, History};
 
 /// The arguments that all render functions have.
 struct Rendering {
+    history: History,
+    version: i32,
     profile: Profile,
     dialect: &'static Dialect,
     options: RenderOptions,
@@ -22,6 +24,7 @@ struct Rendering {
 }
 
 impl Rendering {
+    /// Reads the options that are left in `given`.
     fn read(
         call: FunctionCallInfo,
         profile_id: Option<i64>,
@@ -31,8 +34,42 @@ impl Rendering {
         let id = arguments::required(profile_id, "profile_id")?;
         let dialect = dialect::find(&arguments::text(dialect, "dialect")?)?;
         let (options, strict) = (RenderOptions::read(&mut given)?, given.flag("strict", false)?);
+        let version = given.positive("version")?.map(|number| number as i32);
         given.finish()?;
-        Ok(Self { profile: store::open(call, |store| store.profile(id))?, dialect, options, strict })
+        store::open(call, |store| {
+            let history = store.history(id)?;
+            let version = store.version(&history, version)?;
+            Ok(Self { version: version.number, profile: history.profile(version), history, dialect, options, strict })
+        })
+    }
+
+    /// The version that a table starts from: by default the one before. `None` if there is nothing to do.
+    fn earlier_version(&self, store: &store::Store, number: Option<i32>) -> Result<Option<Profile>> {
+        let version =
+            match number {
+                Some(number) if number == self.version => None,
+                Some(number) if (self.version..=self.history.newest.number).contains(&number) => {
+                    return Err(Error::invalid(format!(
+                        "cannot alter a table from version {number} back to version {}",
+                        self.version
+                    ))
+                    .with_hint("A table takes the data of its earlier versions as it is."));
+                }
+                Some(_) => Some(store.version(&self.history, number)?),
+                None if self.version <= 1 => None,
+                None => store.older_version(&self.history, self.version - 1)?.or_else(|| {
+                    let message = format!(
+                        "version {} of profile \"{}\" has been pruned, so its step cannot be rendered",
+                        self.version - 1,
+                        self.profile.name
+                    );
+                    warn(&Error::new(Code::UndefinedObject, message).with_hint(
+                        "Describe the table in a profile of its own, and pass it as option \"from_profile\".",
+                    ));
+                    None
+                }),
+            };
+        Ok(version.map(|version| self.history.profile(version)))
     }
 }
 
@@ -46,7 +83,7 @@ fn render_ddl(
 ) -> SetOfIterator<'static, Text> {
     let statements = boundary(|| {
         let table_name = arguments::before_options(table_name, "table_name")?;
-        let Rendering { profile, dialect, options, strict } =
+        let Rendering { profile, dialect, options, strict, .. } =
             Rendering::read(call, profile_id, dialect, arguments::options(options)?)?;
         heed(render::render_ddl(&profile, dialect, table_name.as_deref(), &options)?, strict)
     });
@@ -70,7 +107,7 @@ fn render_columns(
     ),
 > {
     let columns = boundary(|| {
-        let Rendering { profile, dialect, options, strict } =
+        let Rendering { profile, dialect, options, strict, .. } =
             Rendering::read(call, profile_id, dialect, arguments::options(options)?)?;
         let rendered = render::render_columns(&profile, dialect, &options)?;
         // The warnings are in the result.
@@ -80,6 +117,56 @@ fn render_columns(
         let warning = column.warning().map(Text);
         (column.index as i32 + 1, Text(column.source_name), Text(column.name), Text(column.sql_type), warning)
     }))
+}
+
+#[pg_extern(sql = false)]
+fn render_alter(
+    call: FunctionCallInfo,
+    profile_id: Option<i64>,
+    dialect: Option<Text>,
+    from_version: Option<i32>,
+    table_name: Option<Text>,
+    options: Option<Jsonb>,
+) -> TableIterator<
+    'static,
+    (
+        name!(step, i32),
+        name!(statement, Text),
+        name!(cost, &'static str),
+        name!(transactional, bool),
+        name!(note, Text),
+    ),
+> {
+    let steps = boundary(|| {
+        let table_name = arguments::before_options(table_name, "table_name")?;
+        let mut given = arguments::options(options)?;
+        let alter = AlterOptions::read(&mut given)?;
+        let from_profile = given.read("from_profile", "the ids and names of profiles", |value| {
+            Some(value.clone()).filter(|value| value.is_i64() || value.is_string())
+        })?;
+        if from_profile.is_some() && from_version.is_some() {
+            return Err(Error::invalid("cannot start from both from_version and option \"from_profile\"")
+                .with_hint("Leave one of them out."));
+        }
+        let rendering = Rendering::read(call, profile_id, dialect, given)?;
+        let start = store::open(call, |store| {
+            store.ensure_set_up()?;
+            let Some(table) = &from_profile else { return rendering.earlier_version(store, from_version) };
+            let history = store.history(
+                table.as_i64().map_or_else(|| store.find_or_suggest(table.as_str().unwrap_or_default()), Ok)?,
+            )?;
+            Ok(Some(history.profile(history.newest.clone())))
+        })?;
+        let Some(start) = &start else { return Ok(Vec::new()) };
+        let origin = if from_profile.is_some() { Origin::Table(start) } else { Origin::Version(start) };
+        let Rendering { profile, dialect, options, strict, .. } = &rendering;
+        heed(render::render_alter(origin, profile, dialect, table_name.as_deref(), options, &alter)?, *strict)
+    });
+    TableIterator::new(
+        (1..).zip(steps).map(|(number, step)| {
+            (number, Text(step.statement), step.cost.label(), step.transactional, Text(step.note))
+        }),
+    )
 }
 
 #[pg_extern(sql = false)]

@@ -2,12 +2,13 @@
 
 use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
+use schema_profile_core::diff::{Change, Severity, Version};
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::options::Options;
 use serde_json::{Map, Value};
 
 use super::arguments;
-use crate::measuring::Request;
+use crate::measuring::{self, Request};
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::report::boundary;
 use crate::store::{self, AgentArgs, Save, Target};
@@ -71,12 +72,14 @@ fn save(
         options.text("object_path")?.unwrap_or_else(|| name.split_once('.').map_or(name, |(_, path)| path).to_owned());
     let role = options.choice("role", &[("source", "source"), ("target", "target")])?.unwrap_or("source");
     let reset = options.flag("reset", false)?;
+    let refuse = options
+        .choice("refuse", &[Severity::Breaking, Severity::Alter].map(|severity| (severity.label(), severity)))?;
     options.finish()?;
     store::open(call, |store| store.ensure_can_save())?;
 
-    let measurement = request.measure()?;
+    let measurement = request.measure_keeping_files()?;
     let mut replayed: Map<String, Value> = options.given().clone();
-    replayed.retain(|key, _| !ONE_CALL_OPTIONS.contains(&key.as_str()));
+    replayed.retain(|key, value| !value.is_null() && !ONE_CALL_OPTIONS.contains(&key.as_str()));
     let agent_args = AgentArgs {
         file_format: Some(AgentArgs::spell_format(request.format_name)),
         compression: Some(measurement.compression.join(",")).filter(|codecs| !codecs.is_empty()),
@@ -90,8 +93,24 @@ fn save(
         object_name,
         object_path,
         agent_args: agent_args.to_string(),
-        columns: measurement.columns,
-        reset,
     };
-    store::open(call, |store| store.save(&save))
+    let fold_in = |before: &Version| {
+        let (columns, step) = measuring::fold_in(before, &measurement, reset)?;
+        refuse.map_or(Ok(()), |least| ensure_milder(name, &step.changes, least))?;
+        Ok((columns, step))
+    };
+    store::open(call, |store| store.save(&save, fold_in))
+}
+
+fn ensure_milder(name: &str, changes: &[Change], refused: Severity) -> Result<()> {
+    if changes.iter().all(|change| change.kind.severity() < refused) {
+        return Ok(());
+    }
+    let listed = changes.iter().filter(|change| change.kind.severity() >= refused);
+    Err(Error::new(
+        Code::Refused,
+        format!("saving would change profile \"{name}\" in ways that option \"refuse\" forbids"),
+    )
+    .with_detail(Change::list(listed))
+    .with_hint("Nothing was stored. To accept the changes, save without the option, or set it to null."))
 }

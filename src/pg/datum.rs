@@ -72,6 +72,14 @@ pub fn is_representable(text: &str) -> bool {
     }
 }
 
+/// For text that has to be shown or stored even where the database's encoding lacks some of it.
+pub fn escaped_if_needed(text: &str) -> String {
+    if is_representable(text) || database_is_utf8() {
+        return text.to_owned();
+    }
+    text.chars().map(|c| if c.is_ascii() { c.to_string() } else { c.escape_unicode().to_string() }).collect()
+}
+
 #[derive(Clone, Debug)]
 pub struct Text(pub String);
 

@@ -68,6 +68,7 @@ fn sqlstate(code: Code) -> PgSqlErrorCode {
         Code::UndefinedColumn => ERRCODE_UNDEFINED_COLUMN,
         Code::UndefinedObject => ERRCODE_UNDEFINED_OBJECT,
         Code::TypeConflict => ERRCODE_DATATYPE_MISMATCH,
+        Code::Refused => ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION,
         Code::Limit => ERRCODE_PROGRAM_LIMIT_EXCEEDED,
         Code::TooManyColumns => ERRCODE_TOO_MANY_COLUMNS,
         Code::NotReady => ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,

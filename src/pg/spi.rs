@@ -30,6 +30,7 @@ arguments_from!(
     i32,
     i64,
     Oid,
+    pgrx::datum::Interval,
     Option<i32>,
     Option<i64>,
     Vec<i64>,
@@ -56,6 +57,8 @@ impl From<&str> for Argument {
 pub enum Snapshot {
     /// That of a new statement, as in a volatile function.
     Fresh,
+    /// That of the calling query, as in a stable function. Only for reading.
+    Callers,
     /// All that is committed, whatever the isolation level. Only for reading.
     Latest,
 }

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 
 use pgrx::pg_sys;
+use schema_profile_core::diff::Version;
 use schema_profile_core::error::{Code, Error, Result};
 
-use super::{Store, no_such_profile};
+use super::{Store, encoding, no_such_profile};
 use crate::pg::transaction::{self, Moment};
 use crate::pg::{catalog, report};
 
@@ -26,6 +27,8 @@ struct Held {
     moment: Moment,
     profile_id: i64,
     greatest_order: Option<i64>,
+    /// History knows that a rewrite is under way, or cannot be told.
+    is_open: bool,
 }
 
 thread_local! {
@@ -36,30 +39,25 @@ impl Store<'_> {
     pub fn clear_columns(&self, id: i64) -> Result<()> {
         let exists = self.lock_if_permitted(id);
         if exists {
-            self.beside_legacy_rows(id, || {
-                self.run("forget_measured", &[id.into()]);
-                Ok(())
-            });
+            self.beside_legacy_rows(id, || self.open_rewrite(id, true));
         }
         self.run("delete_columns", &[id.into()]);
-        HELD.set(exists.then(|| Held { moment: transaction::now(), profile_id: id, greatest_order: None }));
+        HELD.set(exists.then(|| Held {
+            moment: transaction::now(),
+            profile_id: id,
+            greatest_order: None,
+            is_open: true,
+        }));
         Ok(())
     }
 
     pub fn add_column(&self, id: i64, row: &ColumnRow) -> Result<()> {
-        // Before setup there may be no index, and looking for a row to replace would read the whole table.
-        let replaces = || {
-            self.state.is_some()
-                && [pg_sys::ACL_SELECT, pg_sys::ACL_DELETE].into_iter().all(|needed| catalog::may(self.columns, needed))
-        };
-        let greatest_order = match HELD.take().filter(|held| held.profile_id == id && held.moment == transaction::now())
-        {
-            Some(held) => held.greatest_order,
-            None if !self.lock_if_permitted(id) => return Err(no_such_profile(id)),
-            None if replaces() => self.run("greatest_order", &[id.into()]).value(),
-            None => None,
-        };
-        if greatest_order >= Some(row.order) && replaces() {
+        let held = HELD.take().filter(|held| held.profile_id == id && held.moment == transaction::now());
+        let held = held.map_or_else(|| self.take_hold(id), Ok)?;
+        if !held.is_open {
+            self.beside_legacy_rows(id, || self.open_rewrite(id, false));
+        }
+        if held.greatest_order >= Some(row.order) && self.can_replace() {
             self.run("delete_column", &[id.into(), row.order.into()]);
         }
         let (name, data_type, expression) = (row.name.as_str(), row.data_type.as_str(), row.expression.as_deref());
@@ -75,12 +73,38 @@ impl Store<'_> {
                 row.scale.into(),
             ],
         );
+        let is_last = encoding::try_decode(name).is_some_and(|name| Version::is_end_mark(&name));
+        if is_last {
+            self.beside_legacy_rows(id, || self.close_rewrite(id));
+        }
         HELD.set(Some(Held {
             moment: transaction::now(),
-            profile_id: id,
-            greatest_order: greatest_order.max(Some(row.order)),
+            greatest_order: held.greatest_order.max(Some(row.order)),
+            is_open: !is_last,
+            ..held
         }));
         Ok(())
+    }
+
+    fn take_hold(&self, id: i64) -> Result<Held> {
+        if !self.lock_if_permitted(id) {
+            return Err(no_such_profile(id));
+        }
+        let (greatest_order, is_open) = match (self.can_replace(), self.can_read_side_tables()) {
+            (true, true) => self
+                .run("read_progress", &[id.into()])
+                .first()
+                .map_or((None, true), |row| (row.get(0), row.get(1) == Some(true))),
+            (true, false) => (Some(i64::MAX), true),
+            (false, _) => (None, true),
+        };
+        Ok(Held { moment: transaction::now(), profile_id: id, greatest_order, is_open })
+    }
+
+    /// Before setup there may be no index, and looking for a row to replace would read the whole table.
+    fn can_replace(&self) -> bool {
+        self.state.is_some()
+            && [pg_sys::ACL_SELECT, pg_sys::ACL_DELETE].into_iter().all(|needed| catalog::may(self.columns, needed))
     }
 
     /// The old `clear_` and `add_` needed no privilege on the header table. False if there is no such profile.

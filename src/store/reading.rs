@@ -1,21 +1,68 @@
 //! Reading a profile: the legacy rows are the truth, and the side tables add what they know of them.
 
+use schema_profile_core::diff::{Change, Kind, Rewrite, Step, Version};
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::model::{Column, Profile};
+use schema_profile_core::model::{Column, Profile, pair_columns, widest};
 
 use super::{Store, encoding};
 use crate::pg::report;
 use crate::pg::spi::Row;
 
-/// A profile's columns as they stand.
+/// A profile's rows as they stand, and the last version that was recorded for it.
 #[derive(Default)]
-pub(super) struct Current {
-    pub columns: Vec<Column>,
-    pub bounds: Vec<Column>,
+pub struct Current {
+    pub(super) live: Vec<Column>,
+    pub(super) recorded: Version,
+    pub(super) rewrite: Rewrite,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Recorded,
+    /// The live rows are a version that no call has recorded yet.
+    Pending,
+    Unfinished,
+}
+
+impl Current {
+    pub fn standing(&self) -> Standing {
+        match &self.recorded {
+            recorded if recorded.is_same_as(&self.live) => Standing::Recorded,
+            recorded if recorded.is_unfinished(&self.live, &self.rewrite) => Standing::Unfinished,
+            _ => Standing::Pending,
+        }
+    }
+
+    /// The last finished version, with the changes that are not recorded yet.
+    pub fn newest(&self) -> Step {
+        match self.standing() {
+            Standing::Unfinished => Step { version: self.recorded.clone(), changes: Vec::new() },
+            _ => self.recorded.step(&self.live, false),
+        }
+    }
+}
+
+/// The newest version of a profile, from which the older ones are reached.
+pub struct History {
+    pub id: i64,
+    pub newest: Version,
+    /// Its name and kind.
+    heading: Profile,
+    pub pending: Option<Vec<Change>>,
+}
+
+impl History {
+    pub fn name(&self) -> &str {
+        &self.heading.name
+    }
+
+    pub fn profile(&self, version: Version) -> Profile {
+        Profile { columns: version.columns, bounds: version.bounds, departed: version.departed, ..self.heading.clone() }
+    }
 }
 
 impl Store<'_> {
-    pub fn profile(&self, id: i64) -> Result<Profile> {
+    pub fn history(&self, id: i64) -> Result<History> {
         let header = self.header(id)?;
         if self.state.is_some() && !self.can_read_side_tables() {
             report::warn(
@@ -27,25 +74,82 @@ impl Store<'_> {
                 .with_hint("After a grant on t_sql_profile_column, run SELECT setup_profile_storage() again."),
             );
         }
-        let Current { columns, bounds } = self.current(id)?;
-        Ok(Profile { name: header.name, kind: header.kind, object_name: header.object_name, columns, bounds })
+        let current = self.current(id)?;
+        let (standing, Step { version: mut newest, changes }) = (current.standing(), current.newest());
+        if standing == Standing::Unfinished && (newest.number > 0 || !current.live.is_empty()) {
+            let used =
+                if newest.number > 0 { format!("version {}", newest.number) } else { "them as they are".to_owned() };
+            report::warn(
+                &Error::new(
+                    Code::NotReady,
+                    format!("the columns of profile \"{}\" are unfinished; using {used}", header.name),
+                )
+                .with_detail("A writer is at work, or died half way.")
+                .with_hint("The next complete save puts this right."),
+            );
+        }
+        // A version remembers details that a rewrite has made unknown; the live rows say which still hold.
+        if standing != Standing::Unfinished || newest.number == 0 {
+            newest.columns = current.live;
+        }
+        let heading =
+            Profile { name: header.name, kind: header.kind, object_name: header.object_name, ..Profile::default() };
+        Ok(History { id, newest, heading, pending: (standing == Standing::Pending).then_some(changes) })
+    }
+
+    /// `None` asks for the newest.
+    pub fn version(&self, history: &History, number: Option<i32>) -> Result<Version> {
+        let Some(number) = number.filter(|number| *number != history.newest.number) else {
+            return Ok(history.newest.clone());
+        };
+        self.older_version(history, number)?.ok_or_else(|| {
+            Error::new(
+                Code::UndefinedObject,
+                format!("version {number} of profile \"{}\" does not exist", history.name()),
+            )
+            .with_detail(format!("The newest version is {}.", history.newest.number))
+            .with_hint("The view v_sql_profile_version lists the versions that are kept.")
+        })
+    }
+
+    pub fn older_version(&self, history: &History, number: i32) -> Result<Option<Version>> {
+        self.ensure_set_up()?;
+        self.run("read_version", &[history.id.into(), number.into()])
+            .first()
+            .map(|row| version(&row, history.id))
+            .transpose()
+    }
+
+    pub fn recorded_changes(&self, id: i64, version: i32) -> Vec<Change> {
+        let rows = self.run("read_changes", &[id.into(), version.into()]);
+        let change = |row: Row| {
+            Some(Change {
+                first_file: row.text(4),
+                ..Change::new(&row.text(0)?, Kind::from_label(&row.text(1)?)?, row.text(2), row.text(3))
+            })
+        };
+        rows.iter().filter_map(change).collect()
     }
 
     /// One statement, so that a concurrent save is seen whole or not at all.
-    pub(super) fn current(&self, id: i64) -> Result<Current> {
+    pub fn current(&self, id: i64) -> Result<Current> {
         if !self.can_read_side_tables() {
             return Ok(Current {
-                columns: self.run("read_columns", &[id.into()]).iter().map(|row| column(&row)).collect(),
+                live: self.run("read_columns", &[id.into()]).iter().map(|row| column(&row)).collect(),
                 ..Current::default()
             });
         }
         let rows = self.run("read_current", &[id.into()]);
         let mut rows = rows.iter();
-        let state = rows.next();
-        let json = |index| encoding::from_json::<Vec<Column>>(state.as_ref().and_then(|row| row.text(index)), id);
-        let mut columns: Vec<_> = rows.map(|row| column(&row)).collect();
-        attach_details(&mut columns, json(0)?);
-        Ok(Current { columns, bounds: json(1)? })
+        let (Some(newest), Some(state)) = (rows.next(), rows.next()) else { return Ok(Current::default()) };
+        let (mut live, orders): (Vec<_>, Vec<Option<i64>>) = rows.map(|row| (column(&row), row.get(5))).unzip();
+        attach_details(&mut live, encoding::from_json(state.text(0), id)?);
+        let rewrite = Rewrite {
+            is_open: state.get::<i32>(4) == Some(1),
+            has_gaps: orders.last().is_some_and(|last| *last > Some(orders.len() as i64)),
+            previous_attempt: encoding::from_json(state.text(1), id)?,
+        };
+        Ok(Current { live, recorded: version(&newest, id)?, rewrite })
     }
 }
 
@@ -61,12 +165,16 @@ fn column(row: &Row) -> Column {
     }
 }
 
+/// Bounds are stored only where they are more than the columns themselves.
+fn version(row: &Row, id: i64) -> Result<Version> {
+    let columns: Vec<Column> = encoding::from_json(row.text(0), id)?;
+    let bounds = encoding::from_json::<Option<_>>(row.text(1), id)?.unwrap_or_else(|| widest(&[], &columns));
+    Ok(Version { number: row.get(4).unwrap_or(0), columns, bounds, departed: encoding::from_json(row.text(2), id)? })
+}
+
 /// A detail holds only while its row is still what the save wrote.
 fn attach_details(columns: &mut [Column], mut measured: Vec<Column>) {
-    let pairs = schema_profile_core::model::pair_names(
-        measured.iter().map(|column| &*column.name),
-        columns.iter().map(|column| &*column.name),
-    );
+    let pairs = pair_columns(&measured, columns);
     for (column, index) in columns.iter_mut().zip(pairs) {
         if let Some(saved) = index
             .map(|index| &mut measured[index])

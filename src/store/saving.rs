@@ -1,9 +1,11 @@
 //! Storing a measurement, all at once.
 
 use pgrx::pg_sys;
+use schema_profile_core::diff::{Step, Version};
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::model::{Column, grow, widest};
+use schema_profile_core::model::Column;
 
+use super::recording::Author;
 use super::{HeaderRow, Store, encoding, no_such_profile};
 use crate::pg::catalog;
 use crate::pg::datum::Text;
@@ -19,9 +21,6 @@ pub struct Save<'a> {
     pub object_name: String,
     pub object_path: String,
     pub agent_args: String,
-    pub columns: Vec<Column>,
-    /// Takes these columns alone, as a new baseline.
-    pub reset: bool,
 }
 
 impl Store<'_> {
@@ -34,14 +33,14 @@ impl Store<'_> {
         self.ensure_set_up()
     }
 
-    pub fn save(&self, save: &Save) -> Result<i64> {
+    /// Under the profile's lock, `fold_in` makes the new columns and their step from the newest version.
+    pub fn save(&self, save: &Save, fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step)>) -> Result<i64> {
         let id = self.write_header(save)?;
-        let current = self.current(id)?;
-        let bounds = if save.reset { Vec::new() } else { widest(&current.bounds, &current.columns) };
-        let columns = grow(&bounds, &save.columns);
+        let before = self.record_live(id, &self.current(id)?, Author::Earlier);
+        let (columns, step) = fold_in(&before)?;
         self.write_columns(id, &columns);
-        let (measured, bounds) = (encoding::to_json(&columns), encoding::to_json(&widest(&bounds, &columns)));
-        self.run("write_state", &[id.into(), measured.as_str().into(), bounds.as_str().into()]);
+        self.record(id, &before, &step, Author::Caller);
+        self.run("write_measured", &[id.into(), encoding::to_json(&columns).as_str().into()]);
         Ok(id)
     }
 

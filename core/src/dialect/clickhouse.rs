@@ -10,6 +10,8 @@ const fn dated(template: &'static str, digits: u8, last_year: i64) -> Clock {
 // data-types/datetime64: there is no zoneless type, and UTC prints such values unchanged.
 const TIMESTAMP: &[Clock] = &[dated("DateTime64({digits}, 'UTC')", 8, 2299), dated("DateTime64({digits}, 'UTC')", 9, 2261)];
 
+const MODIFY: Action = Action::rewrite(&["ALTER TABLE {table} MODIFY COLUMN {column} {type}"]);
+
 pub const DIALECT: Dialect = Dialect {
     name: "clickhouse",
     aliases: &[],
@@ -53,6 +55,13 @@ pub const DIALECT: Dialect = Dialect {
         nulls: Nulls::Wrapped("Nullable({type})"),
         comments: Comments::INLINE,
         ..Create::STANDARD
+    },
+    // statements/alter/column
+    alter: Alter {
+        drop_not_null: Some(MODIFY),
+        retype: &[(Retype::ALL, MODIFY)],
+        rename_table: "RENAME TABLE {table} TO {new_table}",
+        ..Alter::STANDARD
     },
     loads_by_position: false,
 };

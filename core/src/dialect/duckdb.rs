@@ -1,5 +1,6 @@
 //! Pages are under https://duckdb.org/docs/stable/sql/.
 
+use super::Retype::Zone;
 use super::*;
 
 const NAME: NameRules = NameRules::up_to(1000, Unit::Chars);
@@ -34,5 +35,14 @@ pub const DIALECT: Dialect = Dialect {
         nested: Some(Nested { list: "{element}[]", map: "MAP({key}, {value})", structure: "STRUCT({fields})", field: "{name} {type}", groups_dotted_lists: false }),
     },
     create: Create::STANDARD,
+    // statements/alter_table
+    alter: Alter {
+        transactional: true,
+        retype: &[
+            (&[Zone], Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {column} AT TIME ZONE 'UTC'"])),
+            (Retype::ALL, Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type}"])),
+        ],
+        ..Alter::STANDARD
+    },
     loads_by_position: false,
 };

@@ -1,7 +1,10 @@
+use super::Retype::*;
 use super::*;
 
 // https://www.postgresql.org/docs/current/limits.html
 const NAME: NameRules = NameRules::up_to(63, Unit::Bytes);
+
+const RETYPE: &[&str] = &["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type}"];
 
 pub const DIALECT: Dialect = Dialect {
     name: "postgresql",
@@ -39,5 +42,17 @@ pub const DIALECT: Dialect = Dialect {
         nested: None,
     },
     create: Create { max_columns: Some(1600), ..Create::STANDARD },
+    // https://www.postgresql.org/docs/current/sql-altertable.html
+    alter: Alter {
+        transactional: true,
+        retype: &[
+            (&[TextLength, TextToWidest, Precision, Digits], Action::metadata(RETYPE)),
+            (&[Zone], Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {column} AT TIME ZONE 'UTC'"])),
+            // By way of text, so that a value that does not convert is an error and is never rounded.
+            (&[Convert], Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING CAST(CAST({column} AS TEXT) AS {type})"])),
+            (Retype::ALL, Action::rewrite(RETYPE)),
+        ],
+        ..Alter::STANDARD
+    },
     loads_by_position: false,
 };

@@ -1,5 +1,6 @@
 //! Pages are under https://docs.aws.amazon.com/redshift/latest/dg/.
 
+use super::Retype::*;
 use super::*;
 
 // r_names.html: longer names are cut without a word, and only printable characters are allowed.
@@ -53,5 +54,20 @@ pub const DIALECT: Dialect = Dialect {
     },
     // r_CREATE_TABLE_NEW.html
     create: Create { max_columns: Some(1600), ..Create::STANDARD },
+    // r_ALTER_TABLE.html: only a VARCHAR grows in place, and nothing drops NOT NULL.
+    alter: Alter {
+        transactional: true,
+        add_if_missing: None,
+        drop_not_null: None,
+        retype: &[(
+            &[TextLength, TextToWidest],
+            Action {
+                needs_autocommit: true,
+                note: "Run it outside a transaction. It fails on a key, a column with a default, and BYTEDICT, RUNLENGTH or TEXT encodings.",
+                ..Action::metadata(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type}"])
+            },
+        )],
+        ..Alter::STANDARD
+    },
     loads_by_position: true,
 };

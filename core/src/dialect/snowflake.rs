@@ -1,5 +1,6 @@
 //! Pages are under https://docs.snowflake.com/en/sql-reference/.
 
+use super::Retype::*;
 use super::*;
 
 // identifiers-syntax
@@ -50,5 +51,16 @@ pub const DIALECT: Dialect = Dialect {
     },
     // sql/create-table
     create: Create { comments: Comments::INLINE, ..Create::STANDARD },
+    // sql/alter-table-column: text and precision may grow, and nothing else may change.
+    alter: Alter {
+        retype: &[
+            (&[TextLength, TextToWidest, Precision], Action::metadata(&["ALTER TABLE {table} ALTER COLUMN {column} SET DATA TYPE {type}"])),
+            (&[Integer, IntegerToDecimal, FloatToDouble], Action::NOTHING),
+        ],
+        casts: &[(&[Zone], "CAST(CONVERT_TIMEZONE('UTC', {column}) AS {type})")],
+        // sql/alter-table: an unqualified new name would move the table to the current schema.
+        rename_table: "ALTER TABLE {table} RENAME TO {new_table}",
+        ..Alter::STANDARD
+    },
     loads_by_position: false,
 };

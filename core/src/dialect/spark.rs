@@ -45,5 +45,20 @@ pub const DIALECT: Dialect = Dialect {
     },
     // sql-ref-syntax-ddl-create-table-datasource.html
     create: Create { table: "CREATE TABLE {if_not_exists}{table} {columns} USING parquet", temporary: None, comments: Comments::INLINE, ..Create::STANDARD },
+    // sql-ref-syntax-ddl-alter-table.html: a Parquet table can only gain columns, and never enforces NOT NULL.
+    alter: Alter {
+        add: Action::metadata(&["ALTER TABLE {table} ADD COLUMNS ({definition})"]),
+        add_if_missing: None,
+        drop: None,
+        rename: None,
+        drop_not_null: Some(Action::NOTHING),
+        casts: &[
+            // CAST pairs the fields of structs by position.
+            (&[Retype::Nested], "from_json(to_json({column}, map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX', 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS')), {type_text})"),
+            (&[Retype::Zone], "convert_timezone('UTC', {column})"),
+        ],
+        rename_table: "ALTER TABLE {table} RENAME TO {new_table}",
+        ..Alter::STANDARD
+    },
     loads_by_position: false,
 };

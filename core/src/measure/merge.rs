@@ -123,7 +123,7 @@ fn prints_alike(own: &LogicalType, merged: &LogicalType) -> bool {
     match (own, merged) {
         _ if own == merged || (own.is_text() && merged.is_text()) => true,
         (_, Binary) => own.is_text() || own.is_binary(),
-        (_, Int { .. } | Decimal { .. }) => own.scale() == merged.scale(),
+        (Int { .. } | Decimal { .. }, Int { .. } | Decimal { .. }) => own.scale() == merged.scale(),
         (Timestamp { .. } | Int96, Timestamp { .. }) | (Time { .. }, Time { .. }) => true,
         _ => false,
     }
@@ -198,13 +198,9 @@ impl<'a> MergedColumn<'a> {
             nullable: !(is_everywhere && self.declarations(book).all(|declared| declared.required)),
             is_partition: self.is_partition,
             only_in_folders: self.places.is_empty(),
-            max_length: (values > 0 && self.logical.has_exact_length()).then_some(extent.bytes),
-            max_chars: (values > 0 && self.logical.is_text()).then_some(extent.chars),
-            days: extent.days,
-            null_count: rows.saturating_sub(values),
             row_count: rows,
             ..Detail::of(self.logical.clone())
         };
-        Column::measured(self.name.clone(), extent.bytes, detail)
+        extent.column(&self.name, values, detail)
     }
 }

@@ -29,7 +29,7 @@ use super::Job;
 use super::fault::{Fault, Outcome};
 use super::memory::{Memory, Room};
 use super::pool::{self, Work};
-use super::tally::{FileFacts, Finding, Ledger, Targets};
+use super::tally::{Finding, Ledger, Targets};
 use crate::error::{Error, Result};
 use codec::Decompressor;
 use file::ParquetFile;
@@ -55,8 +55,8 @@ struct Scan<'a> {
 struct Worker {
     memory: Memory,
     decompressor: Decompressor,
-    /// The last schema met, with its tally. The next file most likely has the same.
-    last: Option<(Arc<Schema>, usize)>,
+    /// The last schema met. The next file most likely has the same.
+    last: Option<Arc<Schema>>,
 }
 
 struct Opened {
@@ -75,14 +75,15 @@ impl Work for Scan<'_> {
         let mut column = None;
         let outcome = self.room.run(memory, || {
             column = None;
-            let known = last.as_ref().map(|(schema, _)| schema);
-            let file =
-                ParquetFile::open(self.job.listing.open(listed)?, &listed.path, known, self.job.options, memory)?;
-            let tally = match last {
-                Some((schema, tally)) if Arc::ptr_eq(schema, &file.schema) => *tally,
-                _ => last.insert((file.schema.clone(), self.ledger.tally_of(&file.schema.layout))).1,
-            };
-            let targets = self.ledger.enter(index, FileFacts { tally, rows: file.rows }, file.codec_names())?;
+            let file = ParquetFile::open(
+                self.job.listing.open(listed)?,
+                &listed.path,
+                last.as_ref(),
+                self.job.options,
+                memory,
+            )?;
+            *last = Some(file.schema.clone());
+            let targets = self.ledger.enter(index, &file.schema.layout, file.rows, file.codec_names())?;
             let (groups, columns) = (file.row_groups.len(), targets.len());
             let opened = Opened { index, file, targets };
             if listed.size > SMALL_FILE_BYTES && !memory.is_alone() {

@@ -4,21 +4,21 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::fault::{Fault, Outcome};
+use super::fault::{Outcome, ensure};
 use super::pool::lock;
 use crate::model::scalar::{Counter, Scalar};
-use crate::model::{DayRange, LogicalType, length_class};
+use crate::model::{Column, DayRange, Detail, LogicalType, length_class};
 
 /// The top-level columns of a file.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Layout {
+pub struct Layout {
     pub columns: Vec<LayoutColumn>,
     /// Paths of the fields whose annotation was not understood.
     pub unknown_annotations: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) struct LayoutColumn {
+pub struct LayoutColumn {
     pub name: String,
     pub logical: LogicalType,
     pub required: bool,
@@ -44,6 +44,18 @@ impl Extent {
 
     pub fn covers(self, other: Self) -> bool {
         self.union(other) == self
+    }
+
+    /// The column whose `values` reach this far. `detail` has its type and its row count.
+    pub fn column(self, name: &str, values: u64, detail: Detail) -> Column {
+        let detail = Detail {
+            max_length: (values > 0 && detail.logical_type.has_exact_length()).then_some(self.bytes),
+            max_chars: (values > 0 && detail.logical_type.is_text()).then_some(self.chars),
+            days: self.days,
+            null_count: detail.row_count.saturating_sub(values),
+            ..detail
+        };
+        Column::measured(name.to_owned(), self.bytes, detail)
     }
 
     /// Takes in one value as it prints in the `target` type.
@@ -79,6 +91,7 @@ pub(super) struct Tally {
 pub(super) struct FileFacts {
     pub tally: usize,
     pub rows: u64,
+    is_entered: bool,
 }
 
 #[derive(Default)]
@@ -86,7 +99,28 @@ pub(super) struct Book {
     pub tallies: Vec<Tally>,
     pub files: Vec<FileFacts>,
     pub codecs: BTreeSet<&'static str>,
+    /// The first tally of each layout.
     by_layout: HashMap<Arc<Layout>, usize>,
+    /// Each file has a tally of its own.
+    is_per_file: bool,
+}
+
+impl Book {
+    fn tally_for(&mut self, layout: &Arc<Layout>) -> usize {
+        let first = *self.by_layout.entry(layout.clone()).or_insert(self.tallies.len());
+        let (layout, targets) = match self.tallies.get(first) {
+            Some(_) if !self.is_per_file => return first,
+            Some(twin) => (twin.layout.clone(), twin.targets.clone()),
+            None => (layout.clone(), layout.columns.iter().map(|column| Some(column.logical.clone())).collect()),
+        };
+        self.tallies.push(Tally {
+            columns: vec![ColumnTally::default(); targets.len()],
+            layout,
+            targets,
+            first_file: usize::MAX,
+        });
+        self.tallies.len() - 1
+    }
 }
 
 /// What one read of a column found.
@@ -103,9 +137,9 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(files: usize) -> Self {
+    pub fn new(files: usize, is_per_file: bool) -> Self {
         Self {
-            book: Mutex::new(Book { files: vec![FileFacts::default(); files], ..Book::default() }),
+            book: Mutex::new(Book { files: vec![FileFacts::default(); files], is_per_file, ..Book::default() }),
             is_second_pass: false,
         }
     }
@@ -119,29 +153,21 @@ impl Ledger {
         self.book.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The tally of a layout.
-    pub fn tally_of(&self, layout: &Arc<Layout>) -> usize {
-        let Book { tallies, by_layout, .. } = &mut *lock(&self.book);
-        *by_layout.entry(layout.clone()).or_insert_with(|| {
-            tallies.push(Tally {
-                layout: layout.clone(),
-                targets: layout.columns.iter().map(|column| Some(column.logical.clone())).collect(),
-                columns: vec![ColumnTally::default(); layout.columns.len()],
-                first_file: usize::MAX,
-            });
-            tallies.len() - 1
-        })
-    }
-
     /// Registers a file, and says what to measure in it.
-    pub fn enter(&self, file: usize, facts: FileFacts, codecs: impl Iterator<Item = &'static str>) -> Outcome<Targets> {
-        let mut book = lock(&self.book);
-        if self.is_second_pass && (book.files[file].tally, book.files[file].rows) != (facts.tally, facts.rows) {
-            return Err(Fault::Damaged("it changed while it was being read"));
+    pub fn enter(
+        &self,
+        file: usize,
+        layout: &Arc<Layout>,
+        rows: u64,
+        codecs: impl Iterator<Item = &'static str>,
+    ) -> Outcome<Targets> {
+        let book = &mut *lock(&self.book);
+        if !book.files[file].is_entered {
+            book.files[file] = FileFacts { tally: book.tally_for(layout), rows, is_entered: true };
+            book.codecs.extend(codecs);
         }
-        book.files[file] = facts;
-        book.codecs.extend(codecs);
-        let tally = &mut book.tallies[facts.tally];
+        let tally = &mut book.tallies[book.files[file].tally];
+        ensure(tally.layout == *layout && book.files[file].rows == rows, "it changed while it was being read")?;
         tally.first_file = tally.first_file.min(file);
         Ok(tally.targets.clone())
     }

@@ -44,6 +44,11 @@ pub struct Detail {
     pub declared_length: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub days: Option<DayRange>,
+    /// The type comes from a declaration, so it holds even without values.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_declared: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimated_whole_digits: Option<u32>,
     pub null_count: u64,
     pub row_count: u64,
 }
@@ -70,6 +75,8 @@ impl Detail {
             max_chars: None,
             declared_length: None,
             days: None,
+            is_declared: false,
+            estimated_whole_digits: None,
             null_count: 0,
             row_count: 0,
         }

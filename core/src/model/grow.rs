@@ -1,10 +1,6 @@
 //! How a profile grows from one write to the next: lengths rise, types widen, nullable stays nullable.
 
-use super::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, LogicalType, pair_names, widen};
-
-fn pair(bounds: &[Column], columns: &[Column]) -> Vec<Option<usize>> {
-    pair_names(bounds.iter().map(|column| &*column.name), columns.iter().map(|column| &*column.name))
-}
+use super::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, LogicalType, Reading, pair_columns, widen};
 
 /// Freshly measured `columns`, each grown to the bound that earlier writes set for it.
 pub fn grow(bounds: &[Column], columns: &[Column]) -> Vec<Column> {
@@ -12,14 +8,14 @@ pub fn grow(bounds: &[Column], columns: &[Column]) -> Vec<Column> {
         Some(index) => grow_column(&bounds[index], column),
         None => column.clone(),
     };
-    columns.iter().zip(pair(bounds, columns)).map(grown).collect()
+    columns.iter().zip(pair_columns(bounds, columns)).map(grown).collect()
 }
 
 /// The bounds after `columns` were written: every column ever seen, at its widest. They keep their first
 /// spelling and their order of first appearance, from which target names are derived.
 pub fn widest(bounds: &[Column], columns: &[Column]) -> Vec<Column> {
     let mut widest = bounds.to_vec();
-    for (column, bound) in columns.iter().zip(pair(bounds, columns)) {
+    for (column, bound) in columns.iter().zip(pair_columns(bounds, columns)) {
         let column = Column { expression: None, ..column.clone() };
         match bound {
             Some(index) => {
@@ -38,7 +34,7 @@ fn grow_column(old: &Column, new: &Column) -> Column {
     let length = old.length.max(new.length);
     let Some(fresh) = &new.detail else { return grow_by_legacy_row(old, new, length) };
 
-    let has_values = fresh.null_count < fresh.row_count || fresh.declared_length.is_some();
+    let has_values = fresh.null_count < fresh.row_count || fresh.is_declared;
     let (before, after) = (old.logical_type(), &fresh.logical_type);
     // A legacy row that says the same adds nothing but an estimate, which must not become a fact.
     let same_label = old.detail.is_none() && old.jdbc_id() == new.jdbc_id() && old.scale == new.scale;
@@ -68,6 +64,7 @@ fn grow_column(old: &Column, new: &Column) -> Column {
             .max(earlier.and_then(|d| d.declared_length))
             .filter(|_| fresh.declared_length.is_some()),
         days: DayRange::union(earlier.and_then(|d| d.days), fresh.days).filter(|_| logical_type.has_days()),
+        estimated_whole_digits: old.estimated_whole_digits().filter(|_| logical_type.precision().is_some()),
         logical_type,
         ..fresh.clone()
     };
@@ -78,12 +75,31 @@ fn grow_column(old: &Column, new: &Column) -> Column {
 fn grow_by_legacy_row(old: &Column, new: &Column, length: Option<i64>) -> Column {
     let (before, after) = (old.logical_type(), new.logical_type());
     let same_label = old.jdbc_id() == new.jdbc_id() && old.scale == new.scale;
-    match widen(&[&before, &after], false) {
-        _ if same_label && old.length >= new.length => old.clone(),
+    let is_longer = new.length > old.length;
+    let mut grown = match widen(&[&before, &after], false) {
+        _ if same_label && !(is_longer && after.precision().is_some()) => Column { length, ..old.clone() },
         Some(both) if both == after => Column { length, ..new.clone() },
         Some(both) if both == before && old.detail.is_none() => Column { length, ..old.clone() },
         Some(both) => Column { length, detail: Some(Detail::of(both.clone())), ..labelled(new, &both) },
         None => Column { length, ..new.clone() },
+    };
+    if let Some(detail) = &mut grown.detail {
+        detail.estimated_whole_digits = old.estimated_whole_digits().max(new.estimated_whole_digits());
+        if is_longer {
+            (detail.max_length, detail.max_chars) = (None, None);
+        }
+    }
+    grown
+}
+
+impl Column {
+    /// The most digits before the point that a table rendered from the engine's rows may have for it.
+    pub fn estimated_whole_digits(&self) -> Option<u32> {
+        match (&self.detail, self.read_legacy_type()) {
+            (Some(detail), _) => detail.estimated_whole_digits,
+            (None, (logical, Reading::EstimatedPrecision)) => logical.exact_digits().map(|digits| digits.0),
+            _ => None,
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Column;
+
 /// One column: its first spelling, and `(list, position)` for each list that holds it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Matched<'a> {
@@ -57,6 +59,13 @@ pub fn pair_names<'a>(
         }
     }
     pairs
+}
+
+pub fn pair_columns(old: &[Column], new: &[Column]) -> Vec<Option<usize>> {
+    if old.is_empty() {
+        return vec![None; new.len()];
+    }
+    pair_names(old.iter().map(|column| &*column.name), new.iter().map(|column| &*column.name))
 }
 
 #[cfg(test)]

@@ -27,14 +27,7 @@ pub(super) fn create_table(
     options: &RenderOptions,
 ) -> Result<Vec<String>> {
     let create = &dialect.create;
-    if let Some(most) = create.max_columns.filter(|most| columns.len() > *most) {
-        return Err(Error::new(
-            Code::TooManyColumns,
-            format!("a table can have at most {most} columns in {}", dialect.name),
-        )
-        .with_detail(format!("This one would have {}.", columns.len()))
-        .with_hint("Split the source, or build several tables from render_columns."));
-    }
+    ensure_column_count(dialect, columns.len())?;
     let template = if options.temporary { create.temporary } else { Some(create.table) }.ok_or_else(|| {
         Error::new(Code::Unsupported, format!("{} has no temporary tables", dialect.name))
             .with_hint("Leave out option \"temporary\".")
@@ -47,6 +40,13 @@ pub(super) fn create_table(
         .into_iter()
         .chain(columns.iter().filter_map(|column| comment_statement(dialect, table, column)))
         .collect())
+}
+
+pub(super) fn ensure_column_count(dialect: &Dialect, count: usize) -> Result<()> {
+    let Some(most) = dialect.create.max_columns.filter(|most| count > *most) else { return Ok(()) };
+    Err(Error::new(Code::TooManyColumns, format!("a table can have at most {most} columns in {}", dialect.name))
+        .with_detail(format!("This one would have {count}."))
+        .with_hint("Split the source, or build several tables from render_columns."))
 }
 
 pub(super) fn definition(dialect: &Dialect, column: &TargetColumn) -> String {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::dialect::Case;
 use crate::error::{Error, Result, excerpt};
+use crate::model::Column;
 use crate::options::Options;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,6 +77,12 @@ impl RenderOptions {
             column_types,
             terminator: terminator.unwrap_or_default(),
         })
+    }
+
+    /// The overrides that name one of `columns`.
+    pub(super) fn overrides_for(&self, columns: &[Column]) -> Vec<(String, String)> {
+        let is_known = |name: &str| columns.iter().any(|column| column.name.to_lowercase() == name.to_lowercase());
+        self.column_types.iter().filter(|(name, _)| is_known(name)).cloned().collect()
     }
 }
 

@@ -1,11 +1,12 @@
 //! The decisions about each column, which every render function shares.
 
 use super::names::{Named, Namer, cased};
+use super::need::Need;
 use super::options::{CommentSource, RenderOptions};
-use super::types::{Mapper, Need};
+use super::types::Mapper;
 use crate::dialect::{Dialect, NameRules};
 use crate::error::{Code, Error, Result, Warned, excerpt};
-use crate::model::{Column, LogicalType, Profile, Reading, pair_names, widest};
+use crate::model::{Column, LogicalType, Profile, Reading, pair_columns, pair_names, widest};
 
 #[derive(Clone, Debug)]
 pub struct TargetColumn {
@@ -18,11 +19,62 @@ pub struct TargetColumn {
     pub comment: Option<String>,
     /// What does not fit, and why.
     pub problems: Vec<String>,
+    /// What `sql_type` was chosen for, and what the column has asked for at most since the baseline.
+    pub(super) need: Need,
+    pub(super) widest: Need,
+    pub(super) is_overridden: bool,
+    pub(super) name_problem: Option<String>,
+    pub(super) data_type: String,
 }
 
 impl TargetColumn {
+    /// Without a type, until `retype`.
+    pub(super) fn new(index: usize, column: &Column, name: String, need: Need, widest: Need) -> Self {
+        Self {
+            index,
+            source_name: column.name.clone(),
+            name,
+            sql_type: String::new(),
+            not_null: false,
+            comment: None,
+            problems: Vec::new(),
+            need,
+            widest,
+            is_overridden: false,
+            name_problem: None,
+            data_type: excerpt(&column.data_type),
+        }
+    }
+
+    /// Chooses the type for a need, unless the caller has chosen it.
+    pub(super) fn retype(&mut self, dialect: &Dialect, need: Need) {
+        let mut mapper = Mapper::new(dialect);
+        mapper.problems.extend(self.name_problem.clone());
+        if !self.is_overridden {
+            mapper.problems.extend(match need.reading {
+                Reading::Opaque => {
+                    Some(format!("type \"{}\" says too little about its values, so it becomes text", self.data_type))
+                }
+                Reading::Unrecognized => {
+                    Some(format!("type \"{}\" is unrecognized, so it becomes text", self.data_type))
+                }
+                Reading::Exact | Reading::EstimatedPrecision => None,
+            });
+            self.sql_type = mapper.declare(&need, !self.not_null);
+        }
+        (self.need, self.problems) = (need, mapper.problems);
+    }
+
     pub fn warning(&self) -> Option<String> {
         (!self.problems.is_empty()).then(|| self.problems.join("; "))
+    }
+
+    pub(super) fn as_warning(&self) -> Option<Error> {
+        let message = format!("column \"{}\": {}", excerpt(&self.source_name), self.warning()?);
+        Some(
+            Error::new(Code::DoesNotFit, message)
+                .with_hint("render_columns shows each decision, and option \"column_types\" overrides a type."),
+        )
     }
 }
 
@@ -31,60 +83,41 @@ pub fn render_columns(
     dialect: &Dialect,
     options: &RenderOptions,
 ) -> Result<Warned<Vec<TargetColumn>>> {
+    let targets = plan_columns(profile, dialect, options)?;
+    Ok(Warned { warnings: targets.iter().filter_map(TargetColumn::as_warning).collect(), value: targets })
+}
+
+pub(super) fn plan_columns(profile: &Profile, dialect: &Dialect, options: &RenderOptions) -> Result<Vec<TargetColumn>> {
     let bounds = widest(&profile.bounds, &profile.columns);
     let names = target_names(&bounds, dialect, options);
     let overrides = by_column(&profile.columns, &options.column_types, "column_types")?;
     let comments = comments(&profile.columns, &options.comments)?;
-    let pairs = pair_names(bounds.iter().map(|bound| &*bound.name), profile.columns.iter().map(|column| &*column.name));
+    let pairs = pair_columns(&bounds, &profile.columns);
 
     let mut targets = Vec::new();
     for (index, (column, bound)) in profile.columns.iter().zip(pairs.into_iter().flatten()).enumerate() {
         if column.is_only_in_folders() && !options.partitions.unwrap_or(!dialect.loads_by_position) {
             continue;
         }
-        let named = &names[bound];
-        let need = Need::of(column, &bounds[bound], profile.kind == "COLUMNS");
-        let not_null = options.not_null && column.nullable() == Some(false) && bounds[bound].nullable() != Some(true);
-        let mut mapper = Mapper::new(dialect);
-        mapper.problems.extend(
-            named
-                .problem
-                .map(|problem| format!("its name {problem} in {}, and becomes \"{}\"", dialect.name, named.name)),
-        );
-        let sql_type = overrides[index].clone().unwrap_or_else(|| {
-            let label = excerpt(&column.data_type);
-            mapper.problems.extend(match need.reading {
-                Reading::Opaque => {
-                    Some(format!("type \"{label}\" says too little about its values, so it becomes text"))
-                }
-                Reading::Unrecognized => Some(format!("type \"{label}\" is unrecognized, so it becomes text")),
-                Reading::Exact | Reading::EstimatedPrecision => None,
-            });
-            mapper.declare(&need, !not_null)
-        });
-        let (source_name, comment) = (column.name.clone(), comments[index].clone());
-        targets.push(TargetColumn {
-            index,
-            source_name,
-            name: named.name.clone(),
-            sql_type,
-            not_null,
-            comment,
-            problems: mapper.problems,
-        });
+        let (Named { name, problem }, bound) = (&names[bound], &bounds[bound]);
+        let need = Need::of(column, bound, profile.is_declared());
+        let mut target = TargetColumn {
+            sql_type: overrides[index].clone().unwrap_or_default(),
+            is_overridden: overrides[index].is_some(),
+            not_null: options.not_null && column.nullable() == Some(false) && bound.nullable() != Some(true),
+            comment: comments[index].clone(),
+            name_problem: problem
+                .map(|problem| format!("its name {problem} in {}, and becomes \"{name}\"", dialect.name)),
+            ..TargetColumn::new(index, column, name.clone(), need.clone(), need.at_widest(bound))
+        };
+        target.retype(dialect, need);
+        targets.push(target);
     }
     if targets.is_empty() {
         return Err(Error::new(Code::NotReady, format!("profile \"{}\" has no columns to render", profile.name))
             .with_hint("Save the profile again."));
     }
-    let warn = |target: &TargetColumn| {
-        let message = format!("column \"{}\": {}", excerpt(&target.source_name), target.warning()?);
-        Some(
-            Error::new(Code::DoesNotFit, message)
-                .with_hint("render_columns shows each decision, and option \"column_types\" overrides a type."),
-        )
-    };
-    Ok(Warned { warnings: targets.iter().filter_map(warn).collect(), value: targets })
+    Ok(targets)
 }
 
 /// Names come from the bounds, which keep each column's first spelling and never lose a column. So every

@@ -45,6 +45,19 @@ impl<'a> TableName<'a> {
         Ok(Self { dialect, parts: wanted.into_iter().map(accept).collect() })
     }
 
+    pub fn last_part(&self) -> &str {
+        self.parts.last().map_or("", String::as_str)
+    }
+
+    /// A table beside this one, for the time of a rebuild or a load.
+    pub fn sibling(&self, suffix: &str) -> Self {
+        let names = &self.dialect.names;
+        let wanted = format!("{}{}", self.last_part(), in_case(suffix, names.fold));
+        let mut parts = self.parts[..self.parts.len() - 1].to_vec();
+        parts.push(Namer::new(names).assign(&wanted, wanted.clone(), &names.table).name);
+        Self { dialect: self.dialect, parts }
+    }
+
     pub fn quoted(&self) -> String {
         self.parts.iter().map(|part| self.dialect.names.quote.apply(part)).collect::<Vec<_>>().join(".")
     }

@@ -1,83 +1,18 @@
 //! Chooses the target's type for a column, and says where its values would not fit.
 
 use super::names::Namer;
+use super::need::{Days, Need, Width};
 use super::template::fill;
 use crate::dialect::{Clock, Dialect, Nested, Nulls, Sized, Unit};
 use crate::error::excerpt;
 use crate::model::scalar::Scalar;
-use crate::model::{Column, DayRange, LENGTH_CAP, LogicalType, MIN_LENGTH, Reading, length_class};
+use crate::model::{DayRange, LogicalType, Reading, length_class};
 
-/// What a column asks of a type.
-#[derive(Clone, Debug)]
-pub(super) struct Need {
-    pub logical: LogicalType,
-    pub reading: Reading,
-    pub width: Width,
-    /// The longest value in bytes, where it was measured.
-    pub longest: Option<u64>,
-    pub days: Days,
-    pub may_have_nulls: bool,
-}
-
-/// The room that values take as text, or as bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Width {
-    Bytes(u64),
-    Declared(u64),
-    Unbounded,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Days {
-    Within(DayRange),
-    NoValues,
-    Unknown,
-}
-
-impl Need {
-    /// The type is the column's own; its size is that of `bound`, the column at its widest.
-    pub fn of(column: &Column, bound: &Column, is_declared: bool) -> Self {
-        let (logical, reading) = match &column.detail {
-            Some(detail) => (detail.logical_type.clone(), Reading::Exact),
-            None => column.read_legacy_type(),
-        };
-        let (detail, widest) = (column.detail.as_ref(), bound.detail.as_ref());
-        let longest = detail.and(widest).and_then(|widest| widest.max_length);
-        let width = match bound.length.filter(|length| *length > 0).map(|length| length as u64) {
-            _ if is_declared && detail.is_some() && logical.has_exact_length() => {
-                widest.and_then(|d| d.declared_length).map_or(Width::Unbounded, Width::Declared)
-            }
-            Some(length) if length < LENGTH_CAP || longest.is_some_and(|longest| longest <= length) => {
-                Width::Bytes(length)
-            }
-            _ => Width::Unbounded,
-        };
-        let days = match detail.and(widest).and_then(|widest| widest.days) {
-            Some(range) => Days::Within(range),
-            None if detail.is_some_and(|detail| detail.null_count == detail.row_count) => Days::NoValues,
-            None => Days::Unknown,
-        };
-        Self {
-            logical,
-            reading,
-            width,
-            longest,
-            days,
-            may_have_nulls: detail.is_none_or(|detail| detail.null_count > 0),
-        }
-    }
-
-    /// Of the values inside a nested one, only the type is known.
-    fn inner(logical: &LogicalType) -> Self {
-        Self {
-            logical: logical.clone(),
-            reading: Reading::Exact,
-            width: Width::Unbounded,
-            longest: Some(0),
-            days: Days::Unknown,
-            may_have_nulls: true,
-        }
-    }
+/// A type, without what makes it nullable.
+pub(super) struct Mapped {
+    pub sql: String,
+    /// It is the target's text type, by nature or for want of another.
+    pub is_text: bool,
 }
 
 pub(super) struct Mapper<'a> {
@@ -99,7 +34,7 @@ impl<'a> Mapper<'a> {
 
     /// The type as a column definition spells it.
     pub fn declare(&mut self, need: &Need, nullable: bool) -> String {
-        let name = self.choose(need);
+        let name = self.map(need).sql;
         match self.dialect.create.nulls {
             Nulls::Wrapped(_) if nullable && need.logical.is_nested() && self.dialect.types.nested.is_some() => {
                 if need.may_have_nulls {
@@ -112,7 +47,7 @@ impl<'a> Mapper<'a> {
         }
     }
 
-    fn choose(&mut self, need: &Need) -> String {
+    pub fn map(&mut self, need: &Need) -> Mapped {
         use LogicalType::*;
         let types = &self.dialect.types;
         let by_size = |names: [&str; 4], bits: u8| Some(names[bits.ilog2() as usize - 3].to_owned());
@@ -122,7 +57,7 @@ impl<'a> Mapper<'a> {
             Int { bits, signed: true } => by_size(types.signed, bits),
             Int { bits, signed: false } => match types.unsigned {
                 Some(names) => by_size(names, bits),
-                None => Some(self.choose(&Need { logical: need.logical.without_unsigned(), ..need.clone() })),
+                None => return self.map(&Need { logical: need.logical.without_unsigned(), ..need.clone() }),
             },
             Decimal { precision, scale } => self.decimal(precision, scale, need.reading),
             Float16 | Float => Some(types.float.to_owned()),
@@ -133,7 +68,7 @@ impl<'a> Mapper<'a> {
                         "{} drops the trailing zero bytes of fixed-length values longer than {most}",
                         self.dialect.name
                     ));
-                    return self.choose(&Need { logical: Binary, ..need.clone() });
+                    return self.map(&Need { logical: Binary, ..need.clone() });
                 }
                 Some(fill(template, &[("n", &width.to_string())]))
             }
@@ -159,7 +94,8 @@ impl<'a> Mapper<'a> {
                 .and_then(|nested| self.nested(nested, &need.logical))
                 .or_else(|| self.document(need)),
         };
-        native.unwrap_or_else(|| self.fall_back(need))
+        let is_text = native.is_none() || need.logical.is_text() || need.logical == Null;
+        Mapped { sql: native.unwrap_or_else(|| self.fall_back(need)), is_text }
     }
 
     /// Text, wide enough for the values as any engine prints them.
@@ -205,7 +141,7 @@ impl<'a> Mapper<'a> {
 
     fn sized(&mut self, rule: &Sized, need: &Need) -> String {
         let size = match need.width {
-            Width::Bytes(bytes) => Some(bytes.max(MIN_LENGTH)),
+            Width::Bytes(bytes) => Some(bytes),
             Width::Declared(chars) if rule.unit == Unit::Bytes && !need.logical.is_binary() => {
                 Some(chars.saturating_mul(4))
             }

@@ -1,0 +1,108 @@
+//! What changed between two lists of columns, and how much it matters to a table that is loaded by name.
+
+mod change;
+mod history;
+mod order;
+mod types;
+
+pub use change::{Change, Kind, Severity};
+pub use history::{Rewrite, Step, Version};
+pub use types::{describe_type, relate};
+
+use crate::error::{Error, Result, excerpt};
+use crate::model::{Column, LogicalType, pair_columns, pair_names};
+
+/// Pairs of an old and a new name, which only a person can know to be one column.
+pub type Renames = [(String, String)];
+
+/// The changes from `old` to `new`. `departed` holds the last definitions of columns that left before `old`.
+pub fn diff(old: &[Column], new: &[Column], departed: &[Column], renames: &Renames) -> Result<Vec<Change>> {
+    let renamed = renamed(old, new, renames)?;
+    let pairs = pair_columns(&renamed, new);
+    let moved = order::moved(&pairs);
+    let returning = pair_columns(departed, new);
+    let mut is_kept = vec![false; old.len()];
+    let mut changes = Vec::new();
+    for (position, column) in new.iter().enumerate() {
+        let mut note = |kind, old: &dyn ToString, new: &dyn ToString| {
+            changes.push(Change::new(&column.name, kind, Some(old.to_string()), Some(new.to_string())))
+        };
+        let Some(index) = pairs[position] else {
+            changes.push(Change::new(&column.name, Kind::Added, None, Some(describe_type(column))));
+            if let Some(last) = returning[position] {
+                compare(&departed[last], column, &mut changes);
+            }
+            continue;
+        };
+        is_kept[index] = true;
+        if renamed[index].name != old[index].name {
+            note(Kind::Renamed, &old[index].name, &column.name);
+        } else if old[index].name != column.name {
+            note(Kind::CaseChanged, &old[index].name, &column.name);
+        }
+        if moved[position] {
+            note(Kind::Moved, &(index + 1), &(position + 1));
+        }
+        compare(&old[index], column, &mut changes);
+    }
+    let dropped = old.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept);
+    changes
+        .extend(dropped.map(|(column, _)| Change::new(&column.name, Kind::Dropped, Some(describe_type(column)), None)));
+    Ok(changes)
+}
+
+/// `old`, under the names that its columns have in `new`.
+pub(crate) fn renamed(old: &[Column], new: &[Column], renames: &Renames) -> Result<Vec<Column>> {
+    let mut columns = old.to_vec();
+    let find = |columns: &[Column], name: &str, side: &str| {
+        pair_names(columns.iter().map(|column| &*column.name), [name])[0].ok_or_else(|| {
+            Error::invalid(format!(
+                "column \"{}\" in option \"renames\" is not among the {side} columns",
+                excerpt(name)
+            ))
+            .with_hint("Write it as {\"old name\": \"new name\"}.")
+        })
+    };
+    for (from, to) in renames {
+        columns[find(old, from, "old")?].name = new[find(new, to, "new")?].name.clone();
+    }
+    let is_twice = |name: &str| {
+        columns.iter().filter(|column| column.name.eq_ignore_ascii_case(name)).count()
+            > new.iter().filter(|column| column.name.eq_ignore_ascii_case(name)).count()
+    };
+    match renames.iter().find(|(_, to)| is_twice(to)) {
+        Some((_, to)) => {
+            Err(Error::invalid(format!("option \"renames\" gives two columns the name \"{}\"", excerpt(to)))
+                .with_hint("Rename only to a name that is new."))
+        }
+        None => Ok(columns),
+    }
+}
+
+fn compare(old: &Column, new: &Column, changes: &mut Vec<Change>) {
+    types::compare(old, new, changes);
+    let is_sized = |column: &Column| matches!(column.logical_type(), logical if logical.is_text() || logical.is_binary() || logical == LogicalType::Null);
+    let size = |column: &Column, other: &Column| {
+        let declared = |column: &Column| column.detail.as_ref()?.declared_length.map(|length| length as i64);
+        declared(other).and(declared(column)).filter(|_| column.length == other.length).or(column.length)
+    };
+    if let (Some(before), Some(after)) = (size(old, new), size(new, old))
+        && before != after
+        && is_sized(old)
+        && is_sized(new)
+    {
+        let kind = if after > before { Kind::LengthGrew } else { Kind::LengthShrank };
+        changes.push(Change::new(&new.name, kind, Some(before.to_string()), Some(after.to_string())));
+    }
+    if let (Some(before), Some(after)) = (old.nullable(), new.nullable())
+        && before != after
+    {
+        let word = |nullable| Some(if nullable { "nullable" } else { "required" }.to_owned());
+        changes.push(Change::new(
+            &new.name,
+            if after { Kind::NowNullable } else { Kind::NowRequired },
+            word(before),
+            word(after),
+        ));
+    }
+}

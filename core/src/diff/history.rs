@@ -1,0 +1,124 @@
+//! When a list of columns is a new version, and when it is only what a writer has got to so far.
+
+use std::collections::HashSet;
+
+use super::{Change, diff};
+use crate::model::{Column, pair_columns, widest};
+
+/// The engine sends no "finished" call, but always writes this column last.
+const END_MARK: &str = "eltm_txid";
+
+/// A version carries what it needs of its past, so that older ones can be pruned.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Version {
+    /// From 1; 0 before there is any.
+    pub number: i32,
+    pub columns: Vec<Column>,
+    /// Every column since the baseline, at its widest.
+    pub bounds: Vec<Column>,
+    /// The last definition of each column that has left since the baseline.
+    pub departed: Vec<Column>,
+}
+
+/// Where a list of columns leads: to a new version, or to the same one with fresher details.
+pub struct Step {
+    pub version: Version,
+    pub changes: Vec<Change>,
+}
+
+/// What is known about the write that left the live rows.
+#[derive(Default)]
+pub struct Rewrite {
+    /// The engine has cleared the columns, and has not been seen to finish.
+    pub is_open: bool,
+    pub has_gaps: bool,
+    /// The list that the rewrite before it left without its end mark.
+    pub previous_attempt: Vec<Column>,
+}
+
+fn is_end_mark(column: &Column) -> bool {
+    Version::is_end_mark(&column.name)
+}
+
+fn agree(old: &[Column], new: &[Column]) -> bool {
+    fn known_and_equal<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+        a.zip(b).is_none_or(|(a, b)| a == b)
+    }
+    fn shape(column: &Column) -> Option<impl PartialEq> {
+        column.detail.as_ref().map(|detail| (&detail.logical_type, detail.nullable, detail.declared_length))
+    }
+    let same = |(a, b): (&Column, &Column)| {
+        (&a.name, &a.data_type) == (&b.name, &b.data_type)
+            && known_and_equal(a.length, b.length)
+            && known_and_equal(a.scale, b.scale)
+            && known_and_equal(shape(a), shape(b))
+    };
+    old.len() == new.len() && old.iter().zip(new).all(same)
+}
+
+impl Version {
+    pub fn is_end_mark(name: &str) -> bool {
+        name.eq_ignore_ascii_case(END_MARK)
+    }
+
+    pub fn is_same_as(&self, columns: &[Column]) -> bool {
+        self.number > 0 && agree(&self.columns, columns)
+    }
+
+    /// Whether the live rows that follow this version are a writer's unfinished work.
+    pub fn is_unfinished(&self, live: &[Column], rewrite: &Rewrite) -> bool {
+        if self.is_same_as(live) {
+            return false;
+        }
+        let mut names = HashSet::new();
+        let (expects_mark, has_mark) = (self.columns.last().is_some_and(is_end_mark), live.iter().any(is_end_mark));
+        live.is_empty()
+            || !live.iter().all(|column| names.insert(&column.name))
+            // A second engine has cleared what the first had added so far.
+            || (rewrite.is_open && rewrite.has_gaps && (expects_mark || has_mark))
+            || (expects_mark && !has_mark && !agree(&rewrite.previous_attempt, live))
+    }
+
+    /// The version that `columns` make of this one. With `reset`, nothing before them bounds anything.
+    pub fn step(&self, columns: &[Column], reset: bool) -> Step {
+        if self.was_cut_short_of(columns) {
+            return Self::default().step(columns, reset);
+        }
+        let is_same = self.is_same_as(columns);
+        // What was last known of an unchanged row is kept, for comparing with the next measurement.
+        let mut kept = columns.to_vec();
+        for (column, before) in kept.iter_mut().zip(pair_columns(&self.columns, columns)) {
+            if let Some(before) = before
+                .map(|index| &self.columns[index])
+                .filter(|before| column.detail.is_none() && before.same_row(column))
+            {
+                column.detail = before.detail.clone();
+            }
+        }
+        let earlier = [&self.departed[..], &self.columns].concat();
+        let departed = earlier.iter().zip(pair_columns(columns, &earlier)).filter(|(_, now)| now.is_none() && !reset);
+        let version = Self {
+            number: self.number + i32::from(!is_same),
+            bounds: widest(if reset { &[] } else { &self.bounds }, columns),
+            departed: departed.map(|(column, _)| column.clone()).collect(),
+            columns: kept,
+        };
+        let changes = if is_same || self.number == 0 {
+            Vec::new()
+        } else {
+            diff(&self.columns, columns, &self.departed, &[]).unwrap_or_default()
+        };
+        Step { version, changes }
+    }
+
+    /// Only when an engine finishes does it show that its very first run had died half way.
+    fn was_cut_short_of(&self, columns: &[Column]) -> bool {
+        let is_start = |(first, later): (&Column, &Column)| {
+            first.detail.is_none() && first.name == later.name && !is_end_mark(first)
+        };
+        self.number == 1
+            && self.columns.len() < columns.len()
+            && columns.last().is_some_and(is_end_mark)
+            && self.columns.iter().zip(columns).all(is_start)
+    }
+}

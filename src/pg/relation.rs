@@ -1,0 +1,87 @@
+//! A relation's columns, from the catalog.
+
+use std::ffi::CStr;
+
+use pgrx::PgRelation;
+use pgrx::pg_sys::{self, Oid};
+use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::model::{Column, DeclaredType, Detail, LogicalType, Profile};
+
+use super::datum::from_server;
+
+pub struct Attribute {
+    pub name: String,
+    pub type_id: Oid,
+    pub type_modifier: i32,
+    pub not_null: bool,
+    /// A default, an identity or a generation expression gives it a value.
+    pub has_default: bool,
+}
+
+/// The relation stays locked against changes of shape until the transaction ends.
+pub fn attributes(relation: Oid) -> Result<Vec<Attribute>> {
+    // SAFETY: the relation is opened under a lock, and closed by `PgRelation` without releasing it.
+    let opened = unsafe {
+        let opened = pg_sys::try_relation_open(relation, pg_sys::AccessShareLock as i32);
+        (!opened.is_null()).then(|| PgRelation::from_pg_owned(opened))
+    };
+    let opened = opened.filter(|opened| {
+        opened.is_table()
+            || opened.is_partitioned_table()
+            || opened.is_view()
+            || opened.is_matview()
+            || opened.is_foreign_table()
+    });
+    let opened = opened.ok_or_else(|| {
+        Error::new(Code::UndefinedObject, format!("relation {} is not a table or a view", relation.to_u32()))
+            .with_hint("Name a table or a view.")
+    })?;
+    Ok(describe(&opened.tuple_desc()))
+}
+
+pub fn describe(row: &pgrx::PgTupleDesc) -> Vec<Attribute> {
+    let attributes = row.iter().filter(|attribute| !attribute.attisdropped).map(|attribute| {
+        let name: Vec<u8> =
+            attribute.attname.data.iter().map(|byte| *byte as u8).take_while(|byte| *byte != 0).collect();
+        Attribute {
+            name: from_server(&name),
+            type_id: attribute.atttypid,
+            type_modifier: attribute.atttypmod,
+            not_null: attribute.attnotnull,
+            has_default: attribute.atthasdef || attribute.attidentity != 0,
+        }
+    });
+    attributes.collect()
+}
+
+/// Domains count as their base type, composites as JSON, and whatever else has no counterpart as its text.
+pub fn declared_type(type_id: Oid, mut modifier: i32) -> DeclaredType {
+    let plain = |logical| DeclaredType { logical, length: None };
+    // SAFETY: cache look-ups by id. The name is a fresh string.
+    unsafe {
+        let base = pg_sys::getBaseTypeAndTypmod(type_id, &mut modifier);
+        let element = pg_sys::get_element_type(base);
+        if element != Oid::INVALID {
+            return plain(LogicalType::List(declared_type(element, modifier).logical.into()));
+        }
+        if pg_sys::type_is_rowtype(base) {
+            return plain(LogicalType::Variant);
+        }
+        let name = from_server(CStr::from_ptr(pg_sys::format_type_with_typemod(base, modifier)).to_bytes());
+        let is_built_in = base.to_u32() < pg_sys::FirstNormalObjectId;
+        DeclaredType::parse(name.trim_start_matches("pg_catalog."))
+            .filter(|_| is_built_in)
+            .unwrap_or(plain(LogicalType::Text))
+    }
+}
+
+/// The table as it is declared, with nothing measured.
+pub fn as_profile(attributes: &[Attribute]) -> Profile {
+    let column = |attribute: &Attribute| {
+        let DeclaredType { logical, length } = declared_type(attribute.type_id, attribute.type_modifier);
+        let detail =
+            Detail { nullable: !attribute.not_null, declared_length: length, is_declared: true, ..Detail::of(logical) };
+        Column::measured(attribute.name.clone(), length.unwrap_or(0), detail)
+    };
+    Profile { kind: "TABLE".to_owned(), columns: attributes.iter().map(column).collect(), ..Profile::default() }
+}
