@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod datum;
+pub mod probe;
 pub mod relation;
 pub mod report;
 pub mod spi;

@@ -27,7 +27,7 @@ begin
             'hashtext(text)', 'pg_advisory_xact_lock(int4, int4)', 'to_regclass(text)', 'max(int4)', 'max(int8)',
             'unnest(text[])', 'unnest(int8[])', 'unnest(int4[])', 'decode(text, text)', 'convert_from(bytea, text)',
             'format(text, text, text, text)', 'format(text, regnamespace, text)', 'substr(name, int4)',
-            'regexp_match(text, text)', '_profile_decode(varchar)']) as signature
+            'regexp_match(text, text)', '_profile_decode(varchar)', 'find_profile(int4)']) as signature
     loop
         execute format('create function public.%s returns text language plpgsql as %L', thing.signature, body);
     end loop;
@@ -42,6 +42,7 @@ begin
 
     for thing in
         select unnest('{t_sql_profile_table,t_sql_profile_column,t_sql_profile_state,t_sql_profile_format,seq_profile_id,
+                        t_sql_profile_version,t_sql_profile_change,
                         v_sql_profile_table,v_sql_profile_column,pg_extension,pg_class,pg_proc}'::pg_catalog.text[]) as name
     loop
         execute format('create temporary table %I ()', thing.name);

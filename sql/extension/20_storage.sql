@@ -111,7 +111,7 @@ BEGIN
         PERFORM @extschema@.record_profile_versions();
     END IF;
 END $$;
-COMMENT ON FUNCTION setup_profile_storage IS
+COMMENT ON FUNCTION setup_profile_storage() IS
     'Creates whatever profile storage is missing, and passes the grants on t_sql_profile_column on to it. Safe to repeat.';
 
 CREATE FUNCTION _profile_share_table(side regclass, model regclass) RETURNS void
@@ -141,7 +141,8 @@ BEGIN
                        CASE missing.grantee WHEN 0 THEN 'PUBLIC' ELSE missing.grantee::regrole::text END);
     END LOOP;
 END $$;
-COMMENT ON FUNCTION _profile_share_table IS 'Internal: lets whoever may read or write one table do the same to another.';
+COMMENT ON FUNCTION _profile_share_table(regclass, regclass) IS
+    'Internal: lets whoever may read or write one table do the same to another.';
 
 CREATE FUNCTION _profile_index_tables(home regnamespace) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -182,5 +183,6 @@ BEGIN
         END IF;
     END LOOP;
 END $$;
-COMMENT ON FUNCTION _profile_index_tables IS 'Internal: creates the plain indexes that the profile tables lack.';
+COMMENT ON FUNCTION _profile_index_tables(regnamespace) IS
+    'Internal: creates the plain indexes that the profile tables lack.';
 

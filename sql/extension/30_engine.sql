@@ -28,7 +28,7 @@ COMMENT ON FUNCTION _profile_decode(text) IS 'Internal: decodes base64, and leav
 -- IMMUTABLE only so that the planner calls it before it inlines a view, and a missing table is an error with a hint.
 CREATE FUNCTION _profile_require_storage(with_side_tables boolean) RETURNS boolean
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'require_storage_wrapper';
-COMMENT ON FUNCTION _profile_require_storage IS 'Internal: fails unless the profile tables exist.';
+COMMENT ON FUNCTION _profile_require_storage(boolean) IS 'Internal: fails unless the profile tables exist.';
 
 -- A view that named a table could not be created during a restore, so each stands on a function with a quoted body.
 -- These functions stay inlinable (no STRICT, no SET), which gives the views index scans; and they run with the
@@ -44,7 +44,7 @@ CREATE FUNCTION _profile_table_rows(ready boolean) RETURNS TABLE (
            t.created_by::pg_catalog.text, t.updated_by::pg_catalog.text, t.agent_arg_data::pg_catalog.text
       FROM @extschema@.t_sql_profile_table t
 $$;
-COMMENT ON FUNCTION _profile_table_rows() IS 'Internal: the rows of v_sql_profile_table.';
+COMMENT ON FUNCTION _profile_table_rows(boolean) IS 'Internal: the rows of v_sql_profile_table.';
 
 CREATE VIEW v_sql_profile_table AS
 SELECT * FROM @extschema@._profile_table_rows(@extschema@._profile_require_storage(false));
@@ -61,7 +61,7 @@ CREATE FUNCTION _profile_column_rows(ready boolean) RETURNS TABLE (
            c.column_length::bigint, c.column_decimal_digits::integer
       FROM @extschema@.t_sql_profile_column c
 $$;
-COMMENT ON FUNCTION _profile_column_rows() IS 'Internal: the rows of v_sql_profile_column.';
+COMMENT ON FUNCTION _profile_column_rows(boolean) IS 'Internal: the rows of v_sql_profile_column.';
 
 CREATE VIEW v_sql_profile_column AS
 SELECT * FROM @extschema@._profile_column_rows(@extschema@._profile_require_storage(false));

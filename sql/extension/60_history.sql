@@ -1,11 +1,13 @@
 CREATE FUNCTION _profile_standing(profile_id bigint) RETURNS text
 STABLE STRICT COST 50 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_standing_wrapper';
-COMMENT ON FUNCTION _profile_standing IS 'Internal: whether a profile''s live rows are recorded, pending or unfinished.';
+COMMENT ON FUNCTION _profile_standing(bigint) IS
+    'Internal: whether a profile''s live rows are recorded, pending or unfinished.';
 
 CREATE FUNCTION _profile_pending_changes(profile_id bigint)
 RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
 STABLE STRICT COST 50 ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'pending_changes_wrapper';
-COMMENT ON FUNCTION _profile_pending_changes IS 'Internal: the changes in live rows that no call has recorded yet.';
+COMMENT ON FUNCTION _profile_pending_changes(bigint) IS
+    'Internal: the changes in live rows that no call has recorded yet.';
 
 -- Each view is the recorded versions, and then the live rows where they are a version that nobody has recorded: those
 -- of plain DML, and of an engine run without eltm_txid. Only the latter has a time, so a filter on time needs to look
@@ -36,7 +38,7 @@ CREATE FUNCTION _profile_version_rows(ready boolean) RETURNS TABLE (
      -- Naming s makes the planner apply this after the join, and so after any filter on s.
      WHERE @extschema@._profile_standing(coalesce(s.profile_id, t.profile_id)) OPERATOR(pg_catalog.=) 'pending'
 $$;
-COMMENT ON FUNCTION _profile_version_rows IS 'Internal: the rows of v_sql_profile_version.';
+COMMENT ON FUNCTION _profile_version_rows(boolean) IS 'Internal: the rows of v_sql_profile_version.';
 
 CREATE VIEW v_sql_profile_version AS
 SELECT * FROM @extschema@._profile_version_rows(@extschema@._profile_require_storage(true));
@@ -67,7 +69,7 @@ CREATE FUNCTION _profile_drift_rows(ready boolean) RETURNS TABLE (
         ON s.profile_id OPERATOR(pg_catalog.=) t.profile_id AND s.opened_at IS NOT NULL
      CROSS JOIN LATERAL @extschema@._profile_pending_changes(coalesce(s.profile_id, t.profile_id)) c
 $$;
-COMMENT ON FUNCTION _profile_drift_rows IS 'Internal: the rows of v_sql_profile_drift.';
+COMMENT ON FUNCTION _profile_drift_rows(boolean) IS 'Internal: the rows of v_sql_profile_drift.';
 
 CREATE VIEW v_sql_profile_drift AS
 SELECT * FROM @extschema@._profile_drift_rows(@extschema@._profile_require_storage(true));
@@ -77,9 +79,11 @@ GRANT SELECT ON v_sql_profile_version, v_sql_profile_drift TO PUBLIC;
 
 CREATE FUNCTION record_profile_versions() RETURNS bigint
 LANGUAGE c AS 'MODULE_PATHNAME', 'record_profile_versions_wrapper';
-COMMENT ON FUNCTION record_profile_versions IS 'Records the versions that plain DML has made, and returns their number.';
+COMMENT ON FUNCTION record_profile_versions() IS
+    'Records the versions that plain DML has made, and returns their number.';
 
 CREATE FUNCTION prune_profile_history(older_than interval) RETURNS bigint
 LANGUAGE c AS 'MODULE_PATHNAME', 'prune_profile_history_wrapper';
-COMMENT ON FUNCTION prune_profile_history IS 'Drops old versions, but never a profile''s newest, and returns their number.';
+COMMENT ON FUNCTION prune_profile_history(interval) IS
+    'Drops old versions, but never a profile''s newest, and returns their number.';
 

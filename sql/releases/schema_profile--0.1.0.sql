@@ -104,10 +104,42 @@ BEGIN
             PRIMARY KEY (profile_id, column_order)'),
         ('t_sql_profile_format', true, 'The formats that the side tables have had; the greatest is the current one.', '
             format integer PRIMARY KEY'),
-        ('t_sql_profile_state', true, 'For each profile: what its last save measured, and each column at its widest.', '
-            profile_id bigint PRIMARY KEY,
-            measured   json,
-            bounds     json')
+        ('t_sql_profile_state', true, 'For each profile: what its last save measured, and who is rewriting it.', '
+            profile_id    bigint PRIMARY KEY,
+            measured      json,
+            attempt       json,
+            opened_at     timestamptz,
+            opened_by     text,
+            updated_by    text,
+            batch_run_num bigint,
+            job_id        bigint,
+            step_id       integer'),
+        ('t_sql_profile_version', true, 'Each recorded version of a profile, with each column at its widest so far.', '
+            profile_id    bigint,
+            version       integer,
+            created_at    timestamptz NOT NULL,
+            created_by    text,
+            updated_by    text,
+            batch_run_num bigint,
+            job_id        bigint,
+            step_id       integer,
+            column_count  integer NOT NULL,
+            columns       json NOT NULL,
+            bounds        json,
+            departed      json,
+            PRIMARY KEY (profile_id, version)'),
+        ('t_sql_profile_change', true, 'The changes that led to each recorded version.', '
+            profile_id  bigint,
+            version     integer,
+            position    integer,
+            changed_at  timestamptz NOT NULL,
+            column_name text NOT NULL,
+            change      text NOT NULL,
+            old_value   text,
+            new_value   text,
+            severity    text NOT NULL,
+            first_file  text,
+            PRIMARY KEY (profile_id, version, position)')
     ) t (name, is_side, purpose, definition) LOOP
         relation := to_regclass(format('%s.%I', home, wanted.name));
         IF relation IS NULL THEN
@@ -135,9 +167,11 @@ BEGIN
     PERFORM @extschema@._profile_index_tables(home);
     IF stored_format IS DISTINCT FROM newest_format THEN
         INSERT INTO @extschema@.t_sql_profile_format (format) VALUES (newest_format);
+        -- The profiles that are there already become version 1.
+        PERFORM @extschema@.record_profile_versions();
     END IF;
 END $$;
-COMMENT ON FUNCTION setup_profile_storage IS
+COMMENT ON FUNCTION setup_profile_storage() IS
     'Creates whatever profile storage is missing, and passes the grants on t_sql_profile_column on to it. Safe to repeat.';
 
 CREATE FUNCTION _profile_share_table(side regclass, model regclass) RETURNS void
@@ -167,7 +201,8 @@ BEGIN
                        CASE missing.grantee WHEN 0 THEN 'PUBLIC' ELSE missing.grantee::regrole::text END);
     END LOOP;
 END $$;
-COMMENT ON FUNCTION _profile_share_table IS 'Internal: lets whoever may read or write one table do the same to another.';
+COMMENT ON FUNCTION _profile_share_table(regclass, regclass) IS
+    'Internal: lets whoever may read or write one table do the same to another.';
 
 CREATE FUNCTION _profile_index_tables(home regnamespace) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -180,6 +215,9 @@ BEGIN
         ('t_sql_profile_table', 'id', 'profile_id', '(profile_id)'),
         ('t_sql_profile_table', 'name', 'profile_name', 'USING hash (profile_name)'),
         ('t_sql_profile_column', 'id', 'profile_id', '(profile_id, column_order)'),
+        ('t_sql_profile_state', 'open', 'opened_at', '(opened_at) WHERE opened_at IS NOT NULL'),
+        ('t_sql_profile_version', 'run', 'batch_run_num', '(batch_run_num) WHERE batch_run_num IS NOT NULL'),
+        ('t_sql_profile_change', 'time', 'changed_at', '(changed_at)'),
         ('t_sql_profile_table', 'bigint_id', NULL, '((profile_id::bigint))'),
         ('t_sql_profile_column', 'bigint_id', NULL, '((profile_id::bigint))')
     ) t (table_name, suffix, first_column, definition) LOOP
@@ -205,7 +243,8 @@ BEGIN
         END IF;
     END LOOP;
 END $$;
-COMMENT ON FUNCTION _profile_index_tables IS 'Internal: creates the plain indexes that the profile tables lack.';
+COMMENT ON FUNCTION _profile_index_tables(regnamespace) IS
+    'Internal: creates the plain indexes that the profile tables lack.';
 
 -- JDBC's {? = call ...} demands the return type of the old function, which is integer or bigint. Hence two forms.
 CREATE FUNCTION upsert_t_sql_profile_table(
@@ -234,10 +273,15 @@ CREATE FUNCTION _profile_decode(stored text) RETURNS text
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'decode_profile_text_wrapper';
 COMMENT ON FUNCTION _profile_decode(text) IS 'Internal: decodes base64, and leaves what does not decode as it is.';
 
+-- IMMUTABLE only so that the planner calls it before it inlines a view, and a missing table is an error with a hint.
+CREATE FUNCTION _profile_require_storage(with_side_tables boolean) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'require_storage_wrapper';
+COMMENT ON FUNCTION _profile_require_storage(boolean) IS 'Internal: fails unless the profile tables exist.';
+
 -- A view that named a table could not be created during a restore, so each stands on a function with a quoted body.
 -- These functions stay inlinable (no STRICT, no SET), which gives the views index scans; and they run with the
 -- caller's rights, so the tables' own grants decide who sees what.
-CREATE FUNCTION _profile_table_rows() RETURNS TABLE (
+CREATE FUNCTION _profile_table_rows(ready boolean) RETURNS TABLE (
     profile_id bigint, profile_type text, profile_name text, data_object_path text, data_object_name text,
     created_by text, updated_by text, agent_arg_data text
 ) STABLE PARALLEL SAFE LANGUAGE sql AS $$
@@ -248,12 +292,13 @@ CREATE FUNCTION _profile_table_rows() RETURNS TABLE (
            t.created_by::pg_catalog.text, t.updated_by::pg_catalog.text, t.agent_arg_data::pg_catalog.text
       FROM @extschema@.t_sql_profile_table t
 $$;
-COMMENT ON FUNCTION _profile_table_rows() IS 'Internal: the rows of v_sql_profile_table.';
+COMMENT ON FUNCTION _profile_table_rows(boolean) IS 'Internal: the rows of v_sql_profile_table.';
 
-CREATE VIEW v_sql_profile_table AS SELECT * FROM @extschema@._profile_table_rows();
+CREATE VIEW v_sql_profile_table AS
+SELECT * FROM @extschema@._profile_table_rows(@extschema@._profile_require_storage(false));
 COMMENT ON VIEW v_sql_profile_table IS 'One row for each profile, decoded.';
 
-CREATE FUNCTION _profile_column_rows() RETURNS TABLE (
+CREATE FUNCTION _profile_column_rows(ready boolean) RETURNS TABLE (
     profile_id bigint, column_order integer, column_name text, column_data_type text, column_expression text,
     column_length bigint, column_decimal_digits integer
 ) STABLE PARALLEL SAFE LANGUAGE sql AS $$
@@ -264,9 +309,10 @@ CREATE FUNCTION _profile_column_rows() RETURNS TABLE (
            c.column_length::bigint, c.column_decimal_digits::integer
       FROM @extschema@.t_sql_profile_column c
 $$;
-COMMENT ON FUNCTION _profile_column_rows() IS 'Internal: the rows of v_sql_profile_column.';
+COMMENT ON FUNCTION _profile_column_rows(boolean) IS 'Internal: the rows of v_sql_profile_column.';
 
-CREATE VIEW v_sql_profile_column AS SELECT * FROM @extschema@._profile_column_rows();
+CREATE VIEW v_sql_profile_column AS
+SELECT * FROM @extschema@._profile_column_rows(@extschema@._profile_require_storage(false));
 COMMENT ON VIEW v_sql_profile_column IS 'The current columns of each profile, decoded.';
 
 GRANT SELECT ON v_sql_profile_table, v_sql_profile_column TO PUBLIC;
@@ -279,7 +325,8 @@ RETURNS TABLE (
     column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
     nullable boolean, null_count bigint, row_count bigint, is_partition boolean
 ) ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_source_wrapper';
-COMMENT ON FUNCTION profile_source IS 'Measures a source, and gives a row for each column. Stores nothing.';
+COMMENT ON FUNCTION profile_source(text, text, jsonb) IS
+    'Measures a source, and gives a row for each column. Stores nothing.';
 
 CREATE FUNCTION profile_parquet(path text, options jsonb DEFAULT '{}')
 RETURNS TABLE (
@@ -287,34 +334,166 @@ RETURNS TABLE (
     column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
     nullable boolean, null_count bigint, row_count bigint, is_partition boolean
 ) ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_parquet_wrapper';
-COMMENT ON FUNCTION profile_parquet IS 'Measures a Parquet file, folder or glob, and gives a row for each column. Stores nothing.';
+COMMENT ON FUNCTION profile_parquet(text, jsonb) IS
+    'Measures a Parquet file, folder or glob, and gives a row for each column. Stores nothing.';
 
 CREATE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
-COMMENT ON FUNCTION save_profile IS 'Measures a source, stores the profile under a name, and returns its id.';
+COMMENT ON FUNCTION save_profile(text, text, text, jsonb) IS
+    'Measures a source, stores the profile under a name, and returns its id.';
 
 CREATE FUNCTION refresh_profile(profile_id bigint, options jsonb DEFAULT '{}')
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'refresh_profile_wrapper';
-COMMENT ON FUNCTION refresh_profile IS 'Saves a profile again from its recorded source, and returns its id.';
+COMMENT ON FUNCTION refresh_profile(bigint, jsonb) IS
+    'Saves a profile again from its recorded source, and returns its id.';
 
 CREATE FUNCTION find_profile(profile_name text)
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'find_profile_wrapper';
-COMMENT ON FUNCTION find_profile IS 'Returns the id of the newest profile of a plain name.';
+COMMENT ON FUNCTION find_profile(text) IS 'Returns the id of the newest profile of a plain name.';
 
 CREATE FUNCTION drop_profile(profile_id bigint)
 RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'drop_profile_wrapper';
-COMMENT ON FUNCTION drop_profile IS 'Removes a profile, and all that is kept about it.';
+COMMENT ON FUNCTION drop_profile(bigint) IS 'Removes a profile, and all that is kept about it.';
 
 CREATE FUNCTION render_ddl(profile_id bigint, dialect text, table_name text DEFAULT NULL, options jsonb DEFAULT '{}')
 RETURNS TABLE (statement text) ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'render_ddl_wrapper';
-COMMENT ON FUNCTION render_ddl IS 'Gives the statements that create a table which fits a profile.';
+COMMENT ON FUNCTION render_ddl(bigint, text, text, jsonb) IS
+    'Gives the statements that create a table which fits a profile.';
 
 CREATE FUNCTION render_columns(profile_id bigint, dialect text, options jsonb DEFAULT '{}')
 RETURNS TABLE (column_order integer, column_name text, target_name text, target_type text, warning text)
 ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'render_columns_wrapper';
-COMMENT ON FUNCTION render_columns IS 'Gives the name and type that render_ddl chooses for each column, and what does not fit.';
+COMMENT ON FUNCTION render_columns(bigint, text, jsonb) IS
+    'Gives the name and type that render_ddl chooses for each column, and what does not fit.';
+
+CREATE FUNCTION render_alter(
+    profile_id bigint, dialect text, from_version integer DEFAULT NULL, table_name text DEFAULT NULL,
+    options jsonb DEFAULT '{}'
+) RETURNS TABLE (step integer, statement text, cost text, transactional boolean, note text)
+ROWS 5 LANGUAGE c AS 'MODULE_PATHNAME', 'render_alter_wrapper';
+COMMENT ON FUNCTION render_alter(bigint, text, integer, text, jsonb) IS
+    'Gives the statements that take a table from a version of a profile to the newest.';
 
 CREATE FUNCTION profile_dialects() RETURNS TABLE (dialect text, aliases text[], verified text)
 STABLE PARALLEL SAFE ROWS 21 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_dialects_wrapper';
-COMMENT ON FUNCTION profile_dialects IS 'Lists the dialects, and whether each is tested on its engine (run), by a parser (parsed) or rests on docs.';
+COMMENT ON FUNCTION profile_dialects() IS
+    'Lists the dialects, and whether each is tested on its engine (run), by a parser (parsed) or rests on docs.';
+
+CREATE FUNCTION _profile_standing(profile_id bigint) RETURNS text
+STABLE STRICT COST 50 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_standing_wrapper';
+COMMENT ON FUNCTION _profile_standing(bigint) IS
+    'Internal: whether a profile''s live rows are recorded, pending or unfinished.';
+
+CREATE FUNCTION _profile_pending_changes(profile_id bigint)
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+STABLE STRICT COST 50 ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'pending_changes_wrapper';
+COMMENT ON FUNCTION _profile_pending_changes(bigint) IS
+    'Internal: the changes in live rows that no call has recorded yet.';
+
+-- Each view is the recorded versions, and then the live rows where they are a version that nobody has recorded: those
+-- of plain DML, and of an engine run without eltm_txid. Only the latter has a time, so a filter on time needs to look
+-- only at the few profiles with an open rewrite.
+CREATE FUNCTION _profile_version_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, profile_name text, version integer, created_at timestamptz, created_by text, updated_by text,
+    batch_run_num bigint, job_id bigint, step_id integer, column_count integer, unfinished boolean
+) STABLE LANGUAGE sql AS $$
+    SELECT v.profile_id, @extschema@._profile_decode(t.profile_name::pg_catalog.text), v.version, v.created_at,
+           v.created_by, v.updated_by, v.batch_run_num, v.job_id, v.step_id, v.column_count,
+           CASE WHEN v.version OPERATOR(pg_catalog.=) (SELECT pg_catalog.max(n.version)
+                                                         FROM @extschema@.t_sql_profile_version n
+                                                        WHERE n.profile_id OPERATOR(pg_catalog.=) v.profile_id)
+                THEN @extschema@._profile_standing(v.profile_id) OPERATOR(pg_catalog.=) 'unfinished' ELSE false END
+      FROM @extschema@.t_sql_profile_version v
+      JOIN @extschema@.t_sql_profile_table t ON t.profile_id OPERATOR(pg_catalog.=) v.profile_id
+    UNION ALL
+    SELECT t.profile_id::bigint, @extschema@._profile_decode(t.profile_name::pg_catalog.text),
+           (SELECT coalesce(pg_catalog.max(n.version), 0) OPERATOR(pg_catalog.+) 1
+              FROM @extschema@.t_sql_profile_version n WHERE n.profile_id OPERATOR(pg_catalog.=) t.profile_id),
+           s.opened_at, s.opened_by, s.updated_by, s.batch_run_num, s.job_id, s.step_id,
+           (SELECT pg_catalog.count(*)::integer
+              FROM @extschema@.t_sql_profile_column c WHERE c.profile_id OPERATOR(pg_catalog.=) t.profile_id),
+           false
+      FROM @extschema@.t_sql_profile_table t
+      LEFT JOIN @extschema@.t_sql_profile_state s
+        ON s.profile_id OPERATOR(pg_catalog.=) t.profile_id AND s.opened_at IS NOT NULL
+     -- Naming s makes the planner apply this after the join, and so after any filter on s.
+     WHERE @extschema@._profile_standing(coalesce(s.profile_id, t.profile_id)) OPERATOR(pg_catalog.=) 'pending'
+$$;
+COMMENT ON FUNCTION _profile_version_rows(boolean) IS 'Internal: the rows of v_sql_profile_version.';
+
+CREATE VIEW v_sql_profile_version AS
+SELECT * FROM @extschema@._profile_version_rows(@extschema@._profile_require_storage(true));
+COMMENT ON VIEW v_sql_profile_version IS 'Each version of each profile: when, by whom and in which run it was written.';
+
+CREATE FUNCTION _profile_drift_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, profile_name text, from_version integer, to_version integer, changed_at timestamptz,
+    is_latest boolean, column_name text, change text, old_value text, new_value text, severity text, first_file text
+) STABLE LANGUAGE sql AS $$
+    SELECT c.profile_id, @extschema@._profile_decode(t.profile_name::pg_catalog.text),
+           c.version OPERATOR(pg_catalog.-) 1, c.version, c.changed_at,
+           CASE WHEN c.version OPERATOR(pg_catalog.=) (SELECT pg_catalog.max(n.version)
+                                                         FROM @extschema@.t_sql_profile_version n
+                                                        WHERE n.profile_id OPERATOR(pg_catalog.=) c.profile_id)
+                THEN @extschema@._profile_standing(c.profile_id) OPERATOR(pg_catalog.<>) 'pending' ELSE false END,
+           c.column_name, c.change, c.old_value, c.new_value, c.severity, c.first_file
+      FROM @extschema@.t_sql_profile_change c
+      JOIN @extschema@.t_sql_profile_table t ON t.profile_id OPERATOR(pg_catalog.=) c.profile_id
+    UNION ALL
+    SELECT t.profile_id::bigint, @extschema@._profile_decode(t.profile_name::pg_catalog.text),
+           (SELECT pg_catalog.max(n.version)
+              FROM @extschema@.t_sql_profile_version n WHERE n.profile_id OPERATOR(pg_catalog.=) t.profile_id),
+           (SELECT pg_catalog.max(n.version) OPERATOR(pg_catalog.+) 1
+              FROM @extschema@.t_sql_profile_version n WHERE n.profile_id OPERATOR(pg_catalog.=) t.profile_id),
+           s.opened_at, true, c.column_name, c.change, c.old_value, c.new_value, c.severity, c.first_file
+      FROM @extschema@.t_sql_profile_table t
+      LEFT JOIN @extschema@.t_sql_profile_state s
+        ON s.profile_id OPERATOR(pg_catalog.=) t.profile_id AND s.opened_at IS NOT NULL
+     CROSS JOIN LATERAL @extschema@._profile_pending_changes(coalesce(s.profile_id, t.profile_id)) c
+$$;
+COMMENT ON FUNCTION _profile_drift_rows(boolean) IS 'Internal: the rows of v_sql_profile_drift.';
+
+CREATE VIEW v_sql_profile_drift AS
+SELECT * FROM @extschema@._profile_drift_rows(@extschema@._profile_require_storage(true));
+COMMENT ON VIEW v_sql_profile_drift IS 'Each change from one version of a profile to the next, and its severity.';
+
+GRANT SELECT ON v_sql_profile_version, v_sql_profile_drift TO PUBLIC;
+
+CREATE FUNCTION record_profile_versions() RETURNS bigint
+LANGUAGE c AS 'MODULE_PATHNAME', 'record_profile_versions_wrapper';
+COMMENT ON FUNCTION record_profile_versions() IS
+    'Records the versions that plain DML has made, and returns their number.';
+
+CREATE FUNCTION prune_profile_history(older_than interval) RETURNS bigint
+LANGUAGE c AS 'MODULE_PATHNAME', 'prune_profile_history_wrapper';
+COMMENT ON FUNCTION prune_profile_history(interval) IS
+    'Drops old versions, but never a profile''s newest, and returns their number.';
+
+CREATE FUNCTION diff_versions(
+    profile_id bigint, from_version integer DEFAULT NULL, to_version integer DEFAULT NULL, options jsonb DEFAULT '{}'
+)
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_versions_wrapper';
+COMMENT ON FUNCTION diff_versions(bigint, integer, integer, jsonb) IS
+    'Gives the changes between two versions of a profile; by default, its last step.';
+
+CREATE FUNCTION diff_profiles(old_id bigint, new_id bigint, options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_profiles_wrapper';
+COMMENT ON FUNCTION diff_profiles(bigint, bigint, jsonb) IS 'Gives the changes from one profile to another.';
+
+CREATE FUNCTION diff_source(profile_id bigint, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_source_wrapper';
+COMMENT ON FUNCTION diff_source(bigint, text, text, jsonb) IS
+    'Gives the changes that saving a source would make. Stores nothing.';
+
+CREATE FUNCTION diff_files(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_files_wrapper';
+COMMENT ON FUNCTION diff_files(text, text, jsonb) IS 'Gives the changes from file to file, in path order.';
+
+CREATE FUNCTION diff_table(profile_id bigint, target regclass, options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_table_wrapper';
+COMMENT ON FUNCTION diff_table(bigint, regclass, jsonb) IS 'Gives what a table lacks to take a profile''s data.';
 

@@ -6,7 +6,7 @@ use pgrx::prelude::*;
 use schema_profile_core::error::{Code, Error};
 
 use super::arguments::{required, text};
-use crate::pg::datum::{self, Text};
+use crate::pg::datum::Text;
 use crate::pg::report::boundary;
 use crate::store::{self, ColumnRow, HeaderRow, encoding};
 
@@ -93,5 +93,5 @@ fn add_t_sql_profile_column(
 
 #[pg_extern(sql = false)]
 fn decode_profile_text(stored: Text) -> Text {
-    encoding::try_decode(&stored.0).filter(|plain| datum::is_representable(plain)).map_or(stored, Text)
+    Text(encoding::shown(stored.0))
 }

@@ -8,7 +8,7 @@ use schema_profile_core::error::{Code, Error, Result};
 
 use super::{Store, encoding, no_such_profile};
 use crate::pg::transaction::{self, Moment};
-use crate::pg::{catalog, report};
+use crate::pg::{catalog, probe, report};
 
 /// As stored: the texts are in base64.
 pub struct ColumnRow {
@@ -52,8 +52,10 @@ impl Store<'_> {
     }
 
     pub fn add_column(&self, id: i64, row: &ColumnRow) -> Result<()> {
-        let held = HELD.take().filter(|held| held.profile_id == id && held.moment == transaction::now());
-        let held = held.map_or_else(|| self.take_hold(id), Ok)?;
+        let held = match HELD.take().filter(|held| held.profile_id == id) {
+            Some(held) if held.moment == transaction::now() => held,
+            earlier => self.take_hold(id, row.order, earlier)?,
+        };
         if !held.is_open {
             self.beside_legacy_rows(id, || self.open_rewrite(id, false));
         }
@@ -86,11 +88,18 @@ impl Store<'_> {
         Ok(())
     }
 
-    fn take_hold(&self, id: i64) -> Result<Held> {
+    /// `earlier` is what this connection knew of the profile in an earlier transaction.
+    fn take_hold(&self, id: i64, order: i64, earlier: Option<Held>) -> Result<Held> {
         if !self.lock_if_permitted(id) {
             return Err(no_such_profile(id));
         }
+        // If another writer had finished meanwhile, its rows would reach this order.
+        let continues = || {
+            earlier.filter(|earlier| earlier.is_open)?;
+            probe::greatest(self.columns, c"profile_id", id, c"column_order").filter(|greatest| *greatest < order)
+        };
         let (greatest_order, is_open) = match (self.can_replace(), self.can_read_side_tables()) {
+            (true, _) if let Some(greatest) = continues() => (Some(greatest), true),
             (true, true) => self
                 .run("read_progress", &[id.into()])
                 .first()
@@ -111,7 +120,7 @@ impl Store<'_> {
     fn lock_if_permitted(&self, id: i64) -> bool {
         let may_lock =
             [pg_sys::ACL_SELECT, pg_sys::ACL_UPDATE].into_iter().all(|needed| catalog::may(self.headers, needed));
-        !may_lock || self.lock_header(id).is_some()
+        !may_lock || probe::lock_row(self.headers, c"profile_id", id).is_some() || self.lock_header(id).is_some()
     }
 
     /// Work on the side tables that must never cost the engine its legacy row.
