@@ -146,6 +146,7 @@ impl Store<'_> {
         attach_details(&mut live, encoding::from_json(state.text(0), id)?);
         let rewrite = Rewrite {
             is_open: state.get::<i32>(4) == Some(1),
+            is_over: false,
             has_gaps: orders.last().is_some_and(|last| *last > Some(orders.len() as i64)),
             previous_attempt: encoding::from_json(state.text(1), id)?,
         };

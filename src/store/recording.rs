@@ -96,7 +96,8 @@ impl Store<'_> {
 
     /// The engine begins to change the columns: what it finds there is recorded first.
     pub(super) fn open_rewrite(&self, id: i64, clears: bool) -> Result<()> {
-        let current = self.current(id)?;
+        let mut current = self.current(id)?;
+        current.rewrite.is_over = clears;
         self.record_live(id, &current, Author::Earlier);
         let is_attempt = current.standing() == Standing::Unfinished && !current.rewrite.has_gaps;
         let attempt = (clears && is_attempt).then(|| encoding::to_json(&current.live));
