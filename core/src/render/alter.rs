@@ -7,7 +7,7 @@ use super::plan::TargetColumn;
 use super::table_name::TableName;
 use super::template::fill;
 use super::types::Mapper;
-use crate::dialect::{Action, Cost, Dialect, Retype};
+use crate::dialect::{Action, Cost, Dialect, Nulls, Retype};
 use crate::diff::describe_type;
 use crate::error::{Code, Error, Result, Warned};
 use crate::model::Profile;
@@ -217,6 +217,10 @@ impl Writer<'_> {
             ));
         }
         if let Some(retype) = edit.retype {
+            // Where only scalars can be NULL, a column of NULLs cannot be converted to a nested type.
+            if edit.is_first_nested() && matches!(self.dialect.create.nulls, Nulls::Wrapped(_)) {
+                return None;
+            }
             let (_, action) = rules.retype.iter().find(|(kinds, _)| kinds.contains(&retype))?;
             let verb = if edit.is_breaking { "Converts" } else { "Widens" };
             steps.extend(self.act(
@@ -251,9 +255,8 @@ impl Writer<'_> {
                 edit.before.as_ref().filter(|_| !self.alter.drop_columns).map(|before| self.left_over(&before.target))
             };
             let Some(column) = edit.wanted.clone().or_else(kept) else { continue };
-            if let Some(before) =
-                edit.before.as_ref().filter(|before| !(before.is_uncertain && self.alter.drop_columns))
-            {
+            let has_values = !(edit.is_first_nested() || (self.is_uncertain(edit) && self.alter.drop_columns));
+            if let Some(before) = edit.before.as_ref().filter(|_| has_values) {
                 names.push(quote.apply(&column.name));
                 values.push(self.converted(&quote.apply(&before.target.name), edit.retype, &column));
             }

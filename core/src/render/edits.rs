@@ -37,6 +37,15 @@ pub(super) struct Edit {
     pub is_breaking: bool,
 }
 
+impl Edit {
+    /// A column that never had a type, and so no value, becomes nested. Not every target has a cast for that.
+    pub fn is_first_nested(&self) -> bool {
+        self.retype == Some(Retype::Convert)
+            && self.before.as_ref().is_some_and(|before| before.target.widest.logical == LogicalType::Null)
+            && self.wanted.as_ref().is_some_and(|wanted| wanted.need.logical.is_nested())
+    }
+}
+
 /// The table's columns in their order, and then the new ones.
 pub(super) fn edits(
     origin: Origin,
