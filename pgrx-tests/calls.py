@@ -36,6 +36,7 @@ def save_as_engine(db: Database, columns: Iterable[tuple[str, str, int | None, i
     """Writes (name, type, length, scale) rows through the engine's own calls."""
     header = "SELECT upsert_t_sql_profile_table(0, 'PARQUET', %s, %s, %s, 'engine', 'engine', '')"
     profile_id = int(db.value(header, *[base64(name)] * 3))
+    db.execute("SELECT clear_t_sql_profile_columns(%s)", profile_id)
     for order, (column, data_type, length, scale) in enumerate(columns, 1):
         arguments = (profile_id, order, base64(column), base64(data_type), base64("x"), length, scale)
         db.execute("SELECT add_t_sql_profile_column(%s, %s, %s, %s, %s, %s, %s)", *arguments)
@@ -44,6 +45,12 @@ def save_as_engine(db: Database, columns: Iterable[tuple[str, str, int | None, i
 
 def ddl(db: Database, profile_id: int, dialect: str, table: str | None = None, **options: object) -> list[str]:
     return db.column("SELECT * FROM render_ddl(%s, %s, %s, %s)", profile_id, dialect, table, options)
+
+
+def alter_steps(
+    db: Database, profile_id: int, dialect: str, start: int | None = None, table: str | None = None, **options: object
+) -> list[dict[str, Any]]:
+    return db.rows("SELECT * FROM render_alter(%s, %s, %s, %s, %s)", profile_id, dialect, start, table, options)
 
 
 def decisions(db: Database, profile_id: int, dialect: str, **options: object) -> Columns:

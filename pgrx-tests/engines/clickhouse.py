@@ -12,7 +12,9 @@ from engines.base import Engine
 from engines.values import Row, rows_of
 
 # By default a missing column loads as zeros, and JSON text is parsed, which fails unless it is an object.
-LOAD_SETTINGS = "SETTINGS input_format_parquet_allow_missing_columns = 0, input_format_parquet_enable_json_parsing = 0"
+# The file's own structure is read, so that a struct may lack fields that the table has.
+LOAD_SETTINGS = """SETTINGS input_format_parquet_allow_missing_columns = 0,
+    input_format_parquet_enable_json_parsing = 0, use_structure_from_insertion_table_in_table_functions = 0"""
 
 
 @cache
