@@ -1,13 +1,19 @@
 """ELTMaestro databases that already hold profiles when the extension arrives."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import legacy
 from bench import saves
+from bench.context import Context
+from bench.report import fine_milliseconds
 from harness.cluster import Cluster
 from harness.database import Database
 
+# Readies a database of a shape and a number of profiles, and names the work to time in it.
+Prepare = Callable[[Database, str, int], dict[str, Callable[[], object]]]
+
+SMALL, LARGE = 500, 50_000
 COLUMNS = saves.columns(30)
 _JOB, _SCHEMA = "nightly_extract.", "mssql_production.SalesWarehouse.dbo."
 
@@ -26,6 +32,22 @@ def filled(cluster: Cluster, shape: str, profiles: int) -> Iterator[Database]:
         database.execute("CREATE EXTENSION schema_profile")
         yield database
     cluster.drop_database(name)
+
+
+def small_against_large(context: Context, prepare: Prepare, calls_per_run: int) -> Iterator[dict[str, str]]:
+    """Times each piece of work in a small and in a large catalog. The small one is the yardstick, and never scales."""
+    many = max(SMALL + 1, round(LARGE * context.scale))
+    for shape in legacy.SHAPES:
+        with filled(context.cluster, shape, SMALL) as small, filled(context.cluster, shape, many) as large:
+            in_small, in_large = prepare(small, shape, SMALL), prepare(large, shape, many)
+            for name in in_small:
+                small_ms, large_ms = context.interleaved_ms([in_small[name], in_large[name]], calls_per_run)
+                yield {
+                    "Work": f"{shape}: {name}",
+                    f"{SMALL:,} profiles": fine_milliseconds(small_ms),
+                    f"{many:,} profiles": fine_milliseconds(large_ms),
+                    "Ratio": f"{large_ms / small_ms:.2f}",
+                }
 
 
 def _fill(database: Database, profiles: int) -> None:

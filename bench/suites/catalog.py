@@ -1,16 +1,14 @@
 """Work on one profile in a catalog of 50,000, beside the same work in a catalog of 500."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
-import legacy
 from bench import saves, storage
 from bench.context import Context
-from bench.report import fine_milliseconds, print_table
+from bench.report import print_table
 from harness.database import Database
 
-SMALL, LARGE = 500, 50_000
 CALLS_PER_RUN = 30
 # ELTMaestro's own query for looking at the newest profile.
 INSPECT = """
@@ -24,27 +22,11 @@ INSPECT = """
 
 def run(context: Context) -> None:
     print(f"Medians of {context.runs * CALLS_PER_RUN} calls:\n")
-    print_table([row for shape in legacy.SHAPES for row in _measure(context, shape)])
-
-
-def _measure(context: Context, shape: str) -> Iterator[dict[str, str]]:
-    # The small catalog is the yardstick, so the scale leaves it alone.
-    many = max(SMALL + 1, round(LARGE * context.scale))
-    with storage.filled(context.cluster, shape, SMALL) as small, storage.filled(context.cluster, shape, many) as large:
-        for database in (small, large):
-            database.execute("SELECT setup_profile_storage()")
-        in_small, in_large = _work(small, shape, SMALL), _work(large, shape, many)
-        for name in in_small:
-            small_ms, large_ms = context.interleaved_ms([in_small[name], in_large[name]], CALLS_PER_RUN)
-            yield {
-                "Work": f"{shape}: {name}",
-                f"{SMALL:,} profiles": fine_milliseconds(small_ms),
-                f"{many:,} profiles": fine_milliseconds(large_ms),
-                "Ratio": f"{large_ms / small_ms:.2f}",
-            }
+    print_table(list(storage.small_against_large(context, _work, CALLS_PER_RUN)))
 
 
 def _work(database: Database, shape: str, profiles: int) -> dict[str, Callable[[], object]]:
+    database.execute("SELECT setup_profile_storage()")
     saver = saves.Saver(database, shape, storage.COLUMNS)
     # Another profile each time, so that the large catalog does not get by on a few cached pages.
     any_id = partial(random.Random(0).randint, 1, profiles)
