@@ -3,6 +3,7 @@
 mod agent_args;
 pub mod encoding;
 mod engine;
+mod files;
 mod headers;
 mod naming;
 mod reading;

@@ -1,10 +1,12 @@
 //! What each target accepts, as data. Shared code reads these rules and never asks which dialect it has.
 
 mod alter;
+mod load;
 mod rules;
 mod types;
 
 pub use alter::*;
+pub use load::*;
 pub use rules::*;
 pub use types::*;
 
@@ -17,7 +19,7 @@ macro_rules! dialects {
     };
 }
 
-dialects![postgresql, redshift, snowflake, clickhouse, spark, duckdb];
+dialects![postgresql, redshift, snowflake, clickhouse, spark, duckdb,];
 
 pub struct Dialect {
     pub name: &'static str,
@@ -28,8 +30,14 @@ pub struct Dialect {
     pub types: Types,
     pub create: Create,
     pub alter: Alter,
+    pub load: Load,
+}
+
+impl Dialect {
     /// Whether a bare load needs a table with exactly the columns of the files.
-    pub loads_by_position: bool,
+    pub fn loads_by_position(&self) -> bool {
+        matches!(self.load, Load::Parquet(Loader { by_position: true, .. }))
+    }
 }
 
 /// How the tests check a dialect's statements.

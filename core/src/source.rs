@@ -8,7 +8,7 @@ mod pattern;
 use std::path::PathBuf;
 
 pub use access::Access;
-pub use partition::{PartitionValue, partition_values};
+pub use partition::{NULL_FOLDER, PartitionValue, partition_values};
 
 use crate::control::Control;
 use crate::error::{Code, Error, Result, excerpt};

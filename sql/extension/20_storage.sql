@@ -79,7 +79,19 @@ BEGIN
             new_value   text,
             severity    text NOT NULL,
             first_file  text,
-            PRIMARY KEY (profile_id, version, position)')
+            PRIMARY KEY (profile_id, version, position)'),
+        ('t_sql_profile_layout', true, 'The distinct lists of columns among the files that a profile''s last save read.', '
+            profile_id bigint,
+            layout     integer,
+            definition json NOT NULL,
+            PRIMARY KEY (profile_id, layout)'),
+        ('t_sql_profile_file', true, 'The files that a profile''s last save read, by their paths below its source.', '
+            profile_id bigint,
+            position   integer,
+            path       text NOT NULL,
+            layout     integer NOT NULL,
+            row_count  bigint NOT NULL,
+            PRIMARY KEY (profile_id, position)')
     ) t (name, is_side, purpose, definition) LOOP
         relation := to_regclass(format('%s.%I', home, wanted.name));
         IF relation IS NULL THEN

@@ -17,6 +17,12 @@ ROWS 5 LANGUAGE c AS 'MODULE_PATHNAME', 'render_alter_wrapper';
 COMMENT ON FUNCTION render_alter(bigint, text, integer, text, jsonb) IS
     'Gives the statements that take a table from a version of a profile to the newest.';
 
+CREATE FUNCTION render_load(
+    profile_id bigint, dialect text, location text, table_name text DEFAULT NULL, options jsonb DEFAULT '{}'
+) RETURNS TABLE (statement text) ROWS 3 LANGUAGE c AS 'MODULE_PATHNAME', 'render_load_wrapper';
+COMMENT ON FUNCTION render_load(bigint, text, text, text, jsonb) IS
+    'Gives the statements that load the Parquet files at a location into a profile''s table.';
+
 CREATE FUNCTION profile_dialects() RETURNS TABLE (dialect text, aliases text[], verified text)
 STABLE PARALLEL SAFE ROWS 21 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_dialects_wrapper';
 COMMENT ON FUNCTION profile_dialects() IS

@@ -97,7 +97,9 @@ ON CONFLICT (profile_id) DO UPDATE
 
 -- name: forget_profile
 WITH changes AS (DELETE FROM @schema@.t_sql_profile_change WHERE profile_id == $1),
-     versions AS (DELETE FROM @schema@.t_sql_profile_version WHERE profile_id == $1)
+     versions AS (DELETE FROM @schema@.t_sql_profile_version WHERE profile_id == $1),
+     layouts AS (DELETE FROM @schema@.t_sql_profile_layout WHERE profile_id == $1),
+     files AS (DELETE FROM @schema@.t_sql_profile_file WHERE profile_id == $1)
 DELETE FROM @schema@.t_sql_profile_state WHERE profile_id == $1
 
 -- name: prune_history
@@ -115,5 +117,10 @@ WITH versions AS (
 ), states AS (
     DELETE FROM @schema@.t_sql_profile_state s
      WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == s.profile_id)
+    RETURNING profile_id
+), layouts AS (
+    DELETE FROM @schema@.t_sql_profile_layout l USING states s WHERE l.profile_id == s.profile_id
+), files AS (
+    DELETE FROM @schema@.t_sql_profile_file f USING states s WHERE f.profile_id == s.profile_id
 )
 SELECT pg_catalog.count(*) FROM versions

@@ -6,7 +6,7 @@ use schema_profile_core::dialect::{self, Dialect};
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::model::Profile;
 use schema_profile_core::options::Options;
-use schema_profile_core::render::{self, AlterOptions, Origin, RenderOptions};
+use schema_profile_core::render::{self, AlterOptions, LoadOptions, LoadSource, Origin, RenderOptions};
 
 use super::arguments;
 use crate::pg::datum::{Jsonb, Text};
@@ -167,6 +167,33 @@ fn render_alter(
             (number, Text(step.statement), step.cost.label(), step.transactional, Text(step.note))
         }),
     )
+}
+
+#[pg_extern(sql = false)]
+fn render_load(
+    call: FunctionCallInfo,
+    profile_id: Option<i64>,
+    dialect: Option<Text>,
+    location: Option<Text>,
+    table_name: Option<Text>,
+    options: Option<Jsonb>,
+) -> SetOfIterator<'static, Text> {
+    let statements = boundary(|| {
+        let (location, table_name) =
+            (arguments::text(location, "location")?, arguments::before_options(table_name, "table_name")?);
+        let mut given = arguments::options(options)?;
+        let load = LoadOptions::read(&mut given, dialect::find(&arguments::text(dialect.clone(), "dialect")?)?)?;
+        let Rendering { history, version, profile, dialect, options, strict } =
+            Rendering::read(call, profile_id, dialect, given)?;
+        let files = if version == history.newest.number {
+            store::open(call, |store| store.known_files(history.id))?
+        } else {
+            Vec::new()
+        };
+        let source = LoadSource { location: &location, files: &files };
+        heed(render::render_load(&profile, dialect, &source, table_name.as_deref(), &options, &load)?, strict)
+    });
+    SetOfIterator::new(statements.into_iter().map(Text))
 }
 
 #[pg_extern(sql = false)]

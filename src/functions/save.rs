@@ -93,6 +93,7 @@ fn save(
         object_name,
         object_path,
         agent_args: agent_args.to_string(),
+        files: &measurement.files,
     };
     let fold_in = |before: &Version| {
         let (columns, step) = measuring::fold_in(before, &measurement, reset)?;

@@ -3,6 +3,7 @@
 use pgrx::pg_sys;
 use schema_profile_core::diff::{Step, Version};
 use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::measure::FileRecord;
 use schema_profile_core::model::Column;
 
 use super::recording::Author;
@@ -21,6 +22,7 @@ pub struct Save<'a> {
     pub object_name: String,
     pub object_path: String,
     pub agent_args: String,
+    pub files: &'a [FileRecord],
 }
 
 impl Store<'_> {
@@ -39,6 +41,7 @@ impl Store<'_> {
         let before = self.record_live(id, &self.current(id)?, Author::Earlier);
         let (columns, step) = fold_in(&before)?;
         self.write_columns(id, &columns);
+        self.write_files(id, save.files);
         self.record(id, &before, &step, Author::Caller);
         self.run("write_measured", &[id.into(), encoding::to_json(&columns).as_str().into()]);
         Ok(id)

@@ -11,7 +11,11 @@ use pgrx::pg_sys::Oid;
 use crate::pg::catalog;
 use crate::pg::spi::{Argument, Connection, Plan};
 
-const FILES: [&str; 2] = [include_str!("../../sql/store/legacy.sql"), include_str!("../../sql/store/side.sql")];
+const FILES: [&str; 3] = [
+    include_str!("../../sql/store/files.sql"),
+    include_str!("../../sql/store/legacy.sql"),
+    include_str!("../../sql/store/side.sql"),
+];
 
 thread_local! {
     /// By schema name, which a plan holds as text.

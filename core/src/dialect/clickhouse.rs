@@ -1,6 +1,7 @@
 //! Pages are under https://clickhouse.com/docs/sql-reference/.
 
 use super::*;
+use crate::model::LogicalType;
 
 // Wider only since https://github.com/ClickHouse/ClickHouse/pull/111534.
 const fn dated(template: &'static str, digits: u8, last_year: i64) -> Clock {
@@ -11,6 +12,20 @@ const fn dated(template: &'static str, digits: u8, last_year: i64) -> Clock {
 const TIMESTAMP: &[Clock] = &[dated("DateTime64({digits}, 'UTC')", 8, 2299), dated("DateTime64({digits}, 'UTC')", 9, 2261)];
 
 const MODIFY: Action = Action::rewrite(&["ALTER TABLE {table} MODIFY COLUMN {column} {type}"]);
+
+// By default a missing column, and a NULL for a column without them, both load as zeros.
+macro_rules! insert_from {
+    ($files:literal) => {
+        concat!(
+            "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM ",
+            $files,
+            "\nWHERE NOT match(_file, '^[_.]')",
+            "\nSETTINGS input_format_parquet_allow_missing_columns = 0, input_format_null_as_default = 0, ",
+            "input_format_parquet_case_insensitive_column_matching = {ignore_case}, use_hive_partitioning = 0, ",
+            "use_structure_from_insertion_table_in_table_functions = 0{extras}"
+        )
+    };
+}
 
 pub const DIALECT: Dialect = Dialect {
     name: "clickhouse",
@@ -63,5 +78,23 @@ pub const DIALECT: Dialect = Dialect {
         rename_table: "RENAME TABLE {table} TO {new_table}",
         ..Alter::STANDARD
     },
-    loads_by_position: false,
+    // table-functions/file, table-functions/s3, and https://clickhouse.com/docs/interfaces/formats/Parquet
+    load: Load::Parquet(Loader {
+        forms: &[
+            Form { prefixes: &["s3://", "gs://", "https://", "http://"], copy: &[], select: &[insert_from!("s3({path}, 'Parquet')")] },
+            Form { prefixes: &[""], copy: &[], select: &[insert_from!("file({path}, 'Parquet')")] },
+        ],
+        paths: Paths::Glob("*"),
+        convert: |conversion| match conversion.from {
+            from if conversion.is_text && from.is_nested() => Some("toJSONString({value})"),
+            // An integer that outgrew its column would wrap without a word.
+            _ if matches!(conversion.to, LogicalType::Int { .. }) => Some("accurateCast({value}, {column_type_text})"),
+            from if from == conversion.to => Some("{value}"),
+            _ => Some("CAST({value} AS {column_type})"),
+        },
+        folder_value: Some("decodeURLComponent(splitByChar('/', splitByString({marker}, concat('/', _path))[-1])[1])"),
+        // The JSON type, which it would parse such a column into, takes only objects.
+        extras: &[(|logical| *logical == LogicalType::Json, ", input_format_parquet_enable_json_parsing = 0")],
+        ..Loader::STANDARD
+    }),
 };

@@ -2,6 +2,7 @@
 
 use super::Retype::Zone;
 use super::*;
+use crate::model::LogicalType;
 
 const NAME: NameRules = NameRules::up_to(1000, Unit::Chars);
 
@@ -44,5 +45,17 @@ pub const DIALECT: Dialect = Dialect {
         ],
         ..Alter::STANDARD
     },
-    loads_by_position: false,
+    // https://duckdb.org/docs/stable/data/parquet/overview
+    load: Load::Parquet(Loader {
+        forms: &[Form {
+            prefixes: &[""],
+            copy: &[],
+            select: &["INSERT INTO {table} ({targets})\nSELECT {values}\nFROM read_parquet({path}, hive_partitioning = false, union_by_name = true, filename = '_source_file')"],
+        }],
+        paths: Paths::Glob("[!_.]*"),
+        convert: |conversion| (conversion.is_text && conversion.from.is_nested()).then_some("to_json({value})"),
+        folder_value: Some("url_decode(split_part(split_part(_source_file, {marker}, -1), '/', 1))"),
+        unreadable: |logical| matches!(logical, LogicalType::Decimal { precision: 39.., .. }).then_some("it reads one as a double, and loses digits"),
+        ..Loader::STANDARD
+    }),
 };

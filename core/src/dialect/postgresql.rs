@@ -54,5 +54,5 @@ pub const DIALECT: Dialect = Dialect {
         ],
         ..Alter::STANDARD
     },
-    loads_by_position: false,
+    load: Load::Unsupported("Convert the files to CSV for COPY."),
 };

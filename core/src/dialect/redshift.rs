@@ -2,6 +2,7 @@
 
 use super::Retype::*;
 use super::*;
+use crate::model::LogicalType;
 
 // r_names.html: longer names are cut without a word, and only printable characters are allowed.
 const NAME: NameRules = NameRules { allows: |c| !c.is_control(), ..NameRules::up_to(127, Unit::Bytes) };
@@ -69,5 +70,27 @@ pub const DIALECT: Dialect = Dialect {
         )],
         ..Alter::STANDARD
     },
-    loads_by_position: true,
+    // copy-usage_notes-copy-from-columnar.html
+    load: Load::Parquet(Loader {
+        by_position: true,
+        forms: &[Form { prefixes: &["s3://"], copy: &["COPY {table} FROM {path} {credential} FORMAT AS PARQUET{extras}"], select: &[] }],
+        convert: |conversion| (conversion.is_text && conversion.from.is_nested()).then_some("JSON_SERIALIZE({value})"),
+        // copy-parameters-authorization.html
+        credential: Some(Credential { option: "iam_role", given: "IAM_ROLE {text}", absent: Some("IAM_ROLE default") }),
+        // ingest-super.html
+        extras: &[(|logical| logical.is_nested() || *logical == LogicalType::Variant, " SERIALIZETOJSON")],
+        unreadable,
+        ..Loader::STANDARD
+    }),
 };
+
+fn unreadable(logical: &LogicalType) -> Option<&'static str> {
+    match logical {
+        // https://github.com/apache/arrow/issues/38000
+        LogicalType::Timestamp { digits: 9, .. } => Some("COPY turns nanoseconds into wrong years, without an error"),
+        // As users of dlt report it: https://github.com/dlt-hub/dlt
+        LogicalType::Time { .. } | LogicalType::Fixed(_) | LogicalType::Uuid | LogicalType::Float16 | LogicalType::Interval => Some("COPY has no column type that takes it"),
+        LogicalType::Int { bits: 64, signed: false } | LogicalType::Decimal { precision: 39.., .. } => Some("COPY has no number that matches it"),
+        _ => None,
+    }
+}

@@ -100,9 +100,16 @@ fn backslashed(text: &str, quote: char) -> String {
 
 /// Templates here and elsewhere hold `{placeholders}`.
 pub struct Create {
-    /// With `{if_not_exists}`, `{table}` and `{columns}`.
+    /// With `{if_not_exists}`, `{table}`, `{columns}` and `{extras}`.
     pub table: &'static str,
     pub temporary: Option<&'static str>,
+    /// What makes a name that of a temporary table, before its quotes and inside them.
+    pub temporary_prefix: (&'static str, &'static str),
+    /// Whether files can be loaded into a temporary table.
+    pub loads_temporary: bool,
+    pub if_not_exists: Guard,
+    /// What `{extras}` holds for a table with these names and types of columns.
+    pub extras: fn(&[(&str, &str)]) -> &'static str,
     pub nulls: Nulls,
     pub comments: Comments,
     pub max_columns: Option<usize>,
@@ -112,16 +119,29 @@ impl Create {
     pub const STANDARD: Self = Self {
         table: "CREATE TABLE {if_not_exists}{table} {columns}",
         temporary: Some("CREATE TEMPORARY TABLE {if_not_exists}{table} {columns}"),
+        temporary_prefix: ("", ""),
+        loads_temporary: true,
+        if_not_exists: Guard::Clause,
+        extras: |_| "",
         nulls: Nulls::ByDefault,
         comments: Comments::COMMENT_ON,
         max_columns: None,
     };
 }
 
+#[derive(Clone, Copy)]
+pub enum Guard {
+    Clause,
+    /// Around `{statement}`, or the literal `{statement_text}`; the table is `{table_text}`.
+    Wrapper(&'static str),
+}
+
 /// How a column comes to allow nulls.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Nulls {
     ByDefault,
+    /// The default depends on settings or on the release, so `NULL` is spelled out.
+    Explicit,
     /// Its `{type}` is wrapped, which a nested type cannot be.
     Wrapped(&'static str),
 }
@@ -130,8 +150,9 @@ pub enum Nulls {
 pub enum Comments {
     /// After the column's type, with `{text}`.
     Inline(&'static str),
-    /// A statement of its own, with `{table}`, `{column}` and `{text}`.
+    /// A statement of its own, with `{table}`, `{column}` and `{text}`, or the literals `{table_text}` and `{column_text}`.
     Statement(&'static str),
+    Unsupported,
 }
 
 impl Comments {

@@ -2,9 +2,24 @@
 
 use super::Retype::*;
 use super::*;
+use crate::model::LogicalType;
 
 // identifiers-syntax
 const NAME: NameRules = NameRules::up_to(255, Unit::Chars);
+
+// sql/copy-into-table: by default logical types arrive as integers, bytes as text, and the text \N as NULL.
+// The pattern leaves out names that start with _ or a dot.
+macro_rules! parquet {
+    () => {
+        "\nPATTERN = '(.*/)?[^_./][^/]*'\nFILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ())"
+    };
+}
+
+macro_rules! by_name {
+    () => {
+        concat!(parquet!(), "\nMATCH_BY_COLUMN_NAME = CASE_INSENSITIVE")
+    };
+}
 
 pub const DIALECT: Dialect = Dialect {
     name: "snowflake",
@@ -62,5 +77,31 @@ pub const DIALECT: Dialect = Dialect {
         rename_table: "ALTER TABLE {table} RENAME TO {new_table}",
         ..Alter::STANDARD
     },
-    loads_by_position: false,
+    // sql/copy-into-table
+    load: Load::Parquet(Loader {
+        copies_mixed_files: true,
+        forms: &[
+            Form { prefixes: &["@"], copy: &[concat!("COPY INTO {table} FROM {path}", by_name!())], select: &[concat!("COPY INTO {table} ({targets})\nFROM (SELECT {values} FROM {path})", parquet!())] },
+            Form {
+                prefixes: &["s3://", "s3gov://", "gcs://", "azure://"],
+                copy: &[concat!("COPY INTO {table} FROM {path}{credential}", by_name!())],
+                // A COPY that selects can only read from a stage.
+                select: &[
+                    "CREATE OR REPLACE TEMPORARY STAGE {stage} URL = {path}{credential}",
+                    concat!("COPY INTO {table} ({targets})\nFROM (SELECT {values} FROM @{stage})", parquet!()),
+                ],
+            },
+        ],
+        value: "GET($1, {column_text})",
+        // A cast to a bounded VARCHAR is left to the column, so that a long value is an error.
+        convert: |conversion| Some(if conversion.is_text { "CAST({value} AS VARCHAR)" } else { "CAST({value} AS {type})" }),
+        folder_value: Some("SPLIT_PART(SPLIT_PART('/' || METADATA$FILENAME, {marker}, -1), '/', 1)"),
+        credential: Some(Credential { option: "storage_integration", given: " STORAGE_INTEGRATION = {name}", absent: Some("") }),
+        unreadable: |logical| match logical {
+            LogicalType::Int { bits: 64, signed: false } => Some("values from 2^63 on are rejected"),
+            LogicalType::Decimal { precision: 39.., .. } => Some("it has no number that wide"),
+            _ => None,
+        },
+        ..Loader::STANDARD
+    }),
 };

@@ -1,6 +1,7 @@
 //! Tables `USING parquet`. Pages are under https://spark.apache.org/docs/latest/.
 
 use super::*;
+use crate::model::LogicalType;
 
 // Variables are expanded before parsing, even inside quotes.
 const NAME: NameRules = NameRules { forbidden_sequences: &["${"], ..NameRules::up_to(1000, Unit::Chars) };
@@ -60,5 +61,27 @@ pub const DIALECT: Dialect = Dialect {
         rename_table: "ALTER TABLE {table} RENAME TO {new_table}",
         ..Alter::STANDARD
     },
-    loads_by_position: false,
+    // sql-data-sources-parquet.html
+    load: Load::Parquet(Loader {
+        forms: &[Form {
+            prefixes: &[""],
+            copy: &[],
+            select: &[
+                "CREATE OR REPLACE TEMPORARY VIEW {stage_name} USING parquet OPTIONS (path {path}, recursiveFileLookup 'true')",
+                "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM {stage_name}",
+                "DROP VIEW {stage_name}",
+            ],
+        }],
+        convert: |conversion| match conversion.from {
+            from if from.is_nested() && conversion.is_text => Some("to_json({value})"),
+            // CAST pairs the fields of structs by position.
+            from if from.is_nested() && from != conversion.to => Some("from_json(to_json({value}), {type_text})"),
+            _ => None,
+        },
+        unreadable: |logical| {
+            use LogicalType::*;
+            matches!(logical, Timestamp { digits: 9, .. } | Time { .. } | Uuid | Float16 | Interval | Decimal { precision: 39.., .. }).then_some("it cannot infer the schema of a file that has one")
+        },
+        ..Loader::STANDARD
+    }),
 };

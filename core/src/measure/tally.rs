@@ -4,24 +4,35 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
 use super::fault::{Outcome, ensure};
 use super::pool::lock;
 use crate::model::scalar::{Counter, Scalar};
 use crate::model::{Column, DayRange, Detail, LogicalType, length_class};
 
 /// The top-level columns of a file.
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Layout {
     pub columns: Vec<LayoutColumn>,
     /// Paths of the fields whose annotation was not understood.
     pub unknown_annotations: Vec<String>,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LayoutColumn {
     pub name: String,
     pub logical: LogicalType,
     pub required: bool,
+    /// For a column of the null type, the type that it is stored in. A load by position has to match it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub physical: Option<LogicalType>,
+}
+
+impl LayoutColumn {
+    pub fn optional(name: String, logical: LogicalType) -> Self {
+        Self { name, logical, required: false, physical: None }
+    }
 }
 
 /// How far a column's values reach.

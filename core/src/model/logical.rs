@@ -117,6 +117,20 @@ impl LogicalType {
         }
     }
 
+    /// The first type, this one or one inside it, of which `test` has something to say.
+    pub fn find<T>(&self, test: &impl Fn(&Self) -> Option<T>) -> Option<(&Self, T)> {
+        test(self).map(|found| (self, found)).or_else(|| match self {
+            Self::List(element) => element.find(test),
+            Self::Map(key, value) => key.find(test).or_else(|| value.find(test)),
+            Self::Struct(fields) => fields.iter().find_map(|field| field.logical.find(test)),
+            _ => None,
+        })
+    }
+
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        self.find(&|logical| test(logical).then_some(())).is_some()
+    }
+
     /// The narrowest type without unsigned integers that holds every value of this one.
     pub fn without_unsigned(&self) -> Self {
         match *self {

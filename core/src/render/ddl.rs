@@ -4,7 +4,7 @@ use super::options::RenderOptions;
 use super::plan::{TargetColumn, render_columns};
 use super::table_name::TableName;
 use super::template::fill;
-use crate::dialect::{Comments, Dialect, Nulls};
+use crate::dialect::{Comments, Dialect, Guard, Nulls};
 use crate::error::{Code, Error, Result, Warned};
 use crate::model::Profile;
 
@@ -16,6 +16,13 @@ pub fn render_ddl(
 ) -> Result<Warned<Vec<String>>> {
     let Warned { value: columns, mut warnings } = render_columns(profile, dialect, options)?;
     let table = TableName::resolve(profile, dialect, table_name, options, &mut warnings)?;
+    if matches!(dialect.create.comments, Comments::Unsupported) && columns.iter().any(|column| column.comment.is_some())
+    {
+        warnings.push(
+            Error::new(Code::Unsupported, format!("{} has no column comments, so they are left out", dialect.name))
+                .with_hint("Leave out option \"comments\"."),
+        );
+    }
     let statements = create_table(dialect, &table, &columns, options)?;
     Ok(Warned { value: statements.into_iter().map(|statement| statement + &options.terminator).collect(), warnings })
 }
@@ -34,8 +41,20 @@ pub(super) fn create_table(
     })?;
     let definitions: Vec<_> = columns.iter().map(|column| definition(dialect, column)).collect();
     let body = format!("(\n    {}\n)", definitions.join(",\n    "));
-    let if_not_exists = if options.if_not_exists { "IF NOT EXISTS " } else { "" };
-    let statement = fill(template, &[("if_not_exists", if_not_exists), ("table", &table.quoted()), ("columns", &body)]);
+    let clause =
+        if options.if_not_exists && matches!(create.if_not_exists, Guard::Clause) { "IF NOT EXISTS " } else { "" };
+    let extras = (create.extras)(&columns.iter().map(|column| (&*column.name, &*column.sql_type)).collect::<Vec<_>>());
+    let mut statement = fill(
+        template,
+        &[("if_not_exists", clause), ("table", &table.quoted()), ("columns", &body), ("extras", extras)],
+    );
+    if let (true, Guard::Wrapper(wrapper)) = (options.if_not_exists, create.if_not_exists) {
+        let (statement_text, table_text) = (dialect.literal.apply(&statement), dialect.literal.apply(&table.quoted()));
+        statement = fill(
+            wrapper,
+            &[("statement", &statement), ("statement_text", &statement_text), ("table_text", &table_text)],
+        );
+    }
     Ok([statement]
         .into_iter()
         .chain(columns.iter().filter_map(|column| comment_statement(dialect, table, column)))
@@ -51,9 +70,11 @@ pub(super) fn ensure_column_count(dialect: &Dialect, count: usize) -> Result<()>
 
 pub(super) fn definition(dialect: &Dialect, column: &TargetColumn) -> String {
     let mut definition = format!("{} {}", dialect.names.quote.apply(&column.name), column.sql_type);
-    if column.not_null && !matches!(dialect.create.nulls, Nulls::Wrapped(_)) {
-        definition.push_str(" NOT NULL");
-    }
+    definition.push_str(match (dialect.create.nulls, column.not_null) {
+        (Nulls::Wrapped(_), _) | (Nulls::ByDefault, false) => "",
+        (Nulls::Explicit, false) => " NULL",
+        (_, true) => " NOT NULL",
+    });
     if let (Comments::Inline(template), Some(text)) = (dialect.create.comments, &column.comment) {
         definition = format!("{definition} {}", fill(template, &[("text", &dialect.literal.apply(text))]));
     }
@@ -63,8 +84,16 @@ pub(super) fn definition(dialect: &Dialect, column: &TargetColumn) -> String {
 pub(super) fn comment_statement(dialect: &Dialect, table: &TableName, column: &TargetColumn) -> Option<String> {
     let Comments::Statement(template) = dialect.create.comments else { return None };
     let text = dialect.literal.apply(column.comment.as_ref()?);
+    let (table, name) = (table.quoted(), dialect.names.quote.apply(&column.name));
+    let (table_text, column_text) = (dialect.literal.apply(&table), dialect.literal.apply(&column.name));
     Some(fill(
         template,
-        &[("table", &table.quoted()), ("column", &dialect.names.quote.apply(&column.name)), ("text", &text)],
+        &[
+            ("table", &table),
+            ("column", &name),
+            ("text", &text),
+            ("table_text", &table_text),
+            ("column_text", &column_text),
+        ],
     ))
 }

@@ -96,7 +96,7 @@ pub(super) fn plan_columns(profile: &Profile, dialect: &Dialect, options: &Rende
 
     let mut targets = Vec::new();
     for (index, (column, bound)) in profile.columns.iter().zip(pairs.into_iter().flatten()).enumerate() {
-        if column.is_only_in_folders() && !options.partitions.unwrap_or(!dialect.loads_by_position) {
+        if column.is_only_in_folders() && !options.partitions.unwrap_or(!dialect.loads_by_position()) {
             continue;
         }
         let (Named { name, problem }, bound) = (&names[bound], &bounds[bound]);

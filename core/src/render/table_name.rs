@@ -11,6 +11,7 @@ pub(super) struct TableName<'a> {
     dialect: &'a Dialect,
     /// Never empty.
     parts: Vec<String>,
+    is_temporary: bool,
 }
 
 impl<'a> TableName<'a> {
@@ -42,7 +43,7 @@ impl<'a> TableName<'a> {
             }));
             named.name
         };
-        Ok(Self { dialect, parts: wanted.into_iter().map(accept).collect() })
+        Ok(Self { dialect, parts: wanted.into_iter().map(accept).collect(), is_temporary: options.temporary })
     }
 
     pub fn last_part(&self) -> &str {
@@ -55,11 +56,22 @@ impl<'a> TableName<'a> {
         let wanted = format!("{}{}", self.last_part(), in_case(suffix, names.fold));
         let mut parts = self.parts[..self.parts.len() - 1].to_vec();
         parts.push(Namer::new(names).assign(&wanted, wanted.clone(), &names.table).name);
-        Self { dialect: self.dialect, parts }
+        Self { parts, ..*self }
+    }
+
+    pub fn stage(&self, number: usize) -> Self {
+        Self { is_temporary: false, ..self.sibling(&format!("_stage_{number}")) }
+    }
+
+    pub fn as_temporary(&self) -> Self {
+        Self { parts: vec![self.last_part().to_owned()], is_temporary: true, ..*self }
     }
 
     pub fn quoted(&self) -> String {
-        self.parts.iter().map(|part| self.dialect.names.quote.apply(part)).collect::<Vec<_>>().join(".")
+        let (outside, inside) = if self.is_temporary { self.dialect.create.temporary_prefix } else { ("", "") };
+        let parts: Vec<_> =
+            self.parts.iter().map(|part| self.dialect.names.quote.apply(&format!("{inside}{part}"))).collect();
+        format!("{outside}{}", parts.join("."))
     }
 }
 

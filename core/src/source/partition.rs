@@ -8,7 +8,7 @@ use crate::model::LogicalType;
 use crate::model::calendar::parse_date;
 use crate::model::scalar::Scalar;
 
-const NULL_FOLDER: &str = "__HIVE_DEFAULT_PARTITION__";
+pub const NULL_FOLDER: &str = "__HIVE_DEFAULT_PARTITION__";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PartitionValue<'a> {

@@ -84,10 +84,15 @@ impl Schema {
         }
         let describe = |node: &Node| {
             let logical = node.logical(&leaves);
+            let stored = leaves[node.leaves.clone()].first().filter(|_| logical == LogicalType::Null);
+            let physical = stored.map(|leaf| {
+                if leaf.physical == Physical::Boolean { LogicalType::Boolean } else { LogicalType::signed(32) }
+            });
             LayoutColumn {
                 name: node.name.clone(),
                 required: node.defined == 0 && logical != LogicalType::Null,
                 logical,
+                physical,
             }
         };
         let layout = Arc::new(Layout { columns: columns.iter().map(describe).collect(), unknown_annotations });

@@ -1,0 +1,87 @@
+//! The vocabulary for loading Parquet files.
+
+use crate::model::LogicalType;
+
+pub enum Load {
+    Parquet(Loader),
+    /// The target has no statement for it. This names the way instead.
+    Unsupported(&'static str),
+}
+
+pub struct Loader {
+    /// Whether `copy` pairs a file's columns with the table's by position, not by name.
+    pub by_position: bool,
+    /// Whether `copy` alone copes with files that differ in their columns.
+    pub copies_mixed_files: bool,
+    /// The first whose prefix suits the location is used.
+    pub forms: &'static [Form],
+    pub paths: Paths,
+    /// A file's `{column}` in a select list; `{column_text}` is its name as a literal.
+    pub value: &'static str,
+    /// How to turn `{value}` into `{type}`, or `None` for a `CAST` only where the types differ.
+    pub convert: fn(&Conversion) -> Option<&'static str>,
+    /// The text between `{marker}` and the next slash in the path of a row's file.
+    pub folder_value: Option<&'static str>,
+    pub credential: Option<Credential>,
+    /// What `{extras}` holds if the files have a column of such a type, at any depth.
+    pub extras: &'static [Extra],
+    /// Completes "... cannot load <type>: ", for a type in a file that the target fails on or gets wrong.
+    pub unreadable: fn(&LogicalType) -> Option<&'static str>,
+}
+
+pub type Extra = (fn(&LogicalType) -> bool, &'static str);
+
+impl Loader {
+    pub const STANDARD: Self = Self {
+        by_position: false,
+        copies_mixed_files: false,
+        forms: &[],
+        paths: Paths::Prefix,
+        value: "{column}",
+        convert: |_| None,
+        folder_value: None,
+        credential: None,
+        extras: &[],
+        unreadable: |_| None,
+    };
+}
+
+/// Statements with `{table}`, `{path}` (a literal), `{credential}` and `{extras}`. They may also use `{stage}`, a spare
+/// name; `{file_columns}`, definitions that mirror the files; and `{ignore_case}`, 1 or 0. `{table_text}` and
+/// `{stage_text}` are literals.
+pub struct Form {
+    /// What a location starts with. The empty prefix suits any.
+    pub prefixes: &'static [&'static str],
+    /// Loads the files' columns as they are. Where that will not do and there is no `select`, it fills a
+    /// staging table, from which the rows are inserted.
+    pub copy: &'static [&'static str],
+    /// Loads `{values}` into the columns `{targets}`.
+    pub select: &'static [&'static str],
+}
+
+/// How a folder's files are named to the target.
+#[derive(Clone, Copy)]
+pub enum Paths {
+    /// By the folder alone.
+    Prefix,
+    /// By one `*` after the folder, which also matches slashes.
+    Star,
+    /// By a wildcard for each level. This one matches a name, and no hidden one if the target can say so.
+    Glob(&'static str),
+}
+
+pub struct Conversion<'a> {
+    pub from: &'a LogicalType,
+    pub to: &'a LogicalType,
+    /// The table stores the column as text.
+    pub is_text: bool,
+}
+
+/// Credentials are named, never given.
+pub struct Credential {
+    /// The option that names it.
+    pub option: &'static str,
+    /// `{credential}` with the option's value as `{name}` or as the literal `{text}`, and without the option.
+    pub given: &'static str,
+    pub absent: Option<&'static str>,
+}
