@@ -139,7 +139,19 @@ BEGIN
             new_value   text,
             severity    text NOT NULL,
             first_file  text,
-            PRIMARY KEY (profile_id, version, position)')
+            PRIMARY KEY (profile_id, version, position)'),
+        ('t_sql_profile_layout', true, 'The distinct lists of columns among the files that a profile''s last save read.', '
+            profile_id bigint,
+            layout     integer,
+            definition json NOT NULL,
+            PRIMARY KEY (profile_id, layout)'),
+        ('t_sql_profile_file', true, 'The files that a profile''s last save read, by their paths below its source.', '
+            profile_id bigint,
+            position   integer,
+            path       text NOT NULL,
+            layout     integer NOT NULL,
+            row_count  bigint NOT NULL,
+            PRIMARY KEY (profile_id, position)')
     ) t (name, is_side, purpose, definition) LOOP
         relation := to_regclass(format('%s.%I', home, wanted.name));
         IF relation IS NULL THEN
@@ -373,6 +385,12 @@ CREATE FUNCTION render_alter(
 ROWS 5 LANGUAGE c AS 'MODULE_PATHNAME', 'render_alter_wrapper';
 COMMENT ON FUNCTION render_alter(bigint, text, integer, text, jsonb) IS
     'Gives the statements that take a table from a version of a profile to the newest.';
+
+CREATE FUNCTION render_load(
+    profile_id bigint, dialect text, location text, table_name text DEFAULT NULL, options jsonb DEFAULT '{}'
+) RETURNS TABLE (statement text) ROWS 3 LANGUAGE c AS 'MODULE_PATHNAME', 'render_load_wrapper';
+COMMENT ON FUNCTION render_load(bigint, text, text, text, jsonb) IS
+    'Gives the statements that load the Parquet files at a location into a profile''s table.';
 
 CREATE FUNCTION profile_dialects() RETURNS TABLE (dialect text, aliases text[], verified text)
 STABLE PARALLEL SAFE ROWS 21 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_dialects_wrapper';
