@@ -19,7 +19,7 @@ macro_rules! dialects {
     };
 }
 
-dialects![postgresql, redshift, snowflake, clickhouse, spark, duckdb,];
+dialects![postgresql, redshift, snowflake, clickhouse, spark, databricks, bigquery, sqlserver, synapse, oracle, duckdb,];
 
 pub struct Dialect {
     pub name: &'static str,

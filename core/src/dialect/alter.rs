@@ -89,10 +89,15 @@ impl Action {
     }
 }
 
+/// A test of a column's name and type, and how to add one that passes it. `None` is a rebuild.
+pub type SpecialAdd = (fn(&str, &str) -> bool, Option<Action>);
+
 pub struct Alter {
     /// Whether DDL is undone by a rollback.
     pub transactional: bool,
     pub add: Action,
+    /// The first that suits a column replaces `add`.
+    pub special_adds: &'static [SpecialAdd],
     /// For a column that returns, and that the table may still have.
     pub add_if_missing: Option<Action>,
     pub drop: Option<Action>,
@@ -113,6 +118,7 @@ impl Alter {
     pub const STANDARD: Self = Self {
         transactional: false,
         add: Action::metadata(&["ALTER TABLE {table} ADD COLUMN {definition}"]),
+        special_adds: &[],
         add_if_missing: Some(Action::metadata(&["ALTER TABLE {table} ADD COLUMN IF NOT EXISTS {definition}"])),
         drop: Some(Action::metadata(&["ALTER TABLE {table} DROP COLUMN {column}"])),
         rename: Some(Action::metadata(&["ALTER TABLE {table} RENAME COLUMN {old_column} TO {column}"])),

@@ -18,6 +18,8 @@ pub struct Loader {
     pub paths: Paths,
     /// A file's `{column}` in a select list; `{column_text}` is its name as a literal.
     pub value: &'static str,
+    /// Whether each of `{values}` is given its target's name, for a statement that takes no `{targets}`.
+    pub names_values: bool,
     /// How to turn `{value}` into `{type}`, or `None` for a `CAST` only where the types differ.
     pub convert: fn(&Conversion) -> Option<&'static str>,
     /// The text between `{marker}` and the next slash in the path of a row's file.
@@ -38,6 +40,7 @@ impl Loader {
         forms: &[],
         paths: Paths::Prefix,
         value: "{column}",
+        names_values: false,
         convert: |_| None,
         folder_value: None,
         credential: None,
@@ -48,7 +51,8 @@ impl Loader {
 
 /// Statements with `{table}`, `{path}` (a literal), `{credential}` and `{extras}`. They may also use `{stage}`, a spare
 /// name; `{file_columns}`, definitions that mirror the files; and `{ignore_case}`, 1 or 0. `{table_text}` and
-/// `{stage_text}` are literals.
+/// `{stage_text}` are literals, as are the table's quoted parts `{name_text}` and `{schema_text}` (or NULL).
+/// `{file_fields}` is the files' own names, each with a bare type.
 pub struct Form {
     /// What a location starts with. The empty prefix suits any.
     pub prefixes: &'static [&'static str],

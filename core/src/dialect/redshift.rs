@@ -15,7 +15,7 @@ const fn timestamp(name: &'static str) -> Clock {
 pub const DIALECT: Dialect = Dialect {
     name: "redshift",
     aliases: &[],
-    verified: Verified::Documented,
+    verified: Verified::Parsed,
     names: Names {
         quote: Quote::Doubling('"', '"'),
         fold: Some(Case::Lower),

@@ -1,5 +1,7 @@
 //! The vocabulary for a dialect's names, literals and `CREATE TABLE`.
 
+use crate::model::LogicalType;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Case {
     Lower,
@@ -10,6 +12,8 @@ pub enum Case {
 pub enum Unit {
     Bytes,
     Chars,
+    /// A character takes one or two.
+    Utf16,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +65,8 @@ pub struct Names {
 pub enum Literal {
     /// A backslash is itself.
     Standard,
+    /// The same, except before a line break, where both vanish. Only `N'...'` keeps Unicode.
+    National,
     /// A backslash is itself or an escape, depending on a setting; `E'...'` means the same either way.
     EscapeStrings,
     /// Quotes and backslashes are both doubled.
@@ -87,6 +93,10 @@ impl Literal {
         match self {
             Self::EscapeStrings if text.contains('\\') => format!("E'{}'", doubled()),
             Self::Standard | Self::EscapeStrings => format!("'{}'", text.replace('\'', "''")),
+            Self::National => {
+                let kept = text.replace("\\\n", "\\\\\n\n").replace("\\\r\n", "\\\\\r\n\r\n");
+                format!("{}{}", if text.is_ascii() { "" } else { "N" }, Self::Standard.apply(&kept))
+            }
             Self::Doubled => format!("'{}'", doubled()),
             Self::Backslash => format!("'{}'", backslashed(&text, '\'')),
             Self::BackslashWithVariables => format!("'{}'", backslashed(&text, '\'').replace("${", "$\\{")),
@@ -108,9 +118,15 @@ pub struct Create {
     /// Whether files can be loaded into a temporary table.
     pub loads_temporary: bool,
     pub if_not_exists: Guard,
+    /// For a temporary table, where that differs.
+    pub temporary_guard: Option<Guard>,
     /// What `{extras}` holds for a table with these names and types of columns.
     pub extras: fn(&[(&str, &str)]) -> &'static str,
     pub nulls: Nulls,
+    /// Otherwise a list takes no `NOT NULL`, is never NULL, and has no NULL in it.
+    pub lists_hold_nulls: bool,
+    /// Whether `Types::nested` can spell this type. One that it cannot is a document.
+    pub can_nest: fn(&LogicalType) -> bool,
     pub comments: Comments,
     pub max_columns: Option<usize>,
 }
@@ -122,8 +138,11 @@ impl Create {
         temporary_prefix: ("", ""),
         loads_temporary: true,
         if_not_exists: Guard::Clause,
+        temporary_guard: None,
         extras: |_| "",
         nulls: Nulls::ByDefault,
+        lists_hold_nulls: true,
+        can_nest: |_| true,
         comments: Comments::COMMENT_ON,
         max_columns: None,
     };

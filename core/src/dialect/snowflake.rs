@@ -24,7 +24,7 @@ macro_rules! by_name {
 pub const DIALECT: Dialect = Dialect {
     name: "snowflake",
     aliases: &[],
-    verified: Verified::Documented,
+    verified: Verified::Parsed,
     names: Names {
         quote: Quote::Doubling('"', '"'),
         fold: Some(Case::Upper),

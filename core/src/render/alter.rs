@@ -161,6 +161,12 @@ impl Writer<'_> {
             .collect()
     }
 
+    fn add_action(&self, column: &TargetColumn) -> Option<Action> {
+        let rules = &self.dialect.alter;
+        let special = rules.special_adds.iter().find(|(suits, _)| suits(&column.name, &column.sql_type));
+        special.map_or(Some(rules.add), |(_, action)| *action)
+    }
+
     fn add(&self, action: Action, column: &TargetColumn, note: &str) -> Vec<AlterStep> {
         let mut steps = self.act(action, column, "", format!("Adds \"{}\"{note}.", column.name));
         let comment = comment_statement(self.dialect, &self.table, column);
@@ -179,7 +185,7 @@ impl Writer<'_> {
             |action, column: &TargetColumn| self.act(action, column, "", format!("Lets \"{}\" be NULL.", column.name));
         let (before, column) = match (&edit.before, &edit.wanted) {
             (Some(before), Some(column)) => (before, column),
-            (None, column) => return Some(self.add(rules.add, column.as_ref()?, "")),
+            (None, column) => return Some(self.add(self.add_action(column.as_ref()?)?, column.as_ref()?, "")),
             (Some(gone), None) if self.alter.drop_columns => {
                 return Some(self.act(
                     rules.drop?,
@@ -204,7 +210,7 @@ impl Writer<'_> {
                 )
             }
             None if before.is_uncertain && self.alter.drop_columns => {
-                return Some(self.add(rules.add, column, ", which returns"));
+                return Some(self.add(self.add_action(column)?, column, ", which returns"));
             }
             _ => {}
         }

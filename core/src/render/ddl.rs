@@ -41,14 +41,14 @@ pub(super) fn create_table(
     })?;
     let definitions: Vec<_> = columns.iter().map(|column| definition(dialect, column)).collect();
     let body = format!("(\n    {}\n)", definitions.join(",\n    "));
-    let clause =
-        if options.if_not_exists && matches!(create.if_not_exists, Guard::Clause) { "IF NOT EXISTS " } else { "" };
+    let guard = create.temporary_guard.filter(|_| options.temporary).unwrap_or(create.if_not_exists);
+    let clause = if options.if_not_exists && matches!(guard, Guard::Clause) { "IF NOT EXISTS " } else { "" };
     let extras = (create.extras)(&columns.iter().map(|column| (&*column.name, &*column.sql_type)).collect::<Vec<_>>());
     let mut statement = fill(
         template,
         &[("if_not_exists", clause), ("table", &table.quoted()), ("columns", &body), ("extras", extras)],
     );
-    if let (true, Guard::Wrapper(wrapper)) = (options.if_not_exists, create.if_not_exists) {
+    if let (true, Guard::Wrapper(wrapper)) = (options.if_not_exists, guard) {
         let (statement_text, table_text) = (dialect.literal.apply(&statement), dialect.literal.apply(&table.quoted()));
         statement = fill(
             wrapper,

@@ -285,7 +285,12 @@ impl<'a> Writer<'a> {
                     },
                 };
             targets.push(quote.apply(&target.name));
-            values.push(self.converted(value, from, target));
+            let value = self.converted(value, from, target);
+            values.push(if self.loader.names_values {
+                format!("{value} AS {}", quote.apply(&target.name))
+            } else {
+                value
+            });
         }
         Ok((targets.join(", "), values.join(", ")))
     }
@@ -337,10 +342,18 @@ impl<'a> Writer<'a> {
         let extras: String = self.loader.extras.iter().filter(|(test, _)| has(*test)).map(|(_, text)| *text).collect();
         let file_columns: Vec<_> = shape.mirror.iter().map(|column| definition(self.dialect, column)).collect();
         let literal = |text: &str| self.dialect.literal.apply(text);
+        let quote = self.dialect.names.quote;
+        let field = |column: &TargetColumn| format!("{} {}", quote.apply(&column.source_name), column.sql_type);
+        let file_fields: Vec<_> = shape.mirror.iter().map(field).collect();
+        let name_text = literal(&quote.apply(table.last_part()));
+        let schema_text = table.schema().map_or_else(|| "NULL".to_owned(), |schema| literal(&quote.apply(schema)));
         let (table, stage) = (table.quoted(), shape.stage.quoted());
         let values = [
             ("table", &*table),
             ("table_text", &literal(&table)),
+            ("name_text", &name_text),
+            ("schema_text", &schema_text),
+            ("file_fields", &file_fields.join(", ")),
             ("stage", &stage),
             ("stage_text", &literal(&stage)),
             ("stage_name", &self.dialect.names.quote.apply(shape.stage.last_part())),

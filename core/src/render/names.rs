@@ -81,7 +81,11 @@ impl<'a> Namer<'a> {
 }
 
 fn length(name: &str, rules: &NameRules) -> usize {
-    if rules.longest.1 == Unit::Bytes { name.len() } else { name.chars().count() }
+    match rules.longest.1 {
+        Unit::Bytes => name.len(),
+        Unit::Chars => name.chars().count(),
+        Unit::Utf16 => name.encode_utf16().count(),
+    }
 }
 
 fn has_reserved_prefix(name: &str, rules: &NameRules) -> bool {

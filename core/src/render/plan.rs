@@ -50,6 +50,7 @@ impl TargetColumn {
     pub(super) fn retype(&mut self, dialect: &Dialect, need: Need) {
         let mut mapper = Mapper::new(dialect);
         mapper.problems.extend(self.name_problem.clone());
+        self.not_null &= dialect.create.lists_hold_nulls || !matches!(need.logical, LogicalType::List(_));
         if !self.is_overridden {
             mapper.problems.extend(match need.reading {
                 Reading::Opaque => {

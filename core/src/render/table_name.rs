@@ -50,6 +50,10 @@ impl<'a> TableName<'a> {
         self.parts.last().map_or("", String::as_str)
     }
 
+    pub fn schema(&self) -> Option<&str> {
+        self.parts.iter().nth_back(1).map(String::as_str)
+    }
+
     /// A table beside this one, for the time of a rebuild or a load.
     pub fn sibling(&self, suffix: &str) -> Self {
         let names = &self.dialect.names;

@@ -145,6 +145,7 @@ impl<'a> Mapper<'a> {
             Width::Declared(chars) if rule.unit == Unit::Bytes && !need.logical.is_binary() => {
                 Some(chars.saturating_mul(4))
             }
+            Width::Declared(chars) if rule.unit == Unit::Utf16 => Some(chars.saturating_mul(2)),
             Width::Declared(size) => Some(size),
             Width::Unbounded => None,
         };
@@ -230,6 +231,14 @@ impl<'a> Mapper<'a> {
     }
 
     fn nested(&mut self, nested: &Nested, logical: &LogicalType) -> Option<String> {
+        let Dialect { name, create, .. } = self.dialect;
+        if !(create.can_nest)(logical) {
+            self.warn(format!("{name} cannot nest {}, so it becomes a document", excerpt(&logical.to_string())));
+            return None;
+        }
+        if !create.lists_hold_nulls && matches!(logical, LogicalType::List(_)) {
+            self.warn(format!("a list cannot hold a NULL in {name}, and a NULL list arrives empty"));
+        }
         Some(match logical {
             LogicalType::List(element) => fill(nested.list, &[("element", &self.declare(&Need::inner(element), true))]),
             LogicalType::Map(key, value) => fill(
