@@ -19,7 +19,24 @@ macro_rules! dialects {
     };
 }
 
-dialects![postgresql, redshift, snowflake, clickhouse, spark, databricks, bigquery, sqlserver, synapse, oracle, duckdb,];
+dialects![
+    postgresql,
+    redshift,
+    snowflake,
+    clickhouse,
+    spark,
+    databricks,
+    bigquery,
+    sqlserver,
+    synapse,
+    oracle,
+    mysql,
+    mariadb,
+    db2,
+    netezza,
+    yellowbrick,
+    duckdb,
+];
 
 pub struct Dialect {
     pub name: &'static str,

@@ -10,6 +10,8 @@ mod names;
 mod need;
 mod options;
 mod plan;
+mod row_growth;
+mod row_size;
 mod shortfall;
 mod table_name;
 mod template;

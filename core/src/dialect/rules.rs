@@ -128,7 +128,10 @@ pub struct Create {
     /// Whether `Types::nested` can spell this type. One that it cannot is a document.
     pub can_nest: fn(&LogicalType) -> bool,
     pub comments: Comments,
+    pub longest_comment: Option<(usize, Unit)>,
+    pub comment_allows: fn(char) -> bool,
     pub max_columns: Option<usize>,
+    pub row_limits: &'static [RowLimit],
 }
 
 impl Create {
@@ -144,8 +147,22 @@ impl Create {
         lists_hold_nulls: true,
         can_nest: |_| true,
         comments: Comments::COMMENT_ON,
+        longest_comment: None,
+        comment_allows: |_| true,
         max_columns: None,
+        row_limits: &[],
     };
+}
+
+/// A limit on the sum of the columns' declared sizes.
+pub struct RowLimit {
+    /// What is limited; it begins the warning.
+    pub of: &'static str,
+    pub bytes: u64,
+    /// What a row takes besides its columns and their bits for NULL.
+    pub overhead: u64,
+    /// The most that a column takes, from the first word of its type, in upper case, and its first argument.
+    pub size: fn(&str, u64) -> u64,
 }
 
 #[derive(Clone, Copy)]

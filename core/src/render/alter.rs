@@ -3,7 +3,8 @@
 use super::ddl::{comment_statement, create_table, definition, ensure_column_count};
 use super::edits::{Edit, Origin, edits};
 use super::options::RenderOptions;
-use super::plan::TargetColumn;
+use super::plan::{TargetColumn, plan_columns};
+use super::row_growth::fit_edits;
 use super::table_name::TableName;
 use super::template::fill;
 use super::types::Mapper;
@@ -64,13 +65,17 @@ pub fn render_alter(
     edits.retain(|edit| {
         !(alter.drop_columns && edit.wanted.is_none() && edit.before.as_ref().is_some_and(|before| before.is_uncertain))
     });
+    warnings.extend(fit_edits(&mut edits, origin, &plan_columns(profile, dialect, options)?, dialect));
 
     let writer = Writer { dialect, table, profile, options, alter };
     ensure_column_count(
         dialect,
         edits.iter().filter(|edit| edit.wanted.is_some() || !(alter.drop_columns || writer.is_uncertain(edit))).count(),
     )?;
-    let in_place: Option<Vec<_>> = writer.in_safe_order(&edits).map(|edit| writer.in_place(edit)).collect();
+    let leftovers =
+        edits.iter().filter(|edit| edit.makes_room && edit.wanted.is_none()).map(|edit| writer.spill_leftover(edit));
+    let in_place: Option<Vec<_>> =
+        leftovers.chain(writer.in_safe_order(&edits).map(|edit| writer.in_place(edit))).collect();
     let mut steps = match in_place.filter(|_| !swaps_names(&edits)) {
         Some(steps) => steps.concat(),
         None => writer.rebuild(&edits)?,
@@ -129,9 +134,12 @@ impl Writer<'_> {
         edit.before.as_ref().is_some_and(|before| before.is_uncertain)
     }
 
+    /// What frees room in the row comes first.
     /// Drops come last: a table cannot lose its only column, and a failure before them has lost nothing.
     fn in_safe_order<'e>(&self, edits: &'e [Edit]) -> impl Iterator<Item = &'e Edit> {
-        edits.iter().filter(|edit| edit.wanted.is_some()).chain(edits.iter().filter(|edit| edit.wanted.is_none()))
+        let mut ordered: Vec<_> = edits.iter().collect();
+        ordered.sort_by_key(|edit| (edit.wanted.is_none(), !edit.makes_room));
+        ordered.into_iter()
     }
 
     fn act(&self, action: Action, column: &TargetColumn, old_name: &str, note: String) -> Vec<AlterStep> {
@@ -244,6 +252,13 @@ impl Writer<'_> {
             steps.extend(relax(action, column));
         }
         Some(steps)
+    }
+
+    /// It takes room in the row until it is dropped, if it ever is.
+    fn spill_leftover(&self, edit: &Edit) -> Option<Vec<AlterStep>> {
+        let (kept, retype) = (self.left_over(&edit.before.as_ref()?.target), edit.retype?);
+        let (_, action) = self.dialect.alter.retype.iter().find(|(kinds, _)| kinds.contains(&retype))?;
+        Some(self.act(*action, &kept, "", format!("Widens \"{}\", to make room in the row.", kept.name)))
     }
 
     /// A column that the profile no longer has: at its widest, and open to the rows that will lack it.

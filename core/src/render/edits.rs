@@ -35,6 +35,8 @@ pub(super) struct Edit {
     pub retype: Option<Retype>,
     /// No type holds both the table's values and the profile's.
     pub is_breaking: bool,
+    /// It takes the unbounded type, to leave room in the row for the others.
+    pub makes_room: bool,
 }
 
 impl Edit {
@@ -78,7 +80,7 @@ pub(super) fn edits(
 
     let mut edits: Vec<_> = existing
         .into_iter()
-        .map(|before| Edit { before: Some(before), wanted: None, retype: None, is_breaking: false })
+        .map(|before| Edit { before: Some(before), wanted: None, retype: None, is_breaking: false, makes_room: false })
         .collect();
     for ((mut target, source), index) in wanted.into_iter().zip(&wanted_sources).zip(pairs) {
         let Some(index) = index else {
@@ -86,7 +88,13 @@ pub(super) fn edits(
             target.not_null = false;
             target.retype(dialect, target.widest.clone());
             warnings.extend(target.as_warning());
-            edits.push(Edit { before: None, wanted: Some(target), retype: None, is_breaking: false });
+            edits.push(Edit {
+                before: None,
+                wanted: Some(target),
+                retype: None,
+                is_breaking: false,
+                makes_room: false,
+            });
             continue;
         };
         let edit = &mut edits[index];

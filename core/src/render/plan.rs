@@ -3,8 +3,9 @@
 use super::names::{Named, Namer, cased};
 use super::need::Need;
 use super::options::{CommentSource, RenderOptions};
+use super::row_size::{spill, spills};
 use super::types::Mapper;
-use crate::dialect::{Dialect, NameRules};
+use crate::dialect::{Dialect, NameRules, Unit};
 use crate::error::{Code, Error, Result, Warned, excerpt};
 use crate::model::{Column, LogicalType, Profile, Reading, pair_columns, pair_names, widest};
 
@@ -24,6 +25,7 @@ pub struct TargetColumn {
     pub(super) widest: Need,
     pub(super) is_overridden: bool,
     pub(super) name_problem: Option<String>,
+    pub(super) comment_problem: Option<String>,
     pub(super) data_type: String,
 }
 
@@ -42,6 +44,7 @@ impl TargetColumn {
             widest,
             is_overridden: false,
             name_problem: None,
+            comment_problem: None,
             data_type: excerpt(&column.data_type),
         }
     }
@@ -49,7 +52,7 @@ impl TargetColumn {
     /// Chooses the type for a need, unless the caller has chosen it.
     pub(super) fn retype(&mut self, dialect: &Dialect, need: Need) {
         let mut mapper = Mapper::new(dialect);
-        mapper.problems.extend(self.name_problem.clone());
+        mapper.problems.extend(self.name_problem.iter().chain(&self.comment_problem).cloned());
         self.not_null &= dialect.create.lists_hold_nulls || !matches!(need.logical, LogicalType::List(_));
         if !self.is_overridden {
             mapper.problems.extend(match need.reading {
@@ -84,8 +87,15 @@ pub fn render_columns(
     dialect: &Dialect,
     options: &RenderOptions,
 ) -> Result<Warned<Vec<TargetColumn>>> {
-    let targets = plan_columns(profile, dialect, options)?;
-    Ok(Warned { warnings: targets.iter().filter_map(TargetColumn::as_warning).collect(), value: targets })
+    let mut targets = plan_columns(profile, dialect, options)?;
+    let (positions, too_wide) = spills(&targets, dialect);
+    for position in positions {
+        spill(&mut targets[position], dialect);
+    }
+    Ok(Warned {
+        warnings: targets.iter().filter_map(TargetColumn::as_warning).chain(too_wide).collect(),
+        value: targets,
+    })
 }
 
 pub(super) fn plan_columns(profile: &Profile, dialect: &Dialect, options: &RenderOptions) -> Result<Vec<TargetColumn>> {
@@ -102,11 +112,14 @@ pub(super) fn plan_columns(profile: &Profile, dialect: &Dialect, options: &Rende
         }
         let (Named { name, problem }, bound) = (&names[bound], &bounds[bound]);
         let need = Need::of(column, bound, profile.is_declared());
+        let comment = comments[index].as_deref().map(|text| storable_comment(text, dialect));
         let mut target = TargetColumn {
             sql_type: overrides[index].clone().unwrap_or_default(),
             is_overridden: overrides[index].is_some(),
             not_null: options.not_null && column.nullable() == Some(false) && bound.nullable() != Some(true),
-            comment: comments[index].clone(),
+            comment_problem: (comment != comments[index])
+                .then(|| format!("its comment loses what {} cannot store", dialect.name)),
+            comment,
             name_problem: problem
                 .map(|problem| format!("its name {problem} in {}, and becomes \"{name}\"", dialect.name)),
             ..TargetColumn::new(index, column, name.clone(), need.clone(), need.at_widest(bound))
@@ -151,6 +164,15 @@ fn comments(columns: &[Column], source: &CommentSource) -> Result<Vec<Option<Str
         CommentSource::Provenance => Ok(columns.iter().map(provenance).collect()),
         CommentSource::Given(given) => by_column(columns, given, "comments"),
     }
+}
+
+fn storable_comment(text: &str, dialect: &Dialect) -> String {
+    let (mut room, unit) = dialect.create.longest_comment.unwrap_or((usize::MAX, Unit::Chars));
+    let fit = |c: char| {
+        room = room.checked_sub(if unit == Unit::Bytes { c.len_utf8() } else { 1 })?;
+        Some(c)
+    };
+    text.chars().map(|c| if (dialect.create.comment_allows)(c) { c } else { '\u{FFFD}' }).map_while(fit).collect()
 }
 
 fn by_column(columns: &[Column], given: &[(String, String)], option: &str) -> Result<Vec<Option<String>>> {
