@@ -35,6 +35,11 @@ dialects![
     db2,
     netezza,
     yellowbrick,
+    greenplum,
+    exasol,
+    firebolt,
+    trino,
+    databend,
     duckdb,
 ];
 

@@ -1,5 +1,6 @@
 //! The vocabulary for loading Parquet files.
 
+use super::Dialect;
 use crate::model::LogicalType;
 
 pub enum Load {
@@ -16,6 +17,12 @@ pub struct Loader {
     /// The first whose prefix suits the location is used.
     pub forms: &'static [Form],
     pub paths: Paths,
+    /// More placeholders, for a target that cannot take `{path}` as it is.
+    pub locators: &'static [Locator],
+    /// Whose names and types `{file_columns}` has, where they declare an external table that finds columns by name.
+    pub reader: Option<&'static Dialect>,
+    /// Whether `select` cannot convert a struct by the names of its fields.
+    pub pairs_fields_by_position: bool,
     /// A file's `{column}` in a select list; `{column_text}` is its name as a literal.
     pub value: &'static str,
     /// Whether each of `{values}` is given its target's name, for a statement that takes no `{targets}`.
@@ -31,6 +38,9 @@ pub struct Loader {
     pub unreadable: fn(&LogicalType) -> Option<&'static str>,
 }
 
+/// A placeholder, and the text of its literal for a path and the credential's name.
+pub type Locator = (&'static str, fn(&str, Option<&str>) -> String);
+
 pub type Extra = (fn(&LogicalType) -> bool, &'static str);
 
 impl Loader {
@@ -39,6 +49,9 @@ impl Loader {
         copies_mixed_files: false,
         forms: &[],
         paths: Paths::Prefix,
+        locators: &[],
+        reader: None,
+        pairs_fields_by_position: false,
         value: "{column}",
         names_values: false,
         convert: |_| None,
@@ -68,6 +81,8 @@ pub struct Form {
 pub enum Paths {
     /// By the folder alone.
     Prefix,
+    /// By the folder that holds them directly.
+    Folder,
     /// By one `*` after the folder, which also matches slashes.
     Star,
     /// By a wildcard for each level. This one matches a name, and no hidden one if the target can say so.

@@ -145,7 +145,8 @@ impl<'a> Place<'a> {
             )?
         };
         let pattern = match paths {
-            Paths::Prefix => String::new(),
+            Paths::Folder if files.iter().any(|file| self.below(file)[folder.len()..].contains('/')) => return None,
+            Paths::Prefix | Paths::Folder => String::new(),
             Paths::Star => format!("*.{}", ending()?),
             Paths::Glob(name) => {
                 let level = |folder: &str| {

@@ -46,6 +46,7 @@ pub fn render_load(
     let mut writer = Writer {
         form: load.form(dialect, loader, source.location, &mut warnings)?,
         credential: load.credential(dialect, loader, &mut warnings),
+        credential_name: load.credential.as_deref(),
         table: TableName::resolve(profile, dialect, table_name, options, &mut warnings)?,
         targets: plan_columns(profile, dialect, options)?,
         profile,
@@ -82,6 +83,7 @@ struct Writer<'a> {
     loader: &'a Loader,
     form: &'a Form,
     credential: String,
+    credential_name: Option<&'a str>,
     table: TableName<'a>,
     targets: Vec<TargetColumn>,
     statements: Vec<String>,
@@ -180,6 +182,7 @@ impl<'a> Writer<'a> {
             let table = self.table.clone();
             batches.iter().for_each(|batch| self.emit(self.form.copy, &table, &shape, batch, &[]));
         } else if !self.form.select.is_empty() {
+            self.warn_of_other_fields(&shape);
             for batch in batches {
                 let (targets, values) = self.select_list(&shape, batch, false)?;
                 self.emit(
@@ -233,7 +236,8 @@ impl<'a> Writer<'a> {
         for (target, position) in self.targets.iter().zip(positions) {
             position.iter().for_each(|position| needs[*position] = Some(target));
         }
-        let mut namer = Namer::new(&self.dialect.names);
+        let reader = self.loader.reader.unwrap_or(self.dialect);
+        let mut namer = Namer::new(&reader.names);
         let mirrored = layout.columns.iter().zip(needs).enumerate().map(|(index, (own, target))| {
             let logical = own.physical.as_ref().unwrap_or(&own.logical);
             let column = Column::measured(own.name.clone(), u64::MAX, Detail::of(logical.clone()));
@@ -241,9 +245,9 @@ impl<'a> Writer<'a> {
                 || Need::of(&column, &column, false),
                 |target| Need { logical: logical.clone(), ..target.need.clone() },
             );
-            let name = namer.assign(&own.name, own.name.clone(), &self.dialect.names.column).name;
+            let name = namer.assign(&own.name, own.name.clone(), &reader.names.column).name;
             let mut mirrored = TargetColumn::new(index, &column, name, need.clone(), need);
-            mirrored.sql_type = Mapper::new(self.dialect).map(&mirrored.need).sql;
+            mirrored.sql_type = Mapper::new(reader).map(&mirrored.need).sql;
             mirrored
         });
         mirrored.collect()
@@ -266,7 +270,7 @@ impl<'a> Writer<'a> {
                         continue;
                     }
                     (Some((own, staged)), _) if is_staged => (quote.apply(&staged.name), &own.logical),
-                    (Some((own, _)), _) => (self.file_column(&own.name)?, &own.logical),
+                    (Some((own, declared)), _) => (self.file_column(&own.name, &declared.name)?, &own.logical),
                     (None, Some(folder)) => match &folder.text {
                         Some(text) => (literal.apply(text), &LogicalType::Text),
                         None => continue,
@@ -295,10 +299,12 @@ impl<'a> Writer<'a> {
         Ok((targets.join(", "), values.join(", ")))
     }
 
-    fn file_column(&self, name: &str) -> Result<String> {
+    fn file_column(&self, name: &str, declared: &str) -> Result<String> {
         let names = &self.dialect.names;
         if self.loader.value.contains("{column}")
-            && (name.contains('\0') || names.column.forbidden_sequences.iter().any(|sequence| name.contains(sequence)))
+            && (name.contains('\0')
+                || (self.loader.reader.is_some() && name != declared)
+                || names.column.forbidden_sequences.iter().any(|sequence| name.contains(sequence)))
         {
             return Err(Error::new(
                 Code::Unsupported,
@@ -366,7 +372,33 @@ impl<'a> Writer<'a> {
                 if has_distinct_names(shape.layout.columns.iter().map(|column| &*column.name)) { "1" } else { "0" },
             ),
         ];
-        self.statements.extend(templates.iter().map(|template| fill(template, &[&values, more].concat())));
+        let located: Vec<_> = self
+            .loader
+            .locators
+            .iter()
+            .map(|(key, locate)| (*key, literal(&locate(&batch.path, self.credential_name))))
+            .collect();
+        let located: Vec<_> = located.iter().map(|(key, text)| (*key, &**text)).collect();
+        self.statements.extend(templates.iter().map(|template| fill(template, &[&values, more, &located].concat())));
+    }
+
+    fn warn_of_other_fields(&mut self, shape: &Shape) {
+        for (index, position) in shape.positions.iter().enumerate().filter(|_| self.loader.pairs_fields_by_position) {
+            let Some(own) = position.map(|position| &shape.layout.columns[position]) else { continue };
+            if own.logical != self.targets[index].need.logical
+                && own.logical.any(&|inner| matches!(inner, LogicalType::Struct(_)))
+            {
+                let message = format!(
+                    "column \"{}\": its fields differ between the files and the table, and {} may pair them by position",
+                    excerpt(&own.name),
+                    self.dialect.name
+                );
+                self.warn(
+                    Error::new(Code::DoesNotFit, message)
+                        .with_hint("Write the files with the table's fields, in its order."),
+                );
+            }
+        }
     }
 
     fn warn_of_unreadable(&mut self, layout: &Layout) {

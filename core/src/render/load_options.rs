@@ -7,7 +7,7 @@ use crate::options::Options;
 
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
-    credential: Option<String>,
+    pub(super) credential: Option<String>,
 }
 
 impl LoadOptions {
