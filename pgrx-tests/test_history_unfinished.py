@@ -52,9 +52,8 @@ def test_a_name_twice_is_unfinished(db):
 
 def test_an_engine_that_stops_writing_eltm_txid_is_believed_once_two_whole_rewrites_agree(db):
     engine(db, *OLD)
-    for _ in range(2):
-        engine(db, ID, NAME)
-        assert (versions(db, "version, unfinished"), drift(db)) == ([(1, True)], [])
+    engine(db, ID, NAME)
+    assert (versions(db, "version, unfinished"), drift(db)) == ([(1, True)], [])
     engine(db, ID, NAME)
     assert (versions(db, "version, unfinished"), drift(db)) == ([(1, False), (2, False)], [(2, "eltm_txid", "dropped")])
 

@@ -1,6 +1,7 @@
 //! Profiles in their tables. The statements are in `sql/store`; nothing else names a table.
 
 mod agent_args;
+mod column_row;
 pub mod encoding;
 mod engine;
 mod files;
@@ -17,7 +18,7 @@ use pgrx::pg_sys::{self, FunctionCallInfo, Oid};
 use schema_profile_core::error::{Code, Error, Result};
 
 pub use agent_args::AgentArgs;
-pub use engine::ColumnRow;
+pub use column_row::ColumnRow;
 pub use headers::HeaderRow;
 pub use reading::{History, Standing};
 pub use saving::{Save, Target};

@@ -107,9 +107,12 @@ BEGIN
         ('t_sql_profile_state', true, 'For each profile: what its last save measured, and who is rewriting it.', '
             profile_id    bigint PRIMARY KEY,
             measured      json,
+            fingerprint   bigint,
             attempt       json,
             opened_at     timestamptz,
             opened_by     text,
+            opened_pid    integer,
+            overtook      boolean,
             updated_by    text,
             batch_run_num bigint,
             job_id        bigint,

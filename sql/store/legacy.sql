@@ -69,5 +69,11 @@ SELECT $1, c.*
 -- name: delete_column
 DELETE FROM @schema@.t_sql_profile_column WHERE profile_id == $1 AND column_order == $2
 
+-- name: take_columns
+DELETE FROM @schema@.t_sql_profile_column
+ WHERE profile_id == $1
+RETURNING column_name::pg_catalog.text, column_data_type::pg_catalog.text, column_expression::pg_catalog.text,
+          column_length::bigint, column_decimal_digits::integer, column_order::bigint
+
 -- name: delete_columns
 DELETE FROM @schema@.t_sql_profile_column WHERE profile_id == $1

@@ -12,7 +12,7 @@ SELECT a, b, c, length, number, position
           LEFT JOIN (SELECT * FROM @schema@.t_sql_profile_version WHERE profile_id == $1 ORDER BY version DESC LIMIT 1) v
             ON true
         UNION ALL
-        SELECT 2, s.measured::pg_catalog.text, s.attempt::pg_catalog.text, NULL, NULL,
+        SELECT 2, s.measured::pg_catalog.text, s.attempt::pg_catalog.text, NULL, s.overtook::integer,
                (s.opened_at IS NOT NULL)::integer, NULL
           FROM (SELECT) one
           LEFT JOIN @schema@.t_sql_profile_state s ON s.profile_id == $1
@@ -45,6 +45,7 @@ SELECT (SELECT column_order::bigint
 
 -- name: write_version
 -- With $7, the version is the work of whoever opened the rewrite, if anyone did.
+WITH outdated AS (UPDATE @schema@.t_sql_profile_state SET fingerprint = NULL WHERE profile_id == $1)
 INSERT INTO @schema@.t_sql_profile_version
        (profile_id, version, column_count, columns, bounds, departed,
         created_at, created_by, updated_by, batch_run_num, job_id, step_id)
@@ -74,15 +75,35 @@ SELECT v.profile_id, v.version, v.created_at, c.*
 -- name: notify_drift
 SELECT pg_catalog.pg_notify('schema_profile_drift', $1)
 
+-- name: write_fingerprint
+-- Rows with this fingerprint are the newest recorded version, so the engine's calls need not compare them with it.
+UPDATE @schema@.t_sql_profile_state SET fingerprint = $2 WHERE profile_id == $1
+
+-- name: open_if_unchanged
+UPDATE @schema@.t_sql_profile_state
+   SET measured = NULL, attempt = NULL, opened_at = pg_catalog.clock_timestamp(), opened_by = CURRENT_USER,
+       opened_pid = pg_catalog.pg_backend_pid(),
+       updated_by = (SELECT updated_by FROM @schema@.t_sql_profile_table WHERE profile_id == $1),
+       batch_run_num = $3, job_id = $4, step_id = $5, last_upd_ts = DEFAULT, upd_by_user = DEFAULT
+ WHERE profile_id == $1 AND fingerprint == $2
+
+-- name: close_if_unchanged
+UPDATE @schema@.t_sql_profile_state SET attempt = NULL, opened_at = NULL
+ WHERE profile_id == $1 AND fingerprint == $2
+
 -- name: open_rewrite
 -- With $3, the columns are about to be cleared, and what was measured of them goes.
 INSERT INTO @schema@.t_sql_profile_state AS s
-       (profile_id, attempt, opened_at, opened_by, updated_by, batch_run_num, job_id, step_id)
-SELECT $1, $2::pg_catalog.json, pg_catalog.clock_timestamp(), CURRENT_USER, updated_by, $4, $5, $6
+       (profile_id, attempt, opened_at, opened_by, opened_pid, updated_by, batch_run_num, job_id, step_id)
+SELECT $1, $2::pg_catalog.json, pg_catalog.clock_timestamp(), CURRENT_USER, pg_catalog.pg_backend_pid(), updated_by,
+       $4, $5, $6
   FROM @schema@.t_sql_profile_table
  WHERE profile_id == $1
 ON CONFLICT (profile_id) DO UPDATE
    SET measured = CASE WHEN NOT $3 THEN s.measured END, attempt = excluded.attempt, opened_at = excluded.opened_at,
+       opened_pid = excluded.opened_pid,
+       overtook = NOT s.opened_pid == excluded.opened_pid
+                  AND EXISTS (SELECT FROM pg_catalog.pg_stat_get_activity(s.opened_pid)),
        opened_by = excluded.opened_by, updated_by = excluded.updated_by, batch_run_num = excluded.batch_run_num,
        job_id = excluded.job_id, step_id = excluded.step_id, last_upd_ts = DEFAULT, upd_by_user = DEFAULT
 

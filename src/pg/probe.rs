@@ -63,7 +63,7 @@ fn with_last_row<T>(
         pg_sys::CommandCounterIncrement();
         let relation = pg_sys::table_open(table, lock as i32);
         let class = &*(*relation).rd_rel;
-        let is_ordinary = class.relam == pg_sys::HEAP_TABLE_AM_OID.into()
+        let is_ordinary = class.relam == pg_sys::HEAP_TABLE_AM_OID
             && class.relkind as u8 == pg_sys::RELKIND_RELATION
             && !(class.relrowsecurity || class.relhassubclass)
             && pg_sys::XactIsoLevel == pg_sys::XACT_READ_COMMITTED as i32;
@@ -112,7 +112,7 @@ unsafe fn open_index(relation: Relation, columns: &[i16]) -> Option<Relation> {
             let leads = |(place, column): (usize, &i16)| {
                 *form.indkey.values.as_ptr().add(place) == *column && *(*index).rd_indoption.add(place) == 0
             };
-            let fits = (*(*index).rd_rel).relam == pg_sys::BTREE_AM_OID.into()
+            let fits = (*(*index).rd_rel).relam == pg_sys::BTREE_AM_OID
                 && form.indisvalid
                 && !form.indcheckxmin
                 && form.indnkeyatts as usize >= columns.len()

@@ -6,19 +6,9 @@ use pgrx::pg_sys;
 use schema_profile_core::diff::Version;
 use schema_profile_core::error::{Code, Error, Result};
 
-use super::{Store, encoding, no_such_profile};
+use super::{ColumnRow, Store, encoding, no_such_profile};
 use crate::pg::transaction::{self, Moment};
 use crate::pg::{catalog, probe, report};
-
-/// As stored: the texts are in base64.
-pub struct ColumnRow {
-    pub order: i64,
-    pub name: String,
-    pub data_type: String,
-    pub expression: Option<String>,
-    pub length: Option<i64>,
-    pub scale: Option<i64>,
-}
 
 /// What the last call left behind. While its moment lasts, the header is still locked and the rows are as
 /// it left them, so adding the next column takes one statement.
@@ -29,6 +19,8 @@ struct Held {
     greatest_order: Option<i64>,
     /// History knows that a rewrite is under way, or cannot be told.
     is_open: bool,
+    /// That of the rows, while this connection has added them all.
+    fingerprint: Option<i64>,
 }
 
 thread_local! {
@@ -38,15 +30,20 @@ thread_local! {
 impl Store<'_> {
     pub fn clear_columns(&self, id: i64) -> Result<()> {
         let exists = self.lock_if_permitted(id);
-        if exists {
-            self.beside_legacy_rows(id, || self.open_rewrite(id, true));
+        if exists && self.state.is_some() && catalog::may(self.columns, pg_sys::ACL_SELECT) {
+            let mut cleared: Vec<_> =
+                self.run("take_columns", &[id.into()]).iter().map(|row| ColumnRow::read(&row)).collect();
+            cleared.sort_by_key(|row| row.order);
+            self.beside_legacy_rows(id, || self.open_rewrite(id, Some(&cleared)));
+        } else {
+            self.run("delete_columns", &[id.into()]);
         }
-        self.run("delete_columns", &[id.into()]);
         HELD.set(exists.then(|| Held {
             moment: transaction::now(),
             profile_id: id,
             greatest_order: None,
             is_open: true,
+            fingerprint: Some(0),
         }));
         Ok(())
     }
@@ -57,9 +54,14 @@ impl Store<'_> {
             earlier => self.take_hold(id, row.order, earlier)?,
         };
         if !held.is_open {
-            self.beside_legacy_rows(id, || self.open_rewrite(id, false));
+            self.beside_legacy_rows(id, || self.open_rewrite(id, None));
         }
-        if held.greatest_order >= Some(row.order) && self.can_replace() {
+        let may_replace = held.greatest_order >= Some(row.order);
+        let fingerprint = held
+            .fingerprint
+            .filter(|_| !may_replace && self.state.is_some())
+            .map(|sum| sum.wrapping_add(row.fingerprint()));
+        if may_replace && self.can_replace() {
             self.run("delete_column", &[id.into(), row.order.into()]);
         }
         let (name, data_type, expression) = (row.name.as_str(), row.data_type.as_str(), row.expression.as_deref());
@@ -77,12 +79,13 @@ impl Store<'_> {
         );
         let is_last = encoding::try_decode(name).is_some_and(|name| Version::is_end_mark(&name));
         if is_last {
-            self.beside_legacy_rows(id, || self.close_rewrite(id));
+            self.beside_legacy_rows(id, || self.close_rewrite(id, fingerprint));
         }
         HELD.set(Some(Held {
             moment: transaction::now(),
             greatest_order: held.greatest_order.max(Some(row.order)),
             is_open: !is_last,
+            fingerprint,
             ..held
         }));
         Ok(())
@@ -93,13 +96,18 @@ impl Store<'_> {
         if !self.lock_if_permitted(id) {
             return Err(no_such_profile(id));
         }
-        // If another writer had finished meanwhile, its rows would reach this order.
-        let continues = || {
-            earlier.filter(|earlier| earlier.is_open)?;
-            probe::greatest(self.columns, c"profile_id", id, c"column_order").filter(|greatest| *greatest < order)
+        // Another writer's clear, or its last column, would show in the greatest order.
+        let is_undisturbed = |earlier: &Held| {
+            let greatest = || probe::greatest(self.columns, c"profile_id", id, c"column_order");
+            earlier.is_open
+                && earlier
+                    .greatest_order
+                    .is_some_and(|last| last < order && self.can_replace() && greatest() == Some(last))
         };
+        if let Some(earlier) = earlier.filter(is_undisturbed) {
+            return Ok(earlier);
+        }
         let (greatest_order, is_open) = match (self.can_replace(), self.can_read_side_tables()) {
-            (true, _) if let Some(greatest) = continues() => (Some(greatest), true),
             (true, true) => self
                 .run("read_progress", &[id.into()])
                 .first()
@@ -107,7 +115,8 @@ impl Store<'_> {
             (true, false) => (Some(i64::MAX), true),
             (false, _) => (None, true),
         };
-        Ok(Held { moment: transaction::now(), profile_id: id, greatest_order, is_open })
+        let fingerprint = (greatest_order.is_none() && self.can_replace()).then_some(0);
+        Ok(Held { moment: transaction::now(), profile_id: id, greatest_order, is_open, fingerprint })
     }
 
     /// Before setup there may be no index, and looking for a row to replace would read the whole table.

@@ -4,7 +4,7 @@ use schema_profile_core::diff::{Change, Kind, Rewrite, Step, Version};
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::model::{Column, Profile, pair_columns, widest};
 
-use super::{Store, encoding};
+use super::{ColumnRow, Store, encoding};
 use crate::pg::report;
 use crate::pg::spi::Row;
 
@@ -12,6 +12,7 @@ use crate::pg::spi::Row;
 #[derive(Default)]
 pub struct Current {
     pub(super) live: Vec<Column>,
+    pub(super) fingerprint: i64,
     pub(super) recorded: Version,
     pub(super) rewrite: Rewrite,
 }
@@ -131,38 +132,33 @@ impl Store<'_> {
         rows.iter().filter_map(change).collect()
     }
 
-    /// One statement, so that a concurrent save is seen whole or not at all.
     pub fn current(&self, id: i64) -> Result<Current> {
+        self.current_with(id, None)
+    }
+
+    /// One statement, so that a concurrent save is seen whole or not at all. `cleared` stands for the live rows
+    /// when they have just been deleted.
+    pub(super) fn current_with(&self, id: i64, cleared: Option<&[ColumnRow]>) -> Result<Current> {
         if !self.can_read_side_tables() {
             return Ok(Current {
-                live: self.run("read_columns", &[id.into()]).iter().map(|row| column(&row)).collect(),
+                live: self.run("read_columns", &[id.into()]).iter().map(|row| ColumnRow::read(&row).decode()).collect(),
                 ..Current::default()
             });
         }
         let rows = self.run("read_current", &[id.into()]);
         let mut rows = rows.iter();
         let (Some(newest), Some(state)) = (rows.next(), rows.next()) else { return Ok(Current::default()) };
-        let (mut live, orders): (Vec<_>, Vec<Option<i64>>) = rows.map(|row| (column(&row), row.get(5))).unzip();
-        attach_details(&mut live, encoding::from_json(state.text(0), id)?);
+        let live = cleared.map_or_else(|| rows.map(|row| ColumnRow::read(&row)).collect(), <[_]>::to_vec);
         let rewrite = Rewrite {
             is_open: state.get::<i32>(4) == Some(1),
-            is_over: false,
-            has_gaps: orders.last().is_some_and(|last| *last > Some(orders.len() as i64)),
+            is_racing: state.get::<i64>(3) == Some(1) && cleared.is_none(),
+            has_gaps: live.last().is_some_and(|last| last.order > live.len() as i64),
             previous_attempt: encoding::from_json(state.text(1), id)?,
         };
-        Ok(Current { live, recorded: version(&newest, id)?, rewrite })
-    }
-}
-
-fn column(row: &Row) -> Column {
-    let decoded = |index| row.text(index).map(encoding::decode);
-    Column {
-        name: decoded(0).unwrap_or_default(),
-        data_type: decoded(1).unwrap_or_default(),
-        expression: decoded(2),
-        length: row.get(3),
-        scale: row.get(4),
-        detail: None,
+        let fingerprint = ColumnRow::fingerprint_of(&live);
+        let mut live: Vec<_> = live.into_iter().map(ColumnRow::decode).collect();
+        attach_details(&mut live, encoding::from_json(state.text(0), id)?);
+        Ok(Current { live, fingerprint, recorded: version(&newest, id)?, rewrite })
     }
 }
 

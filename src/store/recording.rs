@@ -5,7 +5,7 @@ use schema_profile_core::error::{Result, excerpt};
 use schema_profile_core::model::{Column, widest};
 
 use super::reading::{Current, Standing};
-use super::{Store, encoding};
+use super::{ColumnRow, Store, encoding};
 use crate::pg::datum::{self, Text};
 use crate::pg::spi::Argument;
 use crate::settings;
@@ -94,23 +94,36 @@ impl Store<'_> {
         self.run("notify_drift", &[encoding::to_json(&payload).as_str().into()]);
     }
 
-    /// The engine begins to change the columns: what it finds there is recorded first.
-    pub(super) fn open_rewrite(&self, id: i64, clears: bool) -> Result<()> {
-        let mut current = self.current(id)?;
-        current.rewrite.is_over = clears;
+    /// The engine begins to change the columns: what it found there, or has `cleared`, is recorded first.
+    pub(super) fn open_rewrite(&self, id: i64, cleared: Option<&[ColumnRow]>) -> Result<()> {
+        let is_unchanged = |rows| {
+            self.run("open_if_unchanged", &with_run([id.into(), ColumnRow::fingerprint_of(rows).into()])).count > 0
+        };
+        if cleared.is_some_and(is_unchanged) {
+            return Ok(());
+        }
+        let current = self.current_with(id, cleared)?;
         self.record_live(id, &current, Author::Earlier);
-        let is_attempt = current.standing() == Standing::Unfinished && !current.rewrite.has_gaps;
-        let attempt = (clears && is_attempt).then(|| encoding::to_json(&current.live));
-        self.run("open_rewrite", &with_run([id.into(), attempt.as_deref().into(), clears.into()]));
+        let is_unfinished = current.standing() == Standing::Unfinished;
+        let attempt =
+            (cleared.is_some() && is_unfinished && !current.rewrite.has_gaps).then(|| encoding::to_json(&current.live));
+        self.run("open_rewrite", &with_run([id.into(), attempt.as_deref().into(), cleared.is_some().into()]));
+        if !is_unfinished {
+            self.run("write_fingerprint", &[id.into(), current.fingerprint.into()]);
+        }
         Ok(())
     }
 
-    /// The engine has added its last column.
-    pub(super) fn close_rewrite(&self, id: i64) -> Result<()> {
+    /// The engine has added its last column. `fingerprint` is that of the rows, if it added them all.
+    pub(super) fn close_rewrite(&self, id: i64, fingerprint: Option<i64>) -> Result<()> {
+        if fingerprint.is_some_and(|rows| self.run("close_if_unchanged", &[id.into(), rows.into()]).count > 0) {
+            return Ok(());
+        }
         let current = self.current(id)?;
         if current.standing() != Standing::Unfinished {
             self.record_live(id, &current, Author::Caller);
             self.run("close_rewrite", &[id.into()]);
+            self.run("write_fingerprint", &[id.into(), current.fingerprint.into()]);
         }
         Ok(())
     }

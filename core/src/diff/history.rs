@@ -31,8 +31,8 @@ pub struct Step {
 pub struct Rewrite {
     /// The engine has cleared the columns, and has not been seen to finish.
     pub is_open: bool,
-    /// The next rewrite is beginning. Until then, this one may only be passing the point where another was cut off.
-    pub is_over: bool,
+    /// It cut off a writer that was still connected, and may only be passing the point where that one stood.
+    pub is_racing: bool,
     pub has_gaps: bool,
     /// The list that the rewrite before it left without its end mark.
     pub previous_attempt: Vec<Column>,
@@ -78,7 +78,7 @@ impl Version {
             || !live.iter().all(|column| names.insert(&column.name))
             // A second engine has cleared what the first had added so far.
             || (rewrite.is_open && rewrite.has_gaps && (expects_mark || has_mark))
-            || (expects_mark && !has_mark && !(rewrite.is_over && agree(&rewrite.previous_attempt, live)))
+            || (expects_mark && !has_mark && (rewrite.is_racing || !agree(&rewrite.previous_attempt, live)))
     }
 
     /// The version that `columns` make of this one. With `reset`, nothing before them bounds anything.
