@@ -26,9 +26,10 @@ pub fn relation(schema: Oid, name: &CStr) -> Option<Oid> {
     Some(unsafe { pg_sys::get_relname_relid(name.as_ptr(), schema) }).filter(|oid| *oid != Oid::INVALID)
 }
 
-pub fn has_column(relation: Oid, name: &CStr) -> bool {
-    // SAFETY: a cache look-up by name.
-    unsafe { pg_sys::get_attnum(relation, name.as_ptr()) > 0 }
+pub fn column_type(relation: Oid, name: &CStr) -> Option<Oid> {
+    // SAFETY: cache look-ups, which give nothing for a column that is not there.
+    Some(unsafe { pg_sys::get_atttype(relation, pg_sys::get_attnum(relation, name.as_ptr())) })
+        .filter(|oid| *oid != Oid::INVALID)
 }
 
 /// `privilege` is one of `pg_sys::ACL_*`.

@@ -41,6 +41,16 @@ arguments_from!(
     Vec<Option<Text>>
 );
 
+impl Argument {
+    /// An `integer` where that is wanted and will do. A cast in a statement is set up anew for each run of it.
+    pub fn number(value: Option<i64>, as_integer: bool) -> Self {
+        match value.map(i32::try_from).transpose() {
+            Ok(integer) if as_integer => integer.into(),
+            _ => value.into(),
+        }
+    }
+}
+
 impl From<Option<&str>> for Argument {
     fn from(text: Option<&str>) -> Self {
         Self { oid: pg_sys::TEXTOID, datum: text.and_then(|text| to_server(text, |bytes| bytes.into_datum())) }
@@ -65,7 +75,13 @@ pub enum Snapshot {
 
 /// A plan that lasts as long as the connection. PostgreSQL replans it when a table changes.
 #[derive(Clone, Copy)]
-pub struct Plan(pg_sys::SPIPlanPtr);
+pub struct Plan(pg_sys::SPIPlanPtr, &'static [Oid]);
+
+impl Plan {
+    pub fn takes(&self, arguments: &[Argument]) -> bool {
+        arguments.iter().map(|argument| &argument.oid).eq(self.1)
+    }
+}
 
 /// An SPI connection. What its statements allocate is freed when it ends.
 pub struct Connection(PhantomData<*const ()>);
@@ -93,7 +109,7 @@ impl Connection {
                 pg_sys::CURSOR_OPT_GENERIC_PLAN as c_int,
             );
             pg_sys::SPI_keepplan(plan);
-            Plan(plan)
+            Plan(plan, types.leak())
         }
     }
 
@@ -103,15 +119,9 @@ impl Connection {
             arguments.iter().map(|argument| argument.datum.unwrap_or(pg_sys::Datum::null())).collect();
         let nulls: Vec<_> =
             arguments.iter().map(|argument| if argument.datum.is_some() { b' ' } else { b'n' } as c_char).collect();
+        assert!(plan.takes(arguments));
         // SAFETY: connected, and the arguments are checked against the plan.
         unsafe {
-            let is_as_prepared = |(index, argument): (usize, &Argument)| {
-                pg_sys::SPI_getargtypeid(plan.0, index as c_int) == argument.oid
-            };
-            assert!(
-                pg_sys::SPI_getargcount(plan.0) as usize == arguments.len()
-                    && arguments.iter().enumerate().all(is_as_prepared)
-            );
             let chosen = if snapshot == Snapshot::Latest { pg_sys::GetLatestSnapshot() } else { std::ptr::null_mut() };
             let is_read_only = snapshot != Snapshot::Fresh;
             let status = pg_sys::SPI_execute_snapshot(
@@ -125,7 +135,10 @@ impl Connection {
                 0,
             );
             assert!(status > 0, "SPI failed with status {status}");
-            Rows { table: pg_sys::SPI_tuptable, count: pg_sys::SPI_processed as usize, connection: PhantomData }
+            let table = pg_sys::SPI_tuptable;
+            let columns = table.as_ref().map_or(0, |table| (*table.tupdesc).natts);
+            let types = (1..=columns).map(|column| pg_sys::SPI_gettypeid((*table).tupdesc, column)).collect();
+            Rows { table, types, count: pg_sys::SPI_processed as usize, connection: PhantomData }
         }
     }
 }
@@ -133,13 +146,26 @@ impl Connection {
 /// The rows that a statement gave, or the count of those that it changed.
 pub struct Rows<'a> {
     table: *mut pg_sys::SPITupleTable,
+    types: Vec<Oid>,
     pub count: usize,
     connection: PhantomData<&'a Connection>,
 }
 
 impl Rows<'_> {
     pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
-        (0..if self.table.is_null() { 0 } else { self.count }).map(|index| Row { rows: self, index })
+        (0..if self.table.is_null() { 0 } else { self.count }).map(|index| {
+            let (mut values, mut nulls) = (vec![pg_sys::Datum::null(); self.types.len()], vec![true; self.types.len()]);
+            // SAFETY: the table lives as long as the connection, `index` is within it, and there is room for each column.
+            unsafe {
+                pg_sys::heap_deform_tuple(
+                    *(*self.table).vals.add(index),
+                    (*self.table).tupdesc,
+                    values.as_mut_ptr(),
+                    nulls.as_mut_ptr(),
+                )
+            };
+            Row { types: &self.types, values, nulls }
+        })
     }
 
     pub fn first(&self) -> Option<Row<'_>> {
@@ -153,28 +179,20 @@ impl Rows<'_> {
 }
 
 pub struct Row<'a> {
-    rows: &'a Rows<'a>,
-    index: usize,
+    types: &'a [Oid],
+    values: Vec<pg_sys::Datum>,
+    nulls: Vec<bool>,
 }
 
 impl Row<'_> {
     /// Columns count from 0. Statements cast them to the type that is asked for here.
-    pub fn get<T: FromDatum + IntoDatum>(&self, column: c_int) -> Option<T> {
-        // SAFETY: the table lives as long as the connection, `index` is within it, and the type is checked.
-        unsafe {
-            let table = &*self.rows.table;
-            assert_eq!(
-                pg_sys::SPI_gettypeid(table.tupdesc, column + 1),
-                T::type_oid(),
-                "column {column} is of another type"
-            );
-            let mut is_null = false;
-            let datum = pg_sys::SPI_getbinval(*table.vals.add(self.index), table.tupdesc, column + 1, &mut is_null);
-            T::from_datum(datum, is_null)
-        }
+    pub fn get<T: FromDatum + IntoDatum>(&self, column: usize) -> Option<T> {
+        assert_eq!(self.types[column], T::type_oid(), "column {column} is of another type");
+        // SAFETY: the datum is of that type, and lives as long as the connection.
+        unsafe { T::from_datum(self.values[column], self.nulls[column]) }
     }
 
-    pub fn text(&self, column: c_int) -> Option<String> {
+    pub fn text(&self, column: usize) -> Option<String> {
         self.get::<Text>(column).map(|text| text.0)
     }
 }

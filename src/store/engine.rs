@@ -7,6 +7,7 @@ use schema_profile_core::diff::Version;
 use schema_profile_core::error::{Code, Error, Result};
 
 use super::{ColumnRow, Store, encoding, no_such_profile};
+use crate::pg::spi::Argument;
 use crate::pg::transaction::{self, Moment};
 use crate::pg::{catalog, probe, report};
 
@@ -21,6 +22,7 @@ struct Held {
     is_open: bool,
     /// That of the rows, while this connection has added them all.
     fingerprint: Option<i64>,
+    has_integer_ids: bool,
 }
 
 thread_local! {
@@ -44,6 +46,7 @@ impl Store<'_> {
             greatest_order: None,
             is_open: true,
             fingerprint: Some(0),
+            has_integer_ids: self.has_integer_ids(),
         }));
         Ok(())
     }
@@ -68,16 +71,17 @@ impl Store<'_> {
         self.run(
             "insert_column",
             &[
-                id.into(),
-                row.order.into(),
+                Argument::number(Some(id), held.has_integer_ids),
+                Argument::number(Some(row.order), true),
                 name.into(),
                 data_type.into(),
                 expression.into(),
-                row.length.into(),
-                row.scale.into(),
+                Argument::number(row.length, held.has_integer_ids),
+                Argument::number(row.scale, true),
             ],
         );
-        let is_last = encoding::try_decode(name).is_some_and(|name| Version::is_end_mark(&name));
+        let is_last =
+            self.state.is_some() && encoding::try_decode(name).is_some_and(|name| Version::is_end_mark(&name));
         if is_last {
             self.beside_legacy_rows(id, || self.close_rewrite(id, fingerprint));
         }
@@ -116,7 +120,18 @@ impl Store<'_> {
             (false, _) => (None, true),
         };
         let fingerprint = (greatest_order.is_none() && self.can_replace()).then_some(0);
-        Ok(Held { moment: transaction::now(), profile_id: id, greatest_order, is_open, fingerprint })
+        Ok(Held {
+            moment: transaction::now(),
+            profile_id: id,
+            greatest_order,
+            is_open,
+            fingerprint,
+            has_integer_ids: self.has_integer_ids(),
+        })
+    }
+
+    fn has_integer_ids(&self) -> bool {
+        catalog::column_type(self.columns, c"profile_id") == Some(pg_sys::INT4OID)
     }
 
     /// Before setup there may be no index, and looking for a row to replace would read the whole table.

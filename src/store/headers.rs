@@ -104,11 +104,12 @@ impl Store<'_> {
     }
 
     pub(super) fn update_header(&self, id: i64, header: &HeaderRow) -> Result<()> {
-        let statement = match [c"last_upd_ts", c"upd_by_user"].map(|audit| catalog::has_column(self.headers, audit)) {
-            [true, true] => "update_audited_header",
-            [true, false] => "update_timed_header",
-            _ => "update_header",
-        };
+        let statement =
+            match [c"last_upd_ts", c"upd_by_user"].map(|audit| catalog::column_type(self.headers, audit).is_some()) {
+                [true, true] => "update_audited_header",
+                [true, false] => "update_timed_header",
+                _ => "update_header",
+            };
         if self.run(statement, &header.arguments(id.into())).count == 0 { Err(no_such_profile(id)) } else { Ok(()) }
     }
 

@@ -4,7 +4,7 @@
 //! qualify every name, and `==` in them stands for `OPERATOR(pg_catalog.=)`.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use pgrx::pg_sys::Oid;
 
@@ -18,17 +18,18 @@ const FILES: [&str; 3] = [
 ];
 
 thread_local! {
-    /// By schema name, which a plan holds as text.
-    static PLANS: RefCell<HashMap<(String, &'static str), Plan>> = RefCell::default();
+    /// For each statement, its plans by the name of their schema, which a plan holds as text.
+    static PLANS: RefCell<BTreeMap<&'static str, Vec<(String, Plan)>>> = RefCell::default();
 }
 
 pub fn plan(connection: &Connection, schema: Oid, name: &'static str, arguments: &[Argument]) -> Plan {
-    let key = (catalog::schema_name(schema), name);
-    PLANS.with_borrow(|plans| plans.get(&key).copied()).unwrap_or_else(|| {
+    let schema = catalog::schema_name(schema);
+    let suits = |(known, plan): &(String, Plan)| (*known == schema && plan.takes(arguments)).then_some(*plan);
+    PLANS.with_borrow(|plans| plans.get(name)?.iter().find_map(suits)).unwrap_or_else(|| {
         let sql =
-            text(name).replace("==", "OPERATOR(pg_catalog.=)").replace("@schema@", &catalog::quote_identifier(&key.0));
+            text(name).replace("==", "OPERATOR(pg_catalog.=)").replace("@schema@", &catalog::quote_identifier(&schema));
         let plan = connection.prepare(&sql, arguments);
-        PLANS.with_borrow_mut(|plans| plans.insert(key, plan));
+        PLANS.with_borrow_mut(|plans| plans.entry(name).or_default().push((schema.clone(), plan)));
         plan
     })
 }
