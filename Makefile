@@ -41,10 +41,10 @@ test: ## Run the Rust tests, then the SQL tests in a throwaway cluster [PYTEST_A
 	@scripts/deps.sh build server python jdbc
 	@scripts/cargo.sh build --release
 	scripts/cargo.sh test -p schema_profile_core
-	$(VENV)/pytest -m 'not packaging' $(PYTEST_ARGS)
+	$(VENV)/pytest -m 'not packaging and not server_engine' $(PYTEST_ARGS)
 
-test-full: test ## Also install from each package, and run the SQL tests on the other PostgreSQL versions [MAJORS='17 18']
-	$(VENV)/pytest -m packaging
+test-full: test ## Also test the packages and the engines that need a server, and run the SQL tests on the other PostgreSQL versions [MAJORS='17 18']
+	$(VENV)/pytest -m 'packaging or server_engine'
 	scripts/test_majors.sh $(MAJORS)
 
 lint: ## Check formatting, lints and types

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import legacy
+from engines import SERVERS
 from harness.cluster import CHECKOUT, Cluster
 from harness.database import Database
 
@@ -24,6 +25,8 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
         params = item.callspec.params if hasattr(item, "callspec") else {}
         if params.get("engine", "postgresql") != "postgresql" or params.get("writer") == "spark":
             item.add_marker(pytest.mark.foreign_engine)
+        if params.get("engine") in SERVERS:
+            item.add_marker(pytest.mark.server_engine)
 
 
 @pytest.fixture(scope="session")

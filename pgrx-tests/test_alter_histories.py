@@ -26,7 +26,7 @@ STORIES = {
 }
 
 
-@pytest.fixture(params=["postgresql", "duckdb", "clickhouse"])
+@pytest.fixture(params=["postgresql", "duckdb", "clickhouse", "mysql", "mariadb"])
 def engine(request, db, tmp_path):
     opened = open_engine(request.param, db.connection, tmp_path)
     yield opened

@@ -4,12 +4,13 @@ from datetime import date
 from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from calls import ddl, decisions, figures, save, save_as_engine, warned
 from engines import DIALECTS, open_engine
 from engines.values import differences, rows_of
-from samples.every_type import every_type, write_every_type
+from samples.every_type import every_type
 from samples.files import write
 from samples.jdbc import JDBC_IDS
 from samples.week import week_table, write_week
@@ -48,13 +49,24 @@ LOSSY = {
     "postgresql": {"time_ns", "timestamp_ns", "instant_ns"},
     "clickhouse": {"list", "map", "struct", "deep"},
     "duckdb": set(),
+    "mysql": {"time_ns", "timestamp_ns", "instant_ns"},
+    "mariadb": {"time_ns", "timestamp_ns", "instant_ns"},
     "spark": {"timestamp_ns", "instant_ns"},
 }
 
 
+def with_finite_floats(rows):
+    for name in ("float", "double"):
+        largest = pc.negate(rows[name][0])
+        finite = pc.if_else(pc.is_finite(rows[name]), rows[name], largest)
+        rows = rows.set_column(rows.column_names.index(name), name, finite)
+    return rows
+
+
 def test_every_type(db, engine, folder):
-    write_every_type(folder)
-    columns, changed = round_trip(db, engine, folder, every_type())
+    rows = every_type() if engine.stores_nan else with_finite_floats(every_type())
+    write(folder / "every_type.parquet", rows)
+    columns, changed = round_trip(db, engine, folder, rows)
     assert set(changed) == LOSSY[engine.dialect], changed
     assert set(changed) - warned(columns) == set()
     for name, pairs in changed.items():
@@ -128,8 +140,12 @@ def test_odd_field_names_stay_names(db, engine, folder):
 def test_odd_comments_stay_text(db, engine, folder):
     comments = {f"c{number}": text for number, text in enumerate(ODD_COMMENTS)}
     file = write(folder / "f.parquet", {name: [1] for name in ["bare", *comments]})
-    create(db, engine, save(db, file), comments=comments)
-    assert engine.comments("t") == {"bare": "", **comments}
+    columns = create(db, engine, save(db, file), comments=comments)
+    stored = dict(comments)
+    if engine.dialect in ("mysql", "mariadb"):
+        stored = {name: text.replace("😀", "\ufffd") for name, text in comments.items()}
+    assert engine.comments("t") == {"bare": "", **stored}
+    assert warned(columns) == {name for name in comments if stored[name] != comments[name]}
 
 
 def test_reserved_word_as_table_name_twice_under_if_not_exists(db, engine, folder):

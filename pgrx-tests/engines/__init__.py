@@ -8,17 +8,19 @@ import psycopg
 from engines.base import Engine
 from engines.clickhouse import ClickHouse
 from engines.duckdb import DuckDB
+from engines.mysql import MariaDB, MySQL
 from engines.postgresql import PostgreSQL
 from engines.spark import Spark
 
-__all__ = ["DIALECTS", "Engine", "open_engine"]
+__all__ = ["DIALECTS", "SERVERS", "Engine", "open_engine"]
 
 EMBEDDED = {engine.dialect: engine for engine in (ClickHouse, DuckDB, Spark)}
-DIALECTS = [PostgreSQL.dialect, *EMBEDDED]
+SERVERS = {engine.dialect: engine for engine in (MySQL, MariaDB)}
+DIALECTS = [PostgreSQL.dialect, *EMBEDDED, *SERVERS]
 
 
 def open_engine(dialect: str, connection: psycopg.Connection[Any], scratch: Path) -> Engine:
     """An engine with no tables yet. `connection` serves PostgreSQL; `scratch` is for temporary files."""
     if dialect == PostgreSQL.dialect:
         return PostgreSQL(scratch, connection)
-    return EMBEDDED[dialect](scratch)
+    return {**EMBEDDED, **SERVERS}[dialect](scratch)

@@ -14,6 +14,7 @@ from engines.values import Row, as_text, from_arrow
 
 class Engine(ABC):
     dialect: ClassVar[str]
+    stores_nan: ClassVar[bool] = True
 
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
