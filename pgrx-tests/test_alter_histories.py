@@ -26,7 +26,8 @@ STORIES = {
 }
 
 
-@pytest.fixture(params=["postgresql", "duckdb", "clickhouse", "mysql", "mariadb"])
+# These have ADD COLUMN IF NOT EXISTS. Without it, as on MySQL, a column that returns gets a guess and a warning.
+@pytest.fixture(params=["postgresql", "duckdb", "clickhouse", "mariadb"])
 def engine(request, db, tmp_path):
     opened = open_engine(request.param, db.connection, tmp_path)
     yield opened

@@ -251,6 +251,8 @@ impl Writer<'_> {
         } else if let Some(action) = rules.drop_not_null.filter(|_| is_now_nullable && rules.drop_not_null_repeats) {
             steps.extend(relax(action, column));
         }
+        // A statement that restates the whole column makes both changes at once.
+        steps.dedup_by(|later, earlier| later.statement == earlier.statement);
         Some(steps)
     }
 
