@@ -11,7 +11,7 @@ export PG_CONFIG DESTDIR FILE DIALECT FORCE
 
 VENV := target/venv/bin
 
-.PHONY: help build demo install package release-sql test test-full lint bench
+.PHONY: help build demo install package release-sql test test-full golden lint bench
 # Targets may install packages, and apt runs one at a time.
 .NOTPARALLEL:
 
@@ -46,6 +46,11 @@ test: ## Run the Rust tests, then the SQL tests in a throwaway cluster [PYTEST_A
 test-full: test ## Also test the packages and the engines that need a server, and run the SQL tests on the other PostgreSQL versions [MAJORS='17 18']
 	$(VENV)/pytest -m 'packaging or server_engine'
 	scripts/test_majors.sh $(MAJORS)
+
+golden: ## Rewrite pgrx-tests/golden and the tables in docs/dialects.md from what is rendered now
+	@scripts/deps.sh build server python
+	@scripts/cargo.sh build --release
+	UPDATE_GOLDEN=1 $(VENV)/pytest pgrx-tests/test_golden.py
 
 lint: ## Check formatting, lints and types
 	@scripts/deps.sh build python linters

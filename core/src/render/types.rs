@@ -273,3 +273,36 @@ impl<'a> Mapper<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Field;
+
+    #[test]
+    fn every_logical_type_has_a_type_or_a_warning_in_every_dialect() {
+        use LogicalType::*;
+        let mut all = vec![Null, Boolean, Float16, Float, Double, Text, Enum, Json, Binary, Bson, Fixed(5), Date, Int96];
+        all.extend([Uuid, Interval, Variant, Geometry, Geography, Struct(Vec::new())]);
+        all.extend([(1, 0), (38, 38), (76, 20), (1000, 500)].map(|(precision, scale)| Decimal { precision, scale }));
+        for flag in [false, true] {
+            all.extend([8, 16, 32, 64].map(|bits| Int { bits, signed: flag }));
+            all.extend([0, 3, 6, 9].map(|digits| Time { digits, zoned: flag }));
+            all.extend([0, 3, 6, 9].map(|digits| Timestamp { digits, zoned: flag }));
+        }
+        for inner in all.clone() {
+            let list = List(Box::new(inner.clone()));
+            all.extend([List(Box::new(list.clone())), list, Map(Box::new(Text), Box::new(inner.clone()))]);
+            all.push(Struct(vec![Field { name: "a".to_owned(), logical: inner }]));
+        }
+        for dialect in crate::dialect::ALL {
+            for logical in &all {
+                let mut mapper = Mapper::new(dialect);
+                let Mapped { sql, is_text } = mapper.map(&Need::inner(logical));
+                assert!(!sql.is_empty() && !sql.contains('{'), "{}: {logical} is {sql}", dialect.name);
+                let is_fallback = is_text && !logical.is_text() && *logical != Null;
+                assert!(!is_fallback || !mapper.problems.is_empty(), "{}: {logical} is silently {sql}", dialect.name);
+            }
+        }
+    }
+}
