@@ -28,7 +28,7 @@ def names(rng):
 
 def engine_rows(db, rng, _folder):
     ids = [rng.choice([2, 3, 12, -3, 92, 93, 2014, rng.choice(JDBC_IDS)]) for _ in range(COLUMNS)]
-    # The engine's rows cannot tell names apart by case, and hold about 190 bytes of one.
+    # The engine's names are short and distinct.
     rows = [
         (f"{number}{name}"[:45], f"{ids[number]}|NAME", rng.choice(LENGTHS), rng.choice(SCALES))
         for number, name in enumerate(names(rng))
@@ -75,7 +75,7 @@ def test_column_counts(db, folder):
         flag = pa.array([True])
         return save(db, write(folder / f"{count}.parquet", {f"c{n}": flag for n in range(count)}), str(count))
 
-    # A profile itself cannot reach the higher limits cheaply.
+    # Higher limits take too long to reach.
     most = {dialect: LIMITS[dialect].columns for dialect in listed(db) if 0 < (LIMITS[dialect].columns or 0) <= 10_000}
     profiles = {count: profile_of(count) for count in {1000, *(limit + 1 for limit in most.values())}}
     for dialect, limit in most.items():
@@ -86,6 +86,8 @@ def test_column_counts(db, folder):
 def test_every_jdbc_id_has_a_type_or_a_warning(db):
     # With NULL, ROWID, XML, JSON and the vendors' character types.
     text = {1, 12, -1, 2005, -15, -9, -16, 2011, 0, -8, 70, 2009, -152, -159, 999, 2016, -95, -96, -99, -350, -370}
+    # A GUID loses nothing as CHAR(36).
+    text |= {-11, -145}
     ids = [*JDBC_IDS, 424242]
     profile_id = save_as_engine(db, [(str(jdbc_id), f"{jdbc_id}|NAME", 16, 2) for jdbc_id in ids])
     for dialect in listed(db):

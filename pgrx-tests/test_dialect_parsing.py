@@ -21,8 +21,14 @@ KNOWN = {dialect.value for dialect in sqlglot.Dialects}
 # These quote as a relative does. That is enough to check their text, and not to call them parsed.
 RELATIVES = {"synapse": "tsql", "mariadb": "mysql", "greenplum": "postgres", "db2": "oracle", "netezza": "oracle"}
 
-# The vendors' statements for which sqlglot has no grammar. docs/dialects.md lists them too.
+# The vendors' syntax for which sqlglot has no grammar; the rest of such a statement must still parse.
+# docs/dialects.md lists those of the dialects that are never run.
 GAPS = {
+    "clickhouse": [r"`\w+` Nullable\(Time64\(\d\)\),"],
+    "databricks": [r" WITH \(CREDENTIAL `\w+`\)"],
+    "bigquery": [r"\nWITH CONNECTION `\w+`$"],
+    "sqlserver": [r"\nFROM OPENROWSET\(BULK .*"],
+    "oracle": [r'^ALTER TABLE \S+ MODIFY \(.*', r"^CALL DBMS_CLOUD\.COPY_DATA\(.*"],
 }
 
 
@@ -74,10 +80,14 @@ def test_statements_parse(db, folder):
         rendered.append(render(db, "load", every_type, dialect, location(dialect)))
         rendered.append(render(db, "alter", edited, dialect, 1, None, edits))
         for statement in (statement for each in rendered for statement in each.statements):
-            if not parses(statement, dialect):
-                gaps = {(dialect, gap) for gap in GAPS.get(dialect, []) if re.match(gap, statement, re.DOTALL)}
-                used |= gaps
-                failures += [] if gaps else [f"{dialect}: {statement}"]
+            if parses(statement, dialect):
+                continue
+            rest = statement
+            for gap in GAPS.get(dialect, []):
+                rest, count = re.subn(gap, "", rest, flags=re.DOTALL)
+                used |= {(dialect, gap)} if count else set()
+            if rest and not parses(rest, dialect):
+                failures.append(f"{dialect}: {statement}")
     assert not failures, "\n".join(failures)
     assert used == {(dialect, gap) for dialect, gaps in GAPS.items() for gap in gaps}
 
@@ -103,7 +113,9 @@ def test_odd_comments_come_back(db, folder, readable):
         for text in ODD_COMMENTS:
             rendered = render(db, "ddl", profile_id, dialect, None, {"comments": {"v": text}})
             is_left_out = any("has no column comments" in warning for warning in rendered.warnings)
-            assert is_left_out or text in texts(rendered.statements, dialect), (dialect, rendered)
+            is_changed = any("its comment loses" in warning for warning in rendered.warnings)
+            kept = text.replace("😀", "\ufffd") if is_changed else text
+            assert is_left_out or kept in texts(rendered.statements, dialect), (dialect, rendered)
 
 
 def test_odd_locations_and_credentials_come_back(db, folder, readable):

@@ -43,6 +43,7 @@ POSTGRESQL = Limits(63, 1600, 1000, 1000, 6, {"VARCHAR": 10_485_760}, in_bytes)
 SQL_SERVER = Limits(128, 1024, 38, 38, 7, {"NVARCHAR": 4000, "VARBINARY": 8000, "FLOAT": 53}, in_utf16)
 MYSQL_LENGTHS = {"VARCHAR": 16_383, "CHAR": 255, "VARBINARY": 65_532, "BINARY": 255}
 DB2_LENGTHS = {"VARCHAR": 32_672, "VARBINARY": 32_672, "CHAR": 255, "CLOB": 2**31 - 1, "BLOB": 2**31 - 1, "DECFLOAT": 34}
+NETEZZA_LENGTHS = {"NVARCHAR": 16_000, "VARCHAR": 64_000, "CHAR": 64_000, "VARBINARY": 64_000}
 
 LIMITS = {
     "postgresql": POSTGRESQL,
@@ -58,7 +59,7 @@ LIMITS = {
     "mysql": Limits(64, 1017, 65, 30, 6, MYSQL_LENGTHS, forbidden="😀"),
     "mariadb": Limits(64, 1017, 65, 38, 6, MYSQL_LENGTHS, forbidden="😀"),
     "db2": Limits(128, 1012, 31, 31, 12, DB2_LENGTHS, in_bytes),
-    "netezza": Limits(128, 1600, 38, 38, 6, {"NVARCHAR": 16_000, "VARCHAR": 64_000, "VARBINARY": 64_000}, in_bytes),
+    "netezza": Limits(128, 1600, 38, 38, 6, NETEZZA_LENGTHS, in_bytes),
     "yellowbrick": Limits(128, 2000, 38, 38, 6, {"VARCHAR": 64_000}, in_bytes),
     "greenplum": POSTGRESQL,
     "exasol": Limits(128, 10_000, 36, 36, 9, {"VARCHAR": 2_000_000, "HASHTYPE": 1024}, forbidden="."),

@@ -67,6 +67,7 @@ pub const DIALECT: Dialect = Dialect {
     create: Create {
         temporary: Some("CREATE TEMP TABLE {if_not_exists}{table} {columns}"),
         comments: Comments::Inline("OPTIONS (description = {text})"),
+        longest_comment: Some((1024, Unit::Chars)),
         max_columns: Some(10_000),
         lists_hold_nulls: false,
         can_nest: |logical| !holds_list(logical) && depth(logical) <= 15,

@@ -45,6 +45,8 @@ pub const DIALECT: Dialect = Dialect {
         temporary: Some("CREATE GLOBAL TEMPORARY TABLE {if_not_exists}{table} {columns} ON COMMIT PRESERVE ROWS"),
         // Whether DBMS_CLOUD fills a temporary table is unconfirmed.
         loads_temporary: false,
+        // sqlrf/COMMENT.html
+        longest_comment: Some((4000, Unit::Bytes)),
         max_columns: Some(1000),
         ..Create::STANDARD
     },

@@ -67,7 +67,11 @@ pub const DIALECT: Dialect = Dialect {
         temporary_guard: Some(Guard::Wrapper("IF OBJECT_ID('tempdb..' + {table_text}) IS NULL\n{statement}")),
         nulls: Nulls::Explicit,
         comments: Comments::Statement(COMMENT),
+        // An extended property holds 7,500 bytes.
+        longest_comment: Some((3750, Unit::Utf16)),
+        // sql-server/maximum-capacity-specifications-for-sql-server
         max_columns: Some(1024),
+        row_limits: &[RowLimit { of: "a row", bytes: 8060, overhead: 8, size }],
         ..Create::STANDARD
     },
     // t-sql/statements/alter-table-transact-sql
@@ -105,6 +109,26 @@ pub const DIALECT: Dialect = Dialect {
         ..Loader::STANDARD
     }),
 };
+
+/// A long value moves off the page, and leaves 24 bytes behind. Each also has an offset of two.
+fn size(kind: &str, n: u64) -> u64 {
+    match (kind, n) {
+        ("NVARCHAR", 1..=12) => 2 * n + 2,
+        ("VARBINARY", 1..=24) => n + 2,
+        ("BIT", _) => 1,
+        ("SMALLINT", _) => 2,
+        ("DATE", _) => 3,
+        ("INT" | "REAL", _) => 4,
+        ("TIME", _) | ("DECIMAL", ..=9) => 5,
+        ("BIGINT" | "FLOAT" | "DATETIME2", _) => 8,
+        ("DECIMAL", ..=19) => 9,
+        ("DATETIMEOFFSET", _) => 10,
+        ("DECIMAL", ..=28) => 13,
+        ("UNIQUEIDENTIFIER", _) => 16,
+        ("DECIMAL", _) => 17,
+        _ => 26,
+    }
+}
 
 pub(super) fn convert(conversion: &Conversion) -> Option<&'static str> {
     (conversion.is_text && !conversion.from.is_text()).then_some("CAST({value} AS NVARCHAR(MAX))")
