@@ -1,6 +1,7 @@
 """sqlglot, an independent parser, reads what is rendered, and finds in it the text that was given."""
 
 import re
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pytest
@@ -28,7 +29,8 @@ GAPS = {
     "databricks": [r" WITH \(CREDENTIAL `\w+`\)"],
     "bigquery": [r"\nWITH CONNECTION `\w+`$"],
     "sqlserver": [r"\nFROM OPENROWSET\(BULK .*"],
-    "oracle": [r'^ALTER TABLE \S+ MODIFY \(.*', r"^CALL DBMS_CLOUD\.COPY_DATA\(.*"],
+    "oracle": [r"^ALTER TABLE \S+ MODIFY \(.*", r"^CALL DBMS_CLOUD\.COPY_DATA\(.*"],
+    "exasol": [r"^ALTER TABLE \S+ MODIFY COLUMN .*", r"^ALTER SESSION SET .*", r"^IMPORT INTO .*"],
 }
 
 
@@ -127,5 +129,8 @@ def test_odd_locations_and_credentials_come_back(db, folder, readable):
             options = {CREDENTIALS[dialect]: text} if dialect in CREDENTIALS else {}
             rendered = render(db, "load", profile_id, dialect, place, None, options)
             found = texts(rendered.statements, dialect)
+            if dialect == "greenplum":
+                # Its location is a URL with parameters.
+                found = [unquote(each) for each in found]
             assert rendered.refusal or any(place.split("//")[1].rstrip("/") in each for each in found), rendered
             assert not options or text in found, (dialect, rendered)

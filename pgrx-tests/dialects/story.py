@@ -23,6 +23,10 @@ CREDENTIALS = {
     "sqlserver": "data_source",
     "synapse": "identity",
     "oracle": "credential",
+    "exasol": "connection",
+    "firebolt": "iam_role",
+    "trino": "hive_catalog",
+    "databend": "connection",
 }
 
 

@@ -162,6 +162,47 @@ FROM "raw"."orders";
 DROP TABLE "raw"."orders";
 ALTER TABLE "raw"."orders_rebuild" RENAME TO "orders";
 
+-- ==== greenplum: version 1 to 2
+ALTER TABLE "raw"."orders" ALTER COLUMN "Customer Name" TYPE VARCHAR(32);
+ALTER TABLE "raw"."orders" ALTER COLUMN "quantity" TYPE BIGINT;
+ALTER TABLE "raw"."orders" ALTER COLUMN "total" TYPE NUMERIC(14,2);
+ALTER TABLE "raw"."orders" ADD COLUMN "coupon" VARCHAR(16);
+
+-- ==== exasol: version 1 to 2
+ALTER TABLE "RAW"."ORDERS" MODIFY COLUMN "Customer Name" VARCHAR(32);
+ALTER TABLE "RAW"."ORDERS" MODIFY COLUMN "QUANTITY" DECIMAL(19,0);
+ALTER TABLE "RAW"."ORDERS" MODIFY COLUMN "TOTAL" DECIMAL(14,2);
+ALTER TABLE "RAW"."ORDERS" ADD COLUMN "COUPON" VARCHAR(16);
+
+-- ==== firebolt: version 1 to 2
+CREATE TABLE "raw"."orders_rebuild" (
+    "id" BIGINT NOT NULL,
+    "Customer Name" TEXT NULL,
+    "quantity" BIGINT NULL,
+    "total" NUMERIC(14,2) NULL,
+    "is_gift" BOOLEAN NULL,
+    "due" DATE NULL,
+    "placed_at" TIMESTAMPTZ NULL,
+    "tags" ARRAY(TEXT) NULL,
+    "day" DATE NULL,
+    "coupon" TEXT NULL
+);
+INSERT INTO "raw"."orders_rebuild" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
+SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS NUMERIC(14,2)), "is_gift", "due", "placed_at", "tags", "day"
+FROM "raw"."orders";
+DROP TABLE "raw"."orders";
+ALTER TABLE "raw"."orders_rebuild" RENAME TO "orders";
+
+-- ==== trino: version 1 to 2
+ALTER TABLE "raw"."orders" ALTER COLUMN "quantity" SET DATA TYPE BIGINT;
+ALTER TABLE "raw"."orders" ALTER COLUMN "total" SET DATA TYPE DECIMAL(14,2);
+ALTER TABLE "raw"."orders" ADD COLUMN "coupon" VARCHAR;
+
+-- ==== databend: version 1 to 2
+ALTER TABLE "raw"."orders" MODIFY COLUMN "quantity" BIGINT;
+ALTER TABLE "raw"."orders" MODIFY COLUMN "total" DECIMAL(14,2);
+ALTER TABLE "raw"."orders" ADD COLUMN "coupon" VARCHAR;
+
 -- ==== duckdb: version 1 to 2
 ALTER TABLE "raw"."orders" ALTER COLUMN "quantity" TYPE BIGINT;
 ALTER TABLE "raw"."orders" ALTER COLUMN "total" TYPE DECIMAL(14,2);

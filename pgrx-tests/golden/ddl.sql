@@ -417,6 +417,111 @@ CREATE TEMPORARY TABLE IF NOT EXISTS "orders" (
     "day" DATE
 ) DISTRIBUTE RANDOM;
 
+-- ==== greenplum: version 1, with options
+CREATE TABLE IF NOT EXISTS "raw"."orders" (
+    "id" BIGINT NOT NULL,
+    "Customer Name" VARCHAR(16),
+    "quantity" INTEGER,
+    "total" NUMERIC(10,2),
+    "is_gift" BOOLEAN,
+    "due" DATE,
+    "placed_at" TIMESTAMPTZ(6),
+    "tags" JSONB,
+    "day" DATE
+) DISTRIBUTED RANDOMLY;
+COMMENT ON COLUMN "raw"."orders"."id" IS 'The shop''s own';
+
+-- ==== greenplum: temporary
+CREATE TEMPORARY TABLE IF NOT EXISTS "orders" (
+    "id" BIGINT,
+    "Customer Name" VARCHAR(32),
+    "quantity" BIGINT,
+    "total" NUMERIC(14,2),
+    "is_gift" BOOLEAN,
+    "due" DATE,
+    "placed_at" TIMESTAMPTZ(6),
+    "tags" JSONB,
+    "coupon" VARCHAR(16),
+    "day" DATE
+) DISTRIBUTED RANDOMLY;
+
+-- ==== exasol: version 1, with options
+-- WARNING: column "tags": exasol has no type for list<string>, so it becomes JSON text
+CREATE TABLE IF NOT EXISTS "RAW"."ORDERS" (
+    "ID" DECIMAL(19,0) NOT NULL,
+    "Customer Name" VARCHAR(16),
+    "QUANTITY" DECIMAL(10,0),
+    "TOTAL" DECIMAL(10,2),
+    "IS_GIFT" BOOLEAN,
+    "DUE" DATE,
+    "PLACED_AT" TIMESTAMP(6) WITH LOCAL TIME ZONE,
+    "TAGS" VARCHAR(16)
+);
+COMMENT ON COLUMN "RAW"."ORDERS"."ID" IS 'The shop''s own';
+
+-- ==== exasol: temporary
+-- ERROR: exasol has no temporary tables Leave out option "temporary".
+
+-- ==== firebolt: version 1, with options
+-- WARNING: firebolt has no column comments, so they are left out
+CREATE TABLE IF NOT EXISTS "raw"."orders" (
+    "id" BIGINT NOT NULL,
+    "Customer Name" TEXT NULL,
+    "quantity" INTEGER NULL,
+    "total" NUMERIC(10,2) NULL,
+    "is_gift" BOOLEAN NULL,
+    "due" DATE NULL,
+    "placed_at" TIMESTAMPTZ NULL,
+    "tags" ARRAY(TEXT) NULL,
+    "day" DATE NULL
+);
+
+-- ==== firebolt: temporary
+-- ERROR: firebolt has no temporary tables Leave out option "temporary".
+
+-- ==== trino: version 1, with options
+CREATE TABLE IF NOT EXISTS "raw"."orders" (
+    "id" BIGINT NOT NULL COMMENT 'The shop''s own',
+    "Customer Name" VARCHAR,
+    "quantity" INTEGER,
+    "total" DECIMAL(10,2),
+    "is_gift" BOOLEAN,
+    "due" DATE,
+    "placed_at" TIMESTAMP(6) WITH TIME ZONE,
+    "tags" ARRAY(VARCHAR),
+    "day" DATE
+);
+
+-- ==== trino: temporary
+-- ERROR: trino has no temporary tables Leave out option "temporary".
+
+-- ==== databend: version 1, with options
+CREATE TABLE IF NOT EXISTS "raw"."orders" (
+    "id" BIGINT NOT NULL COMMENT 'The shop''s own',
+    "Customer Name" VARCHAR,
+    "quantity" INT,
+    "total" DECIMAL(10,2),
+    "is_gift" BOOLEAN,
+    "due" DATE,
+    "placed_at" TIMESTAMP,
+    "tags" ARRAY(VARCHAR),
+    "day" DATE
+);
+
+-- ==== databend: temporary
+CREATE TEMPORARY TABLE IF NOT EXISTS "orders" (
+    "id" BIGINT,
+    "Customer Name" VARCHAR,
+    "quantity" BIGINT,
+    "total" DECIMAL(14,2),
+    "is_gift" BOOLEAN,
+    "due" DATE,
+    "placed_at" TIMESTAMP,
+    "tags" ARRAY(VARCHAR),
+    "coupon" VARCHAR,
+    "day" DATE
+);
+
 -- ==== duckdb: version 1, with options
 CREATE TABLE IF NOT EXISTS "raw"."orders" (
     "id" BIGINT NOT NULL,

@@ -197,6 +197,94 @@ DROP TABLE "RAW"."ORDERS_STAGE_2";
 -- ==== yellowbrick: two layouts
 -- ERROR: yellowbrick has no statement that loads Parquet files Load the files with the ybload program, which matches columns by name.
 
+-- ==== greenplum: two layouts
+-- WARNING: column "placed_at": greenplum cannot load timestamp(us,utc): PXF 6.5 documents only INT96 timestamps; check that your release reads others
+-- WARNING: column "tags": greenplum cannot load list<string>: PXF cannot read it as JSONB
+CREATE EXTERNAL TABLE "raw"."orders_stage_1" ("id" BIGINT, "Customer Name" VARCHAR(32), "quantity" INTEGER, "total" NUMERIC(10,2), "is_gift" BOOLEAN, "due" DATE, "placed_at" TIMESTAMPTZ(6), "tags" JSONB)
+LOCATION ('pxf://lake/orders/day=2024-01-01/?PROFILE=s3:parquet&SERVER=default')
+FORMAT 'CUSTOM' (FORMATTER = 'pxfwritable_import');
+INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
+SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS NUMERIC(14,2)), "is_gift", "due", "placed_at", "tags", CAST('2024-01-01' AS DATE)
+FROM "raw"."orders_stage_1";
+DROP EXTERNAL TABLE "raw"."orders_stage_1";
+CREATE EXTERNAL TABLE "raw"."orders_stage_2" ("id" BIGINT, "Customer Name" VARCHAR(32), "quantity" BIGINT, "total" NUMERIC(14,2), "is_gift" BOOLEAN, "due" DATE, "placed_at" TIMESTAMPTZ(6), "tags" JSONB, "coupon" VARCHAR(16))
+LOCATION ('pxf://lake/orders/day=2024-01-02/?PROFILE=s3:parquet&SERVER=default')
+FORMAT 'CUSTOM' (FORMATTER = 'pxfwritable_import');
+INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", "day")
+SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", CAST('2024-01-02' AS DATE)
+FROM "raw"."orders_stage_2";
+DROP EXTERNAL TABLE "raw"."orders_stage_2";
+
+-- ==== exasol: two layouts
+-- WARNING: column "tags": exasol cannot load list<string>: IMPORT does not support it
+CREATE TABLE "RAW"."ORDERS_STAGE_1" (
+    "id" DECIMAL(19,0),
+    "Customer Name" VARCHAR(32),
+    "quantity" DECIMAL(10,0),
+    "total" DECIMAL(10,2),
+    "is_gift" BOOLEAN,
+    "due" DATE,
+    "placed_at" TIMESTAMP(6) WITH LOCAL TIME ZONE,
+    "tags" VARCHAR(16)
+);
+ALTER SESSION SET TIME_ZONE = 'UTC';
+IMPORT INTO "RAW"."ORDERS_STAGE_1" FROM PARQUET AT "LOADER" FILE 's3://lake/orders/day=2024-01-01/*.parquet';
+INSERT INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
+SELECT "id", "Customer Name", CAST("quantity" AS DECIMAL(19,0)), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", "placed_at", CAST("tags" AS VARCHAR(16)), CAST('2024-01-01' AS DATE)
+FROM "RAW"."ORDERS_STAGE_1";
+DROP TABLE "RAW"."ORDERS_STAGE_1";
+CREATE TABLE "RAW"."ORDERS_STAGE_2" (
+    "id" DECIMAL(19,0),
+    "Customer Name" VARCHAR(32),
+    "quantity" DECIMAL(19,0),
+    "total" DECIMAL(14,2),
+    "is_gift" BOOLEAN,
+    "due" DATE,
+    "placed_at" TIMESTAMP(6) WITH LOCAL TIME ZONE,
+    "tags" VARCHAR(16),
+    "coupon" VARCHAR(16)
+);
+ALTER SESSION SET TIME_ZONE = 'UTC';
+IMPORT INTO "RAW"."ORDERS_STAGE_2" FROM PARQUET AT "LOADER" FILE 's3://lake/orders/day=2024-01-02/*.parquet';
+INSERT INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "COUPON", "DAY")
+SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", CAST("tags" AS VARCHAR(16)), "coupon", CAST('2024-01-02' AS DATE)
+FROM "RAW"."ORDERS_STAGE_2";
+DROP TABLE "RAW"."ORDERS_STAGE_2";
+
+-- ==== firebolt: two layouts
+INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
+SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS NUMERIC(14,2)), "is_gift", "due", "placed_at", "tags", CAST('2024-01-01' AS DATE)
+FROM READ_PARQUET(URL => 's3://lake/orders/day=2024-01-01/*.parquet', AWS_ROLE_ARN => 'loader');
+INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", "day")
+SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", CAST('2024-01-02' AS DATE)
+FROM READ_PARQUET(URL => 's3://lake/orders/day=2024-01-02/*.parquet', AWS_ROLE_ARN => 'loader');
+
+-- ==== trino: two layouts
+SET SESSION "loader".timestamp_precision = 'MICROSECONDS';
+CREATE TABLE "loader"."default"."orders_stage_1" ("id" BIGINT, "Customer Name" VARCHAR, "quantity" INTEGER, "total" DECIMAL(10,2), "is_gift" BOOLEAN, "due" DATE, "placed_at" TIMESTAMP(6), "tags" ARRAY(VARCHAR))
+WITH (format = 'PARQUET', external_location = 's3://lake/orders/day=2024-01-01');
+INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
+SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", with_timezone("placed_at", 'UTC'), CAST("tags" AS ARRAY(VARCHAR)), CAST('2024-01-01' AS DATE)
+FROM "loader"."default"."orders_stage_1"
+WHERE "$path" LIKE '%' ESCAPE '!';
+DROP TABLE "loader"."default"."orders_stage_1";
+SET SESSION "loader".timestamp_precision = 'MICROSECONDS';
+CREATE TABLE "loader"."default"."orders_stage_2" ("id" BIGINT, "Customer Name" VARCHAR, "quantity" BIGINT, "total" DECIMAL(14,2), "is_gift" BOOLEAN, "due" DATE, "placed_at" TIMESTAMP(6), "tags" ARRAY(VARCHAR), "coupon" VARCHAR)
+WITH (format = 'PARQUET', external_location = 's3://lake/orders/day=2024-01-02');
+INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", "day")
+SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", with_timezone("placed_at", 'UTC'), CAST("tags" AS ARRAY(VARCHAR)), "coupon", CAST('2024-01-02' AS DATE)
+FROM "loader"."default"."orders_stage_2"
+WHERE "$path" LIKE '%' ESCAPE '!';
+DROP TABLE "loader"."default"."orders_stage_2";
+
+-- ==== databend: two layouts
+INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
+SELECT "id", "Customer Name", CAST("quantity" AS BIGINT NULL), CAST("total" AS DECIMAL(14,2) NULL), "is_gift", "due", "placed_at", "tags", CAST('2024-01-01' AS DATE NULL)
+FROM 's3://lake/orders/day=2024-01-01/' (CONNECTION => (CONNECTION_NAME = 'loader'), FILE_FORMAT => 'PARQUET', PATTERN => '(.*/)?[^_./][^/]*', CASE_SENSITIVE => TRUE);
+INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", "day")
+SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", CAST('2024-01-02' AS DATE NULL)
+FROM 's3://lake/orders/day=2024-01-02/' (CONNECTION => (CONNECTION_NAME = 'loader'), FILE_FORMAT => 'PARQUET', PATTERN => '(.*/)?[^_./][^/]*', CASE_SENSITIVE => TRUE);
+
 -- ==== duckdb: two layouts
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
 SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", "placed_at", "tags", CAST('2024-01-01' AS DATE)

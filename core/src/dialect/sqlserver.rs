@@ -110,11 +110,11 @@ pub const DIALECT: Dialect = Dialect {
     }),
 };
 
-/// A long value moves off the page, and leaves 24 bytes behind. Each also has an offset of two.
+/// A long value moves off the page, and leaves 24 bytes behind. Each also has an offset of two. MAX comes as 1.
 fn size(kind: &str, n: u64) -> u64 {
     match (kind, n) {
-        ("NVARCHAR", 1..=12) => 2 * n + 2,
-        ("VARBINARY", 1..=24) => n + 2,
+        ("NVARCHAR", 2..=12) => 2 * n + 2,
+        ("VARBINARY", 2..=24) => n + 2,
         ("BIT", _) => 1,
         ("SMALLINT", _) => 2,
         ("DATE", _) => 3,

@@ -282,7 +282,8 @@ mod tests {
     #[test]
     fn every_logical_type_has_a_type_or_a_warning_in_every_dialect() {
         use LogicalType::*;
-        let mut all = vec![Null, Boolean, Float16, Float, Double, Text, Enum, Json, Binary, Bson, Fixed(5), Date, Int96];
+        let mut all =
+            vec![Null, Boolean, Float16, Float, Double, Text, Enum, Json, Binary, Bson, Fixed(5), Date, Int96];
         all.extend([Uuid, Interval, Variant, Geometry, Geography, Struct(Vec::new())]);
         all.extend([(1, 0), (38, 38), (76, 20), (1000, 500)].map(|(precision, scale)| Decimal { precision, scale }));
         for flag in [false, true] {
