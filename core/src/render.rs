@@ -4,6 +4,7 @@ mod alter;
 mod batches;
 mod ddl;
 mod edits;
+mod fields;
 mod load;
 mod load_options;
 mod names;

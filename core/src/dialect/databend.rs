@@ -51,27 +51,27 @@ pub const DIALECT: Dialect = Dialect {
         // COPY reads a UUID as its 16 bytes.
         uuid: Some("BINARY"),
         document: Some(Document { name: "VARIANT", capacity: u64::MAX }),
-        nested: Some(types::Nested { list: "ARRAY({element})", map: "MAP({key}, {value})", structure: "TUPLE({fields})", field: "{name} {type}", groups_dotted_lists: false }),
+        // In a cast, the parts are not nullable by default.
+        nested: Some(types::Nested { list: "ARRAY({element} NULL)", map: "MAP({key}, {value} NULL)", structure: "TUPLE({fields})", field: "{name} {type} NULL", groups_dotted_lists: false }),
     },
     // sql-commands/ddl/table/ddl-create-table
-    create: Create { comments: Comments::INLINE, ..Create::STANDARD },
+    create: Create { comments: Comments::INLINE, struct_builder: Some(("IF({value} IS NULL, NULL, TUPLE({fields}))", "{value}[{name_text}]")), ..Create::STANDARD },
     // sql-commands/ddl/table/alter-table: MODIFY drops whatever the definition does not restate.
     alter: Alter {
         drop_not_null: Some(Action::rewrite(MODIFY)),
         drop_not_null_repeats: false,
-        retype: &[(&[Integer, IntegerToDecimal, Precision, Scale, FloatToDouble, IntegerToDouble, DateToTimestamp, Retype::Nested, ToText], Action { note: "Restate the column's default, if it has one.", ..Action::rewrite(MODIFY) })],
+        retype: &[(&[Integer, IntegerToDecimal, Precision, Scale, FloatToDouble, IntegerToDouble, DateToTimestamp, Retype::Nested, ToText], Action { note: "Restate the column's default, if it has one. It fails on new fields in a list of tuples.", ..Action::rewrite(MODIFY) })],
+        casts: &[(Retype::ALL, "CAST({column} AS {type} NULL)")],
         ..Alter::STANDARD
     },
     // sql-commands/dml/dml-copy-into-table: COPY skips files that it has loaded before. The pattern leaves out names that
-    // start with _ or a dot.
+    // start with _ or a dot. COPY pairs the fields of tuples by position, so it only gets files that match the table.
     load: Load::Parquet(Loader {
-        copies_mixed_files: true,
         forms: &[Form {
             prefixes: &["@", "s3://", "gcs://", "azblob://", "oss://", "cos://", "fs://"],
-            copy: &["COPY INTO {table} FROM {path} CONNECTION = ({credential})\nPATTERN = '(.*/)?[^_./][^/]*'\nFILE_FORMAT = (TYPE = PARQUET MISSING_FIELD_AS = FIELD_DEFAULT)"],
+            copy: &["COPY INTO {table} FROM {path} CONNECTION = ({credential})\nPATTERN = '(.*/)?[^_./][^/]*'\nFILE_FORMAT = (TYPE = PARQUET)"],
             select: &["INSERT INTO {table} ({targets})\nSELECT {values}\nFROM {path} (CONNECTION => ({credential}), FILE_FORMAT => 'PARQUET', PATTERN => '(.*/)?[^_./][^/]*', CASE_SENSITIVE => TRUE)"],
         }],
-        // A cast to a type that is not nullable fails on NULL.
         convert: |conversion| (conversion.from != conversion.to).then_some("CAST({value} AS {type} NULL)"),
         pairs_fields_by_position: true,
         credential: Some(Credential { option: "connection", given: "CONNECTION_NAME = {text}", absent: Some("") }),

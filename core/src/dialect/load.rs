@@ -21,7 +21,7 @@ pub struct Loader {
     pub locators: &'static [Locator],
     /// Whose names and types `{file_columns}` has, where they declare an external table that finds columns by name.
     pub reader: Option<&'static Dialect>,
-    /// Whether `select` cannot convert a struct by the names of its fields.
+    /// Whether a cast in `select` pairs the fields of structs by position.
     pub pairs_fields_by_position: bool,
     /// A file's `{column}` in a select list; `{column_text}` is its name as a literal.
     pub value: &'static str,

@@ -127,6 +127,9 @@ pub struct Create {
     pub lists_hold_nulls: bool,
     /// Whether `Types::nested` can spell this type. One that it cannot is a document.
     pub can_nest: fn(&LogicalType) -> bool,
+    /// Where casts pair fields by position: a struct of `{fields}` that is NULL with `{value}`, and the field
+    /// `{name_text}` of `{value}`.
+    pub struct_builder: Option<(&'static str, &'static str)>,
     pub comments: Comments,
     pub longest_comment: Option<(usize, Unit)>,
     pub comment_allows: fn(char) -> bool,
@@ -146,6 +149,7 @@ impl Create {
         nulls: Nulls::ByDefault,
         lists_hold_nulls: true,
         can_nest: |_| true,
+        struct_builder: None,
         comments: Comments::COMMENT_ON,
         longest_comment: None,
         comment_allows: |_| true,

@@ -2,6 +2,7 @@
 
 use super::ddl::{comment_statement, create_table, definition, ensure_column_count};
 use super::edits::{Edit, Origin, edits};
+use super::fields::arranged;
 use super::options::RenderOptions;
 use super::plan::{TargetColumn, plan_columns};
 use super::row_growth::fit_edits;
@@ -281,7 +282,10 @@ impl Writer<'_> {
             let has_values = !(edit.is_first_nested() || (self.is_uncertain(edit) && self.alter.drop_columns));
             if let Some(before) = edit.before.as_ref().filter(|_| has_values) {
                 names.push(quote.apply(&column.name));
-                values.push(self.converted(&quote.apply(&before.target.name), edit.retype, &column));
+                let value = quote.apply(&before.target.name);
+                let value = arranged(self.dialect, &value, &before.target.widest.logical, &column.need.logical)
+                    .unwrap_or(value);
+                values.push(self.converted(&value, edit.retype, &column));
             }
             columns.push(column);
         }

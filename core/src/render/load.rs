@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::batches::{Batch, KnownFile, Place};
 use super::ddl::{create_table, definition};
+use super::fields::arranged;
 use super::load_options::LoadOptions;
 use super::names::Namer;
 use super::need::Need;
@@ -321,6 +322,7 @@ impl<'a> Writer<'a> {
     fn converted(&self, value: String, from: &LogicalType, target: &TargetColumn) -> String {
         let (sql, is_text) = self.bare_type(target);
         let to = &target.need.logical;
+        let value = arranged(self.dialect, &value, from, to).unwrap_or(value);
         let is_alike = if is_text {
             from.is_text()
         } else {
@@ -385,9 +387,7 @@ impl<'a> Writer<'a> {
     fn warn_of_other_fields(&mut self, shape: &Shape) {
         for (index, position) in shape.positions.iter().enumerate().filter(|_| self.loader.pairs_fields_by_position) {
             let Some(own) = position.map(|position| &shape.layout.columns[position]) else { continue };
-            if own.logical != self.targets[index].need.logical
-                && own.logical.any(&|inner| matches!(inner, LogicalType::Struct(_)))
-            {
+            if arranged(self.dialect, "", &own.logical, &self.targets[index].need.logical).is_none() {
                 let message = format!(
                     "column \"{}\": its fields differ between the files and the table, and {} may pair them by position",
                     excerpt(&own.name),
