@@ -53,7 +53,7 @@ def test_the_week(db, engine, folder):
         table.load(day_table(day))
     table.check()
     assert engine.columns("t") == ["id", "name", "note", "amount", "ts", "qty", "coupon"]
-    later = {"postgresql": {3: "rewrite", 4: "metadata"}, "spark": {3: "rebuild"}}
+    later = {"postgresql": {3: "rewrite", 4: "metadata"}, "spark": {3: "rebuild"}, "trino": {3: "metadata"}}
     later["mysql"] = later["mariadb"] = {3: "rewrite", 4: "rewrite"}
     assert costs == {2: "metadata", **later.get(engine.dialect, {3: "rewrite"})}
 

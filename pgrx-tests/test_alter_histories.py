@@ -26,8 +26,11 @@ STORIES = {
 }
 
 
-# These have ADD COLUMN IF NOT EXISTS. Without it, as on MySQL, a column that returns gets a guess and a warning.
-@pytest.fixture(params=["postgresql", "duckdb", "clickhouse", "mariadb"])
+# These have ADD COLUMN IF NOT EXISTS, and seldom rebuild. Elsewhere a column that returns gets a guess and a warning.
+ALTERS_IN_PLACE = ["postgresql", "duckdb", "clickhouse", "mariadb"]
+
+
+@pytest.fixture(params=ALTERS_IN_PLACE)
 def engine(request, db, tmp_path):
     opened = open_engine(request.param, db.connection, tmp_path)
     yield opened
@@ -66,6 +69,7 @@ def follow(db, engine, profile_id, stops, label, drop_columns=False, not_null=Fa
     engine.execute("DROP TABLE t")
 
 
+@pytest.mark.parametrize("engine", [*ALTERS_IN_PLACE, "trino", "databend"], indirect=True)
 @pytest.mark.parametrize("by_engine", [False, True], ids=["saved", "engine"])
 def test_stories_of_one_column(db, engine, folder, by_engine):
     for name, shapes in STORIES.items():

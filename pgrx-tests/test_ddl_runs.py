@@ -33,7 +33,7 @@ def create(db, engine, profile_id, table=None, **options):
 def changes(engine, columns, written, table="t"):
     """Where the table differs from `written`, whose rows are in the order of their `id`."""
     targets = figures(columns, "target_name")
-    read = [{name: row[target] for name, target in targets.items()} for row in engine.read(table)]
+    read = [{name: row[engine.kept_name(target)] for name, target in targets.items()} for row in engine.read(table)]
     return differences(rows_of(written), sorted(read, key=lambda row: row["id"]))
 
 
@@ -52,6 +52,8 @@ LOSSY = {
     "mysql": {"time_ns", "timestamp_ns", "instant_ns"},
     "mariadb": {"time_ns", "timestamp_ns", "instant_ns"},
     "spark": {"timestamp_ns", "instant_ns"},
+    "trino": {"time_ns", "timestamp_ns", "instant_ns"},
+    "databend": {"timestamp_ns", "instant_ns"},
 }
 
 
@@ -96,7 +98,7 @@ def test_merged_decimals_lose_no_digit(db, engine, folder):
     columns, changed = round_trip(db, engine, folder, pa.table({"id": [1, 2], "v": [quarter, tiny]}))
     assert changed == {}
     assert {Decimal(row["wide"]) for row in engine.read("t")} == {whole, quarter}
-    assert warned(columns) == ({"wide"} if engine.dialect in ("duckdb", "spark") else set())
+    assert warned(columns) == ({"wide"} if engine.dialect in ("duckdb", "spark", "trino") else set())
 
 
 def test_first_and_last_dates(db, engine, folder):
@@ -122,7 +124,7 @@ def test_odd_names_stay_names(db, engine, folder):
     columns = create(db, engine, save(db, write(folder / "f.parquet", rows)))
     targets = figures(columns, "target_name")
     assert list(targets) == rows.column_names
-    assert engine.columns("t") == list(targets.values())
+    assert engine.columns("t") == list(map(engine.kept_name, targets.values()))
     assert {name for name, target in targets.items() if name.lower() != target.lower()} - warned(columns) == set()
     assert [targets[name] for name in ("user", "order", "MixedCase", "a b")] == ["user", "order", "MixedCase", "a b"]
 
@@ -134,7 +136,14 @@ def test_odd_field_names_stay_names(db, engine, folder):
     fields = ["order", "a b", "it's", 'a"b', "a`b", "ends\\", "a:b>,", "日本語", "x int)); DROP TABLE kept; --"]
     rows = pa.table({"id": [1], "v": [{name: number for number, name in enumerate(fields)}]})
     write(folder / "f.parquet", rows)
-    assert round_trip(db, engine, folder, rows)[1] == {}
+    columns, changed = round_trip(db, engine, folder, rows)
+    if engine.dialect == "databend":
+        # No quoting there lets a name end in a backslash.
+        [(written, read)] = changed.pop("v")
+        [replacement] = set(read) - set(written)
+        assert f'becomes "{replacement}"' in columns["v"]["warning"]
+        assert {name.replace(replacement, "ends\\"): value for name, value in read.items()} == written
+    assert changed == {}
 
 
 def test_odd_comments_stay_text(db, engine, folder):

@@ -7,15 +7,17 @@ import psycopg
 
 from engines.base import Engine
 from engines.clickhouse import ClickHouse
+from engines.databend import Databend
 from engines.duckdb import DuckDB
 from engines.mysql import MariaDB, MySQL
 from engines.postgresql import PostgreSQL
 from engines.spark import Spark
+from engines.trino import Trino
 
 __all__ = ["DIALECTS", "SERVERS", "Engine", "open_engine"]
 
 EMBEDDED = {engine.dialect: engine for engine in (ClickHouse, DuckDB, Spark)}
-SERVERS = {engine.dialect: engine for engine in (MySQL, MariaDB)}
+SERVERS = {engine.dialect: engine for engine in (MySQL, MariaDB, Trino, Databend)}
 DIALECTS = [PostgreSQL.dialect, *EMBEDDED, *SERVERS]
 
 

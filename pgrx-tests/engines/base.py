@@ -44,6 +44,10 @@ class Engine(ABC):
     def literal(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"
 
+    def kept_name(self, name: str) -> str:
+        """How the engine reports a column that was created under `name`."""
+        return name
+
     def columns(self, table: str) -> list[str]:
         return list(self.comments(table))
 

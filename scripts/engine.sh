@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Usage: engine.sh trino|databend
+#
+# Prints the folder of an engine for the tests, after fetching it into target/engines if need be.
+# TRINO_PREFIX and DATABEND_PREFIX name existing ones.
+source "$(dirname "$0")/common.sh"
+
+name=${1:?name an engine}
+variable=${name^^}_PREFIX
+prefix=${!variable:-$CHECKOUT/target/engines/$name}
+
+from_conda_forge() {
+    have micromamba || die "install micromamba (https://mamba.readthedocs.io) or set $variable, then run this again"
+    say "Installing $name into $prefix"
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+}
+
+if [ -z "${!variable:-}" ] && [ ! -f "$prefix/.complete" ]; then
+    case $name in
+        trino) from_conda_forge trino-server=434 openjdk=17 ;;
+        databend)
+            from_conda_forge python=3.12 pip
+            "$prefix/bin/pip" install --quiet --disable-pip-version-check databend==1.2.895 \
+                "$(grep '^pyarrow==' "$CHECKOUT/requirements.txt")"
+            ;;
+        *) die "unknown engine \"$name\"" ;;
+    esac >&2
+    touch "$prefix/.complete"
+fi
+printf '%s\n' "$prefix"
