@@ -127,6 +127,8 @@ pub struct Create {
     pub lists_hold_nulls: bool,
     /// Whether `Types::nested` can spell this type. One that it cannot is a document.
     pub can_nest: fn(&LogicalType) -> bool,
+    /// For the fields of structs, where the rules for columns do not hold.
+    pub field_names: Option<NameRules>,
     /// Where casts pair fields by position: a struct of `{fields}` that is NULL with `{value}`, and the field
     /// `{name_text}` of `{value}`.
     pub struct_builder: Option<(&'static str, &'static str)>,
@@ -149,6 +151,7 @@ impl Create {
         nulls: Nulls::ByDefault,
         lists_hold_nulls: true,
         can_nest: |_| true,
+        field_names: None,
         struct_builder: None,
         comments: Comments::COMMENT_ON,
         longest_comment: None,

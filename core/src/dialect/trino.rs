@@ -6,6 +6,9 @@ use crate::model::LogicalType;
 
 const NAME: NameRules = NameRules::up_to(255, Unit::Chars);
 
+// The Hive metastore keeps a row's type as text, without quotes.
+const FIELD: NameRules = NameRules { allows: |c| (c.is_alphanumeric() && c.len_utf16() == 1) || "_. $".contains(c), ..NAME };
+
 // language/reserved.html: case does not matter, even in quotes.
 const NAMES: Names = Names {
     quote: Quote::Doubling('"', '"'),
@@ -48,7 +51,7 @@ const ICEBERG: Dialect = Dialect {
     literal: Literal::Standard,
     types: TYPES,
     // sql/create-table.html
-    create: Create { temporary: None, comments: Comments::INLINE, ..Create::STANDARD },
+    create: Create { temporary: None, field_names: Some(FIELD), comments: Comments::INLINE, ..Create::STANDARD },
     // connector/iceberg.html#schema-evolution. Release 434 has no DROP NOT NULL.
     alter: Alter {
         drop_not_null: None,
@@ -120,6 +123,7 @@ fn unreadable(logical: &LogicalType) -> Option<&'static str> {
     use LogicalType::*;
     match logical {
         Time { .. } | Float16 | Interval | Variant | Decimal { precision: 39.., .. } => Some("the Hive connector has no type that reads it"),
+        Struct(fields) if fields.iter().any(|field| !field.name.chars().all(FIELD.allows)) => Some("the Hive connector cannot name one of its fields, which would load as NULL"),
         Int { bits: 32.., signed: false } => Some("the Hive connector reads the upper half of its range as negative"),
         _ => (logical.is_nested() && logical.any(&|inner| matches!(inner, Timestamp { zoned: true, .. }))).then_some("its instants shift unless the session's time zone is UTC"),
     }

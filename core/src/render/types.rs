@@ -250,9 +250,10 @@ impl<'a> Mapper<'a> {
             ),
             LogicalType::Struct(fields) if !fields.is_empty() => {
                 let names = &self.dialect.names;
+                let rules = self.dialect.create.field_names.unwrap_or(names.column);
                 let mut namer = Namer::new(names);
                 let fields = fields.iter().map(|field| {
-                    let named = namer.assign(&field.name, field.name.clone(), &names.column);
+                    let named = namer.assign(&field.name, field.name.clone(), &rules);
                     if let Some(problem) = named.problem {
                         self.warn(format!(
                             "the name of its field \"{}\" {problem}, and becomes \"{}\"",
