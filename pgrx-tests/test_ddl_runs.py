@@ -1,5 +1,6 @@
 """The rendered DDL runs on real engines, and its table takes the measured data unchanged."""
 
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -137,12 +138,12 @@ def test_odd_field_names_stay_names(db, engine, folder):
     rows = pa.table({"id": [1], "v": [{name: number for number, name in enumerate(fields)}]})
     write(folder / "f.parquet", rows)
     columns, changed = round_trip(db, engine, folder, rows)
-    if engine.dialect == "databend":
-        # No quoting there lets a name end in a backslash.
+    refused = {"databend": ["ends\\"], "trino": [*fields[2:7], fields[8]]}.get(engine.dialect)
+    if refused:
         [(written, read)] = changed.pop("v")
-        [replacement] = set(read) - set(written)
-        assert f'becomes "{replacement}"' in columns["v"]["warning"]
-        assert {name.replace(replacement, "ends\\"): value for name, value in read.items()} == written
+        pattern = 'field "{}" has characters that are not allowed, and becomes "(.*?)"'
+        renamed = {name: re.search(pattern.format(re.escape(name)), columns["v"]["warning"])[1] for name in refused}
+        assert read == {renamed.get(name, name): value for name, value in written.items()}
     assert changed == {}
 
 

@@ -108,7 +108,7 @@ def suited(column: pa.ChunkedArray, kind: str) -> Any:
     if pa.types.is_struct(column.type):
         own, wanted = {field.name: field.type for field in column.type}, plain_fields(kind)
         if set(own) <= set(wanted):
-            return pa.array(column.to_pylist(), pa.struct([(name, own.get(name, pa.int8())) for name in wanted]))
+            return pa.array(column.to_pylist(), pa.struct([(name, own.get(name, pa.null())) for name in wanted]))
     return column
 
 

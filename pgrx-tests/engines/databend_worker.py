@@ -18,8 +18,11 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     context = importlib.import_module("databend").SessionContext(data_path=sys.argv[1])
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        statement, wants_rows = pickle.load(sys.stdin.buffer)
+    while True:
+        try:
+            statement, wants_rows = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
         try:
             result = context.sql(statement)
             answer = result.to_py_arrow() if wants_rows else result.collect() and None

@@ -69,7 +69,10 @@ class Trino(Engine):
             keys = ", ".join(self.spell(key, inner[0]) for key in value)
             return f"MAP(ARRAY[{keys}], ARRAY[{', '.join(self.spell(item, inner[1]) for item in value.values())}])"
         if name == "row":
-            fields = (self.spell(value.get(field["fieldName"]["name"]), field["typeSignature"]) for field in inner)
+            names = [field["fieldName"]["name"] for field in inner]
+            # Fields that were given other names keep their places.
+            items = map(value.get, names) if set(value) <= set(names) else value.values()
+            fields = (self.spell(item, field["typeSignature"]) for item, field in zip(items, inner, strict=True))
             return f"ROW({', '.join(fields)})"
         if name == "varbinary":
             return f"X'{value.hex()}'"

@@ -88,7 +88,8 @@ class Server:
         `session` holds headers, and keeps the last SET SESSION.
         """
         headers = {"User": "test", "Time-Zone": "UTC", "Client-Capabilities": "PARAMETRIC_DATETIME", **session}
-        columns, rows = [], []
+        columns: list[Any] = []
+        rows: list[list[Any]] = []
         page = self.request("POST", "/v1/statement", statement.encode(), headers, session)
         while True:
             if "error" in page:
