@@ -504,7 +504,7 @@ CREATE TABLE IF NOT EXISTS "raw"."orders" (
     "is_gift" BOOLEAN,
     "due" DATE,
     "placed_at" TIMESTAMP,
-    "tags" ARRAY(VARCHAR),
+    "tags" ARRAY(VARCHAR NULL),
     "day" DATE
 );
 
@@ -517,7 +517,7 @@ CREATE TEMPORARY TABLE IF NOT EXISTS "orders" (
     "is_gift" BOOLEAN,
     "due" DATE,
     "placed_at" TIMESTAMP,
-    "tags" ARRAY(VARCHAR),
+    "tags" ARRAY(VARCHAR NULL),
     "coupon" VARCHAR,
     "day" DATE
 );
