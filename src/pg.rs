@@ -3,6 +3,7 @@
 pub mod catalog;
 pub mod datum;
 pub mod probe;
+pub mod query;
 pub mod relation;
 pub mod report;
 pub mod spi;

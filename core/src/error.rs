@@ -18,6 +18,7 @@ pub enum Code {
     InvalidName,
     UndefinedColumn,
     UndefinedObject,
+    UndefinedTable,
     TypeConflict,
     Refused,
     Limit,

@@ -2,6 +2,7 @@
 
 pub mod calendar;
 mod column;
+mod column_list;
 mod declared;
 mod grow;
 mod jdbc;
@@ -12,6 +13,7 @@ pub mod scalar;
 mod widen;
 
 pub use column::{Column, DayRange, Detail, LENGTH_CAP, MIN_LENGTH, length_class};
+pub use column_list::parse_column_list;
 pub use declared::{ANY_DECIMAL, DeclaredType};
 pub use grow::{grow, widest};
 pub use jdbc::{JdbcType, Reading};

@@ -3,18 +3,18 @@
 use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
 use schema_profile_core::diff::{Change, Severity, Version};
-use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::options::Options;
 use serde_json::{Map, Value};
 
 use super::arguments;
-use crate::measuring::{self, Request};
+use crate::measuring::{self, Format, Request};
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::report::boundary;
 use crate::store::{self, AgentArgs, Save, Target};
 
 /// These steer one call, and are not replayed by a refresh.
-const ONE_CALL_OPTIONS: [&str; 2] = ["threads", "reset"];
+const ONE_CALL_OPTIONS: [&str; 3] = ["threads", "reset", "allow_query"];
 
 #[pg_extern(sql = false)]
 fn save_profile(
@@ -44,7 +44,7 @@ fn save_profile(
 #[pg_extern(sql = false)]
 fn refresh_profile(call: FunctionCallInfo, profile_id: Option<i64>, options: Option<Jsonb>) -> i64 {
     boundary(|| {
-        let (id, options) = (arguments::required(profile_id, "profile_id")?, arguments::options(options)?);
+        let (id, mut options) = (arguments::required(profile_id, "profile_id")?, arguments::options(options)?);
         let header = store::open(call, |store| store.header(id))?;
         let recorded = AgentArgs::parse(&header.agent_args);
         let (Some(source), Some(format)) = (recorded.source, recorded.file_format) else {
@@ -52,6 +52,15 @@ fn refresh_profile(call: FunctionCallInfo, profile_id: Option<i64>, options: Opt
                 .with_detail("It was last written by something other than save_profile.")
                 .with_hint("Call save_profile with its name and a source."));
         };
+        // Whoever may write the profile chose this text, and it would run with the caller's rights.
+        if !options.flag("allow_query", false)? && matches!(Format::find(&format)?.1, Format::Table | Format::Query) {
+            return Err(Error::new(
+                Code::Privilege,
+                format!("profile \"{}\" is refreshed by running SQL that another role may have written", header.name),
+            )
+            .with_detail(format!("Its source is: {}", excerpt(&source)))
+            .with_hint("If you trust it, pass option \"allow_query\"."));
+        }
         let replayed = recorded.options.as_deref().map(Options::parse).transpose()?.unwrap_or_default();
         save(call, &header.name, Some(id), source, &format, options.or(replayed))
     })
@@ -78,6 +87,10 @@ fn save(
     store::open(call, |store| store.ensure_can_save())?;
 
     let measurement = request.measure_keeping_files()?;
+    if measurement.columns.is_empty() {
+        return Err(Error::invalid(format!("source \"{}\" has no columns to save", excerpt(&request.source)))
+            .with_hint("Its files are empty."));
+    }
     let mut replayed: Map<String, Value> = options.given().clone();
     replayed.retain(|key, value| !value.is_null() && !ONE_CALL_OPTIONS.contains(&key.as_str()));
     let agent_args = AgentArgs {

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use pgrx::pg_sys::{self, Oid};
 
-use super::datum::{from_server, to_server_cstring};
+use super::datum::{DAYS_FROM_1970_TO_2000, from_server, to_server_cstring};
 
 /// The schema of the running function, which is the extension's.
 pub fn schema_of(call: pg_sys::FunctionCallInfo) -> Oid {
@@ -59,13 +59,12 @@ pub fn reserve_setting_prefix(prefix: &CStr) {
 
 /// Microseconds since 1970, as `timestamptz` reads the text in this connection's time zone.
 pub fn parse_timestamp(text: &str) -> Option<i64> {
-    const MICROS_FROM_1970_TO_2000: i64 = 946_684_800_000_000;
     let text = to_server_cstring(text);
     let arguments = [Some(text.as_ptr().into()), Some(Oid::INVALID.into()), Some((-1_i32).into())];
     // SAFETY: these are the arguments of an input function. This one holds no resource when it fails.
     let parse = || unsafe { pgrx::direct_function_call::<i64>(pg_sys::timestamptz_in, &arguments) };
     let micros = pgrx::PgTryBuilder::new(parse).catch_others(|_| None).execute()?;
-    Some(micros.saturating_add(MICROS_FROM_1970_TO_2000))
+    Some(micros.saturating_add(DAYS_FROM_1970_TO_2000 * 86_400_000_000))
 }
 
 pub fn quote_identifier(name: &str) -> String {

@@ -8,6 +8,9 @@ use pgrx::{FromDatum, IntoDatum, impl_sql_translatable};
 
 const UTF8: c_int = pg_sys::pg_enc::PG_UTF8 as c_int;
 
+/// PostgreSQL counts its dates from the later one.
+pub const DAYS_FROM_1970_TO_2000: i64 = 10_957;
+
 pub fn database_is_utf8() -> bool {
     // SAFETY: reads a global of the backend.
     unsafe { pg_sys::GetDatabaseEncoding() == UTF8 }

@@ -2,12 +2,13 @@
 
 use std::ffi::CStr;
 
-use pgrx::PgRelation;
 use pgrx::pg_sys::{self, Oid};
-use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::model::{Column, DeclaredType, Detail, LogicalType, Profile};
+use pgrx::{IntoDatum, PgRelation};
+use schema_profile_core::error::{Code, Error, Result, excerpt};
+use schema_profile_core::model::{DeclaredType, LogicalType, Profile};
 
-use super::datum::from_server;
+use super::catalog;
+use super::datum::{Text, from_server};
 
 pub struct Attribute {
     pub name: String,
@@ -16,6 +17,31 @@ pub struct Attribute {
     pub not_null: bool,
     /// A default, an identity or a generation expression gives it a value.
     pub has_default: bool,
+}
+
+/// The relation that an SQL name means under the caller's `search_path`.
+pub fn find(name: &str) -> Option<Oid> {
+    // SAFETY: `to_regclass` takes text, and gives an oid or NULL.
+    unsafe { pgrx::direct_function_call(pg_sys::to_regclass, &[Text(name.to_owned()).into_datum()]) }
+}
+
+pub fn find_existing(name: &str) -> Result<Oid> {
+    find(name).ok_or_else(|| {
+        Error::new(Code::UndefinedTable, format!("relation \"{}\" does not exist", excerpt(name)))
+            .with_hint("Write its name as in SQL, with its schema where needed.")
+    })
+}
+
+/// With its schema, and quoted.
+pub fn qualified_name(relation: Oid) -> String {
+    // SAFETY: cache look-ups by id. The name is a fresh string, or null for a relation that is gone.
+    let (schema, name) = unsafe {
+        (
+            pg_sys::get_rel_namespace(relation),
+            pg_sys::get_rel_name(relation).as_ref().map(|name| from_server(CStr::from_ptr(name).to_bytes())),
+        )
+    };
+    [catalog::schema_name(schema), name.unwrap_or_default()].map(|part| catalog::quote_identifier(&part)).join(".")
 }
 
 /// The relation stays locked against changes of shape until the transaction ends.
@@ -78,10 +104,7 @@ pub fn declared_type(type_id: Oid, mut modifier: i32) -> DeclaredType {
 /// The table as it is declared, with nothing measured.
 pub fn as_profile(attributes: &[Attribute]) -> Profile {
     let column = |attribute: &Attribute| {
-        let DeclaredType { logical, length } = declared_type(attribute.type_id, attribute.type_modifier);
-        let detail =
-            Detail { nullable: !attribute.not_null, declared_length: length, is_declared: true, ..Detail::of(logical) };
-        Column::measured(attribute.name.clone(), length.unwrap_or(0), detail)
+        declared_type(attribute.type_id, attribute.type_modifier).column(attribute.name.clone(), !attribute.not_null)
     };
     Profile { kind: "TABLE".to_owned(), columns: attributes.iter().map(column).collect(), ..Profile::default() }
 }

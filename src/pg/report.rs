@@ -67,6 +67,7 @@ fn sqlstate(code: Code) -> PgSqlErrorCode {
         Code::InvalidName => ERRCODE_INVALID_NAME,
         Code::UndefinedColumn => ERRCODE_UNDEFINED_COLUMN,
         Code::UndefinedObject => ERRCODE_UNDEFINED_OBJECT,
+        Code::UndefinedTable => ERRCODE_UNDEFINED_TABLE,
         Code::TypeConflict => ERRCODE_DATATYPE_MISMATCH,
         Code::Refused => ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION,
         Code::Limit => ERRCODE_PROGRAM_LIMIT_EXCEEDED,

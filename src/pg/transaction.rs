@@ -2,9 +2,9 @@
 
 use std::panic::AssertUnwindSafe;
 
-use pgrx::pg_sys::{self, panic::CaughtError};
+use pgrx::pg_sys::{self, panic::CaughtError, panic::ErrorReportWithLevel};
 use pgrx::{PgSqlErrorCode, PgTryBuilder};
-use schema_profile_core::error::Result;
+use schema_profile_core::error::{Code, Error, Result};
 
 /// Stays equal for as long as the transaction writes nothing and rolls nothing back.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +24,29 @@ pub fn now() -> Moment {
 /// Runs `step` in a subtransaction. If it fails, all of it is undone and the message is returned.
 /// A cancel is not a failure of the step, and goes on to the caller.
 pub fn attempt<T>(step: impl FnOnce() -> Result<T>) -> std::result::Result<T, String> {
+    let recover = |report: &ErrorReportWithLevel| {
+        (report.sql_error_code() != PgSqlErrorCode::ERRCODE_QUERY_CANCELED)
+            .then(|| Error::new(Code::Internal, report.message()))
+    };
+    subtransaction(step, true, recover).map_err(|error| error.to_string())
+}
+
+/// Runs `step` where it cannot write, and undoes whatever else it does: settings, locks, temporary tables.
+pub fn read_only<T>(step: impl FnOnce() -> Result<T>) -> Result<T> {
+    let step = || {
+        // SAFETY: the end of the subtransaction restores this flag.
+        unsafe { pg_sys::XactReadOnly = true };
+        step()
+    };
+    subtransaction(step, false, |_| None)
+}
+
+/// `recover` turns an error that PostgreSQL raised into a result; without one, it is raised again.
+fn subtransaction<T>(
+    step: impl FnOnce() -> Result<T>,
+    keeps: bool,
+    recover: impl Fn(&ErrorReportWithLevel) -> Option<Error>,
+) -> Result<T> {
     // SAFETY: the subtransaction is ended on every path, and the caller's memory context and resource
     // owner are restored after it, as PL/pgSQL does for an exception block.
     unsafe {
@@ -38,20 +61,20 @@ pub fn attempt<T>(step: impl FnOnce() -> Result<T>) -> std::result::Result<T, St
         };
         pg_sys::BeginInternalSubTransaction(std::ptr::null());
         pg_sys::CurrentMemoryContext = context;
-        let outcome = PgTryBuilder::new(AssertUnwindSafe(|| step().map_err(|error| error.to_string())))
+        let recover = AssertUnwindSafe(recover);
+        let outcome = PgTryBuilder::new(AssertUnwindSafe(step))
             .catch_others(|caught| {
                 let (CaughtError::PostgresError(report)
                 | CaughtError::ErrorReport(report)
                 | CaughtError::RustPanic { ereport: report, .. }) = &caught;
                 pg_sys::CurrentMemoryContext = context;
-                if report.sql_error_code() == PgSqlErrorCode::ERRCODE_QUERY_CANCELED {
+                Err((*recover)(report).unwrap_or_else(|| {
                     end(false);
-                    caught.rethrow();
-                }
-                Err(report.message().to_owned())
+                    caught.rethrow()
+                }))
             })
             .execute();
-        end(outcome.is_ok());
+        end(keeps && outcome.is_ok());
         outcome
     }
 }

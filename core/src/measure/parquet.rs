@@ -41,7 +41,7 @@ const SMALL_FILE_BYTES: u64 = 1 << 20;
 
 pub(super) fn scan(job: &Job, files: &[usize], ledger: &Ledger) -> Result<()> {
     let is_tiny = matches!(files, [only] if job.listing.files[*only].size <= SMALL_FILE_BYTES);
-    let threads = if is_tiny { 1 } else { job.host.threads(job.options.threads) };
+    let threads = if is_tiny { 1 } else { job.threads() };
     pool::run(&Scan { job, ledger, room: Room::new(job.host.memory_limit, threads) }, job, files, threads)
 }
 

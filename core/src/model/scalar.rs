@@ -17,6 +17,12 @@ impl Output for Vec<u8> {
     }
 }
 
+impl Output for &mut dyn Output {
+    fn put(&mut self, bytes: &[u8]) {
+        (**self).put(bytes);
+    }
+}
+
 /// Counts text instead of keeping it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counter {

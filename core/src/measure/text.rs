@@ -1,0 +1,151 @@
+//! Measuring CSV and NDJSON. Types come from every row of a file, so each is surveyed whole before it is entered.
+
+pub(crate) mod csv;
+mod dates;
+mod decode;
+mod detect;
+mod infer;
+pub(crate) mod json;
+pub(crate) mod ndjson;
+mod numbers;
+mod options;
+mod records;
+pub(crate) mod values;
+
+use std::sync::{Arc, Mutex};
+
+use super::pool::{self, Work, lock};
+use super::tally::{Extent, Finding, Layout, LayoutColumn, Ledger};
+use super::{FileFormat, Job};
+use crate::error::{Code, Error, Result};
+use crate::model::LogicalType;
+use decode::Decoded;
+pub use options::TextOptions;
+use values::Style;
+
+/// Gives the warnings, in the order of their files.
+pub(super) fn scan(job: &Job, files: &[usize], ledger: &Ledger) -> Result<Vec<Error>> {
+    let threads = job.threads().min(files.len());
+    let scan = Scan { job, ledger, threads, warnings: Mutex::default() };
+    pool::run(&scan, job, files, threads)?;
+    let mut warnings = std::mem::take(&mut *lock(&scan.warnings));
+    warnings.sort_by_key(|(file, _)| *file);
+    Ok(warnings.into_iter().map(|(_, warning)| warning).take(MAX_WARNINGS).collect())
+}
+
+const MAX_WARNINGS: usize = 20;
+
+/// One file, which can be read from its start as often as needed.
+pub(crate) struct Input<'a> {
+    pub job: &'a Job<'a>,
+    pub file: usize,
+    /// The longest record that this thread's share of memory allows.
+    pub max_record_bytes: usize,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(job: &'a Job<'a>, file: usize, threads: usize) -> Self {
+        // A record is held as text, and once more as it is taken apart.
+        Self { job, file, max_record_bytes: (job.host.memory_limit / threads / 4).min(1 << 30) }
+    }
+
+    pub fn path(&self) -> &'a str {
+        &self.job.listing.files[self.file].path
+    }
+
+    fn options(&self) -> &'a TextOptions {
+        &self.job.options.text
+    }
+
+    fn open(&self) -> Result<Decoded<'a>> {
+        Decoded::open(
+            self.job.listing.open(&self.job.listing.files[self.file])?,
+            self.path(),
+            self.options().encoding,
+            self.job.control,
+        )
+    }
+
+    fn malformed(&self, line: u64, reason: &str, hint: &str) -> Error {
+        Error::new(Code::BadFile, format!("could not read file \"{}\" at line {line}: {reason}", self.path()))
+            .with_hint(hint)
+    }
+
+    fn too_long(&self, line: u64) -> Error {
+        Error::new(
+            Code::Limit,
+            format!("line {line} of file \"{}\" is longer than {} bytes", self.path(), self.max_record_bytes),
+        )
+        .with_detail("A row may take a quarter of one thread's share of schema_profile.memory_limit.")
+        .with_hint(
+            "Look for a quote that is never closed. If the row is right, raise the setting or use fewer threads.",
+        )
+    }
+}
+
+/// What a first reading of a file finds.
+#[derive(Default)]
+pub(crate) struct Survey {
+    pub columns: Vec<Surveyed>,
+    pub rows: u64,
+    pub compression: &'static str,
+    pub warnings: Vec<Error>,
+}
+
+pub(crate) struct Surveyed {
+    pub name: String,
+    pub logical: LogicalType,
+    pub style: Style,
+    values: u64,
+    /// `None` where the values have to be printed in their final type to tell.
+    extent: Option<Extent>,
+}
+
+struct Scan<'a> {
+    job: &'a Job<'a>,
+    ledger: &'a Ledger,
+    threads: usize,
+    warnings: Mutex<Vec<(usize, Error)>>,
+}
+
+impl Work for Scan<'_> {
+    type Worker = ();
+    type Opened = ();
+
+    fn open(&self, (): &mut (), file: usize) -> Result<Option<((), usize)>> {
+        let input = Input::new(self.job, file, self.threads);
+        let is_csv = self.job.format == FileFormat::Csv;
+        let mut survey = if is_csv { csv::survey(&input)? } else { ndjson::survey(&input)? };
+        let columns =
+            survey.columns.iter().map(|column| LayoutColumn::optional(column.name.clone(), column.logical.clone()));
+        let layout = Arc::new(Layout { columns: columns.collect(), ..Layout::default() });
+        let entered = self.ledger.enter(file, &layout, survey.rows, std::iter::once(survey.compression));
+        let targets =
+            entered.map_err(|fault| fault.about(&format!("file \"{}\"", input.path()), self.job.host.memory_limit))?;
+
+        let mut findings = self.ledger.begin(file, 0..targets.len());
+        let mut unmeasured = vec![None; targets.len()];
+        for (Finding { column, values, extent }, surveyed) in findings.iter_mut().zip(&survey.columns) {
+            let Some(target) = &targets[*column] else { continue };
+            *values = surveyed.values;
+            match surveyed.extent.filter(|_| *target == surveyed.logical) {
+                Some(own) => *extent = own,
+                None => unmeasured[*column] = Some(target),
+            }
+        }
+        if unmeasured.iter().any(Option::is_some) {
+            let measure = if is_csv { csv::measure } else { ndjson::measure };
+            measure(&input, &survey, &unmeasured, &mut findings)?;
+        }
+        self.ledger.record(file, &findings);
+        let mut warnings = lock(&self.warnings);
+        if warnings.len() < 10 * MAX_WARNINGS {
+            warnings.extend(survey.warnings.drain(..).map(|warning| (file, warning)));
+        }
+        Ok(None)
+    }
+
+    fn part(&self, (): &mut (), (): &(), _: usize) -> Result<()> {
+        Ok(())
+    }
+}
