@@ -1,12 +1,10 @@
 //! From a profile to a target's statements. Pure functions of a profile, a dialect and options.
 
 mod alter;
-mod batches;
 mod ddl;
 mod edits;
 mod fields;
 mod load;
-mod load_options;
 mod names;
 mod need;
 mod options;
@@ -19,11 +17,9 @@ mod template;
 mod types;
 
 pub use alter::{AlterOptions, AlterStep, render_alter};
-pub use batches::KnownFile;
 pub use ddl::render_ddl;
 pub use edits::Origin;
-pub use load::{LoadSource, render_load};
-pub use load_options::LoadOptions;
+pub use load::{KnownFile, LoadOptions, LoadSource, render_load};
 pub use options::RenderOptions;
 pub use plan::{TargetColumn, render_columns};
 pub use shortfall::shortfall;

@@ -11,7 +11,7 @@ use schema_profile_core::render::{self, AlterOptions, LoadOptions, LoadSource, O
 use super::arguments;
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::report::{boundary, heed, warn};
-use crate::store::{self, History};
+use crate::store::{self, AgentArgs, History};
 
 /// The arguments that all render functions have.
 struct Rendering {
@@ -185,12 +185,11 @@ fn render_load(
         let load = LoadOptions::read(&mut given, dialect::find(&arguments::text(dialect.clone(), "dialect")?)?)?;
         let Rendering { history, version, profile, dialect, options, strict } =
             Rendering::read(call, profile_id, dialect, given)?;
-        let files = if version == history.newest.number {
-            store::open(call, |store| store.known_files(history.id))?
-        } else {
-            Vec::new()
-        };
-        let source = LoadSource { location: &location, files: &files };
+        let (saved_from, files) = store::open(call, |store| {
+            let files = if version == history.newest.number { store.known_files(history.id)? } else { Vec::new() };
+            Ok((AgentArgs::parse(&store.header(history.id)?.agent_args).source, files))
+        })?;
+        let source = LoadSource { location: &location, saved_from: saved_from.as_deref(), files: &files };
         heed(render::render_load(&profile, dialect, &source, table_name.as_deref(), &options, &load)?, strict)
     });
     SetOfIterator::new(statements.into_iter().map(Text))

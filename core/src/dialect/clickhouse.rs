@@ -13,16 +13,20 @@ const TIMESTAMP: &[Clock] = &[dated("DateTime64({digits}, 'UTC')", 8, 2299), dat
 
 const MODIFY: Action = Action::rewrite(&["ALTER TABLE {table} MODIFY COLUMN {column} {type}"]);
 
-// By default a missing column, and a NULL for a column without them, both load as zeros.
+// By default a missing column, and a NULL for a column without them, both load as zeros. The structure is given, or
+// all files would be squeezed into the types of any one. With it, a path without files is no error by itself.
 macro_rules! insert_from {
-    ($files:literal) => {
+    ($function:literal) => {
         concat!(
             "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM ",
-            $files,
-            "\nWHERE NOT match(_file, '^[_.]')",
+            $function,
+            "({path}, 'Parquet', {structure_text})",
+            "\nWHERE NOT match(arrayStringConcat(arraySlice(splitByChar('/', _path), -{depth}), '/'), '(^|/)[_.]')",
+            "\n  AND (SELECT throwIf(count() = 0, 'no files at the location') FROM ",
+            $function,
+            "({path}, 'One')) = 0",
             "\nSETTINGS input_format_parquet_allow_missing_columns = 0, input_format_null_as_default = 0, ",
-            "input_format_parquet_case_insensitive_column_matching = {ignore_case}, use_hive_partitioning = 0, ",
-            "use_structure_from_insertion_table_in_table_functions = 0{extras}"
+            "input_format_parquet_case_insensitive_column_matching = {ignore_case}, use_hive_partitioning = 0{extras}"
         )
     };
 }
@@ -81,18 +85,36 @@ pub const DIALECT: Dialect = Dialect {
     // table-functions/file, table-functions/s3, and https://clickhouse.com/docs/interfaces/formats/Parquet
     load: Load::Parquet(Loader {
         forms: &[
-            Form { prefixes: &["s3://", "gs://", "https://", "http://"], copy: &[], select: &[insert_from!("s3({path}, 'Parquet')")] },
-            Form { prefixes: &[""], copy: &[], select: &[insert_from!("file({path}, 'Parquet')")] },
+            Form { prefixes: &["s3://", "gs://", "https://", "http://"], copy: &[], select: &[insert_from!("s3")] },
+            Form { prefixes: &[""], copy: &[], select: &[insert_from!("file")] },
         ],
         paths: Paths::Glob("*"),
+        wildcards: Wildcards { characters: &['*', '?', '{'], escape: None },
+        own_columns: &["_path"],
+        read_as: |logical| match logical {
+            // An integer that outgrew its type would wrap as it is read.
+            LogicalType::Int { .. } => Some("Nullable(Int128)"),
+            LogicalType::Null => Some("Nullable(String)"),
+            _ => None,
+        },
+        reshape: Some(Reshape {
+            structure: "tuple({inner})",
+            field: "tupleElement({value}, {name_text})",
+            missing: "defaultValueOfTypeName({type_text})",
+            list: "arrayMap({item} -> {inner}, {value})",
+            map: "mapApply((key_of_{item}, {item}) -> (key_of_{item}, {inner}), {value})",
+            map_value: "{item}",
+        }),
         convert: |conversion| match conversion.from {
             from if conversion.is_text && from.is_nested() => Some("toJSONString({value})"),
-            // An integer that outgrew its column would wrap without a word.
-            _ if matches!(conversion.to, LogicalType::Int { .. }) => Some("accurateCast({value}, {column_type_text})"),
+            // Text that does not parse would become NULL in a Nullable type.
+            from if from.is_text() && !conversion.is_text => Some("if(isNull({value}), NULL, accurateCast(assumeNotNull({value}), {type_text}))"),
+            LogicalType::Int { .. } if !conversion.is_text => Some("accurateCast({value}, {column_type_text})"),
             from if from == conversion.to => Some("{value}"),
             _ => Some("CAST({value} AS {column_type})"),
         },
         folder_value: Some("decodeURLComponent(splitByChar('/', splitByString({marker}, concat('/', _path))[-1])[1])"),
+        decodes_folders: true,
         // The JSON type, which it would parse such a column into, takes only objects.
         extras: &[(|logical| *logical == LogicalType::Json, ", input_format_parquet_enable_json_parsing = 0")],
         ..Loader::STANDARD

@@ -2,6 +2,7 @@
 
 use super::Retype::*;
 use super::*;
+use crate::model::LogicalType;
 
 const NAME: NameRules = NameRules { forbidden_sequences: &["${"], ..NameRules::up_to(255, Unit::Chars) };
 
@@ -77,7 +78,12 @@ pub const DIALECT: Dialect = Dialect {
         }],
         names_values: true,
         credential: Some(Credential { option: "credential", given: " WITH (CREDENTIAL {name})", absent: Some("") }),
-        convert: SPARK_LOADER.convert,
+        reshape: SPARK_LOADER.reshape,
+        convert: |conversion| match (conversion.from, conversion.to) {
+            // COPY INTO wants the column's very type, where Spark's insert widens by itself.
+            (LogicalType::Int { .. }, LogicalType::Int { .. }) => None,
+            _ => (SPARK_LOADER.convert)(conversion),
+        },
         // Users of dlt report it for TIME; the others are assumed to fail as on Spark.
         unreadable: SPARK_LOADER.unreadable,
         ..Loader::STANDARD

@@ -50,11 +50,36 @@ pub const DIALECT: Dialect = Dialect {
         forms: &[Form {
             prefixes: &[""],
             copy: &[],
-            select: &["INSERT INTO {table} ({targets})\nSELECT {values}\nFROM read_parquet({path}, hive_partitioning = false, union_by_name = true, filename = '_source_file')"],
+            // Without union_by_name all files are rounded to the types of the first; with it a missing column is NULL.
+            select: &[concat!(
+                "INSERT INTO {table} ({targets})\nSELECT {values}",
+                "\nFROM read_parquet({path}, hive_partitioning = false, union_by_name = true, filename = '_schema_profile_path')",
+                "\nWHERE (SELECT count(error(file_name || ' lacks a column')) FROM (SELECT file_name FROM parquet_schema({path}) GROUP BY file_name",
+                "\n       HAVING NOT list_has_all(list(lower(name)), [lower(wanted) FOR wanted IN [{names_text}]]))) = 0"
+            )],
         }],
         paths: Paths::Glob("[!_.]*"),
-        convert: |conversion| (conversion.is_text && conversion.from.is_nested()).then_some("to_json({value})"),
-        folder_value: Some("url_decode(split_part(split_part(_source_file, {marker}, -1), '/', 1))"),
+        // https://duckdb.org/docs/stable/data/multiple_files/overview
+        wildcards: Wildcards { characters: &['*', '?', '['], escape: Some("[{character}]") },
+        value_at: Some("#{position}"),
+        reshape: Some(Reshape {
+            structure: "CASE WHEN {value} IS NOT NULL THEN row({inner}) END",
+            field: "struct_extract({value}, {name_text})",
+            missing: "NULL",
+            list: "[{inner} FOR {item} IN {value}]",
+            map: "map(map_keys({value}), [{inner} FOR {item} IN map_values({value})])",
+            map_value: "{item}",
+        }),
+        convert: |conversion| match (conversion.from, conversion.to) {
+            (from, _) if conversion.is_text && from.is_nested() => Some("to_json({value})"),
+            // A cast would read backslashes as escapes, and refuse all but ASCII.
+            (from, to) if from.is_text() && to.is_binary() => Some("encode({value})"),
+            // A cast would take the session's zone.
+            (LogicalType::Int96, LogicalType::Timestamp { zoned: true, .. }) => Some("{value} AT TIME ZONE 'UTC'"),
+            _ => None,
+        },
+        folder_value: Some("url_decode(split_part(split_part('/' || _schema_profile_path, {marker}, -1), '/', 1))"),
+        decodes_folders: true,
         unreadable: |logical| matches!(logical, LogicalType::Decimal { precision: 39.., .. }).then_some("it reads one as a double, and loses digits"),
         ..Loader::STANDARD
     }),

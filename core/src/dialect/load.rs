@@ -17,6 +17,7 @@ pub struct Loader {
     /// The first whose prefix suits the location is used.
     pub forms: &'static [Form],
     pub paths: Paths,
+    pub wildcards: Wildcards,
     /// More placeholders, for a target that cannot take `{path}` as it is.
     pub locators: &'static [Locator],
     /// Whose names and types `{file_columns}` has, where they declare an external table that finds columns by name.
@@ -27,10 +28,19 @@ pub struct Loader {
     pub value: &'static str,
     /// Whether each of `{values}` is given its target's name, for a statement that takes no `{targets}`.
     pub names_values: bool,
+    /// A file's column by `{position}`, from 1, where its name does not find it.
+    pub value_at: Option<&'static str>,
+    /// The names that `select` uses for something else than a column of the files.
+    pub own_columns: &'static [&'static str],
+    /// The type that `{structure_text}` gives a file's column, where not its own.
+    pub read_as: fn(&LogicalType) -> Option<&'static str>,
+    pub reshape: Option<Reshape>,
     /// How to turn `{value}` into `{type}`, or `None` for a `CAST` only where the types differ.
     pub convert: fn(&Conversion) -> Option<&'static str>,
     /// The text between `{marker}` and the next slash in the path of a row's file.
     pub folder_value: Option<&'static str>,
+    /// Whether `folder_value` undoes `%` escapes.
+    pub decodes_folders: bool,
     pub credential: Option<Credential>,
     /// What `{extras}` holds if the files have a column of such a type, at any depth.
     pub extras: &'static [Extra],
@@ -54,8 +64,14 @@ impl Loader {
         pairs_fields_by_position: false,
         value: "{column}",
         names_values: false,
+        wildcards: Wildcards { characters: &['*', '?', '[', '{'], escape: None },
+        value_at: None,
+        own_columns: &[],
+        read_as: |_| None,
+        reshape: None,
         convert: |_| None,
         folder_value: None,
+        decodes_folders: false,
         credential: None,
         extras: &[],
         unreadable: |_| None,
@@ -65,7 +81,9 @@ impl Loader {
 /// Statements with `{table}`, `{path}` (a literal), `{credential}` and `{extras}`. They may also use `{stage}`, a spare
 /// name; `{file_columns}`, definitions that mirror the files; and `{ignore_case}`, 1 or 0. `{table_text}` and
 /// `{stage_text}` are literals, as are the table's quoted parts `{name_text}` and `{schema_text}` (or NULL).
-/// `{file_fields}` is the files' own names, each with a bare type.
+/// `{file_fields}` is the files' own names, each with a bare type. `{names_text}` is a literal for each of those names,
+/// and `{structure_text}` one literal of all with the types to read. `{depth}` counts the path's last names that are
+/// patterns.
 pub struct Form {
     /// What a location starts with. The empty prefix suits any.
     pub prefixes: &'static [&'static str],
@@ -79,8 +97,10 @@ pub struct Form {
 /// How a folder's files are named to the target.
 #[derive(Clone, Copy)]
 pub enum Paths {
-    /// By the folder alone.
+    /// By the folder alone. A path also takes whatever begins with it.
     Prefix,
+    /// By any folder above them.
+    Tree,
     /// By the folder that holds them directly.
     Folder,
     /// By one `*` after the folder, which also matches slashes.
@@ -89,11 +109,38 @@ pub enum Paths {
     Glob(&'static str),
 }
 
+/// What is special in a path.
+pub struct Wildcards {
+    pub characters: &'static [char],
+    /// Makes a `{character}` stand for itself.
+    pub escape: Option<&'static str>,
+}
+
+impl Wildcards {
+    pub const NONE: Self = Self { characters: &[], escape: None };
+}
+
+/// Rebuilds a nested `{value}` from its parts, for files whose structs differ from the table's.
+pub struct Reshape {
+    /// From `{inner}`, its fields' values in order.
+    pub structure: &'static str,
+    /// The field `{name}`, or as a literal `{name_text}`.
+    pub field: &'static str,
+    /// In place of a field of type `{type_text}` that the files lack.
+    pub missing: &'static str,
+    /// With `{inner}` for each element, which is called `{item}`, or for each value, which is `map_value`.
+    pub list: &'static str,
+    pub map: &'static str,
+    pub map_value: &'static str,
+}
+
 pub struct Conversion<'a> {
     pub from: &'a LogicalType,
     pub to: &'a LogicalType,
     /// The table stores the column as text.
     pub is_text: bool,
+    /// The caller chose the column's type, so `to` is only what the profile has.
+    pub is_overridden: bool,
 }
 
 /// Credentials are named, never given.

@@ -74,7 +74,10 @@ pub const DIALECT: Dialect = Dialect {
     load: Load::Parquet(Loader {
         by_position: true,
         forms: &[Form { prefixes: &["s3://"], copy: &["COPY {table} FROM {path} {credential} FORMAT AS PARQUET{extras}"], select: &[] }],
-        convert: |conversion| (conversion.is_text && conversion.from.is_nested()).then_some("JSON_SERIALIZE({value})"),
+        // copy-parameters-data-source-s3.html. COPY reads Parquet through Spectrum, which skips names that start with
+        // _ or a dot (r_CREATE_EXTERNAL_TABLE.html).
+        wildcards: Wildcards::NONE,
+        convert,
         // copy-parameters-authorization.html
         credential: Some(Credential { option: "iam_role", given: "IAM_ROLE {text}", absent: Some("IAM_ROLE default") }),
         // ingest-super.html
@@ -83,6 +86,20 @@ pub const DIALECT: Dialect = Dialect {
         ..Loader::STANDARD
     }),
 };
+
+fn convert(conversion: &Conversion) -> Option<&'static str> {
+    match (conversion.from, conversion.to) {
+        // r_timezone.html: a cast would take the session's zone.
+        (LogicalType::Int96, LogicalType::Timestamp { zoned: true, .. }) => Some("{value} AT TIME ZONE 'UTC'"),
+        (from, _) if !conversion.is_text || from.is_text() => None,
+        // JSON_SERIALIZE.html
+        (from, _) if from.is_nested() || *from == LogicalType::Variant => Some("JSON_SERIALIZE({value})"),
+        // c_Supported_data_types.html lists no conversion from BOOLEAN to text.
+        (LogicalType::Boolean, _) => Some("CASE WHEN {value} THEN 'true' WHEN NOT {value} THEN 'false' END"),
+        // A cast to the column's own width would cut a long value, where the insert refuses it.
+        _ => Some("CAST({value} AS VARCHAR(65535))"),
+    }
+}
 
 fn unreadable(logical: &LogicalType) -> Option<&'static str> {
     match logical {

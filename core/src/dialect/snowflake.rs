@@ -92,10 +92,18 @@ pub const DIALECT: Dialect = Dialect {
                 ],
             },
         ],
+        wildcards: Wildcards::NONE,
+        // https://docs.snowflake.com/en/user-guide/data-load-transform allows only some functions here. That those
+        // below are among them is unconfirmed; one that is not fails the statement.
         value: "GET($1, {column_text})",
-        // A cast to a bounded VARCHAR is left to the column, so that a long value is an error.
-        convert: |conversion| Some(if conversion.is_text { "CAST({value} AS VARCHAR)" } else { "CAST({value} AS {type})" }),
-        folder_value: Some("SPLIT_PART(SPLIT_PART('/' || METADATA$FILENAME, {marker}, -1), '/', 1)"),
+        convert: |conversion| match conversion.to {
+            // A cast to a bounded VARCHAR is left to the column, so that a long value is an error.
+            _ if conversion.is_text => Some("CAST({value} AS VARCHAR)"),
+            // The vectorized scanner shows NULL as JSON's null.
+            to if to.is_nested() && !conversion.is_overridden => Some("STRIP_NULL_VALUE({value})"),
+            _ => Some("CAST({value} AS {type})"),
+        },
+        folder_value: Some("IFF(CONTAINS('/' || METADATA$FILENAME, {marker}), SPLIT_PART(SPLIT_PART('/' || METADATA$FILENAME, {marker}, -1), '/', 1), NULL)"),
         credential: Some(Credential { option: "storage_integration", given: " STORAGE_INTEGRATION = {name}", absent: Some("") }),
         unreadable: |logical| match logical {
             LogicalType::Int { bits: 64, signed: false } => Some("values from 2^63 on are rejected"),

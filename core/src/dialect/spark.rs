@@ -6,6 +6,12 @@ use crate::model::LogicalType;
 // Variables are expanded before parsing, even inside quotes.
 const NAME: NameRules = NameRules { forbidden_sequences: &["${"], ..NameRules::up_to(1000, Unit::Chars) };
 
+macro_rules! file_path {
+    () => {
+        "url_decode(replace(input_file_name(), '+', '%2B'))"
+    };
+}
+
 pub const DIALECT: Dialect = Dialect {
     name: "spark",
     aliases: &["sparksql"],
@@ -72,12 +78,31 @@ pub const DIALECT: Dialect = Dialect {
                 "DROP VIEW {stage_name}",
             ],
         }],
-        convert: |conversion| match conversion.from {
-            from if from.is_nested() && conversion.is_text => Some("to_json({value})"),
-            // CAST pairs the fields of structs by position.
-            from if from.is_nested() && from != conversion.to => Some("from_json(to_json({value}), {type_text})"),
+        paths: Paths::Tree,
+        // Hadoop's globs.
+        wildcards: Wildcards { characters: &['*', '?', '[', ']', '{', '}', '\\'], escape: Some("\\{character}") },
+        reshape: Some(Reshape {
+            structure: "IF({value} IS NULL, NULL, struct({inner}))",
+            field: "{value}.{name}",
+            missing: "NULL",
+            list: "transform({value}, {item} -> {inner})",
+            map: "transform_values({value}, (key_of_{item}, {item}) -> {inner})",
+            map_value: "{item}",
+        }),
+        convert: |conversion| match (conversion.from, conversion.to) {
+            (from, _) if from.is_nested() && conversion.is_text => Some("to_json({value})"),
+            // A cast would take the session's zone.
+            (LogicalType::Int96, LogicalType::Timestamp { zoned: false, .. }) => Some("TIMESTAMP_NTZ '1970-01-01 00:00:00' + INTERVAL '0.000001' SECOND * unix_micros({value})"),
+            // The insert refuses an overflow. A cast would wrap it, unless the session is in ANSI mode.
+            (LogicalType::Int { .. }, LogicalType::Int { .. }) => Some("{value}"),
             _ => None,
         },
+        // The file's name is a URI, so it is escaped twice. url_decode takes + for a space.
+        folder_value: Some(concat!(
+            "IF(contains(", file_path!(), ", {marker}), ",
+            "url_decode(replace(split_part(split_part(", file_path!(), ", {marker}, -1), '/', 1), '+', '%2B')), NULL)"
+        )),
+        decodes_folders: true,
         unreadable: |logical| {
             use LogicalType::*;
             matches!(logical, Timestamp { digits: 9, .. } | Time { .. } | Uuid | Float16 | Interval | Decimal { precision: 39.., .. }).then_some("it cannot infer the schema of a file that has one")

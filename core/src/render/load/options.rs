@@ -1,20 +1,26 @@
 //! Where a load reads from, and under which credential.
 
-use super::template::fill;
 use crate::dialect::{Dialect, Form, Load, Loader};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::options::Options;
+use crate::render::names::cased;
+use crate::render::template::fill;
 
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
     pub(super) credential: Option<String>,
+    /// The caller knows that the load may cover no more than the files of the last save.
+    pub(super) saved_files_only: bool,
 }
 
 impl LoadOptions {
     /// The option that names a credential is the dialect's own.
     pub fn read(options: &mut Options, dialect: &Dialect) -> Result<Self> {
-        let Load::Parquet(Loader { credential: Some(rule), .. }) = &dialect.load else { return Ok(Self::default()) };
-        Ok(Self { credential: options.text(rule.option)? })
+        let credential = match &dialect.load {
+            Load::Parquet(Loader { credential: Some(rule), .. }) => options.text(rule.option)?,
+            _ => None,
+        };
+        Ok(Self { credential, saved_files_only: options.flag("saved_files_only", false)? })
     }
 
     pub(super) fn credential(&self, dialect: &Dialect, loader: &Loader, warnings: &mut Vec<Error>) -> String {
@@ -33,7 +39,7 @@ impl LoadOptions {
         };
         let parts: Vec<_> = name
             .split('.')
-            .map(|part| dialect.names.quote.apply(&super::names::cased(part, &dialect.names, Default::default())))
+            .map(|part| dialect.names.quote.apply(&cased(part, &dialect.names, Default::default())))
             .collect();
         fill(rule.given, &[("name", &parts.join(".")), ("text", &dialect.literal.apply(name))])
     }
