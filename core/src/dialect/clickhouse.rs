@@ -109,7 +109,9 @@ pub const DIALECT: Dialect = Dialect {
             from if conversion.is_text && from.is_nested() => Some("toJSONString({value})"),
             // Text that does not parse would become NULL in a Nullable type.
             from if from.is_text() && !conversion.is_text => Some("if(isNull({value}), NULL, accurateCast(assumeNotNull({value}), {type_text}))"),
-            LogicalType::Int { .. } if !conversion.is_text => Some("accurateCast({value}, {column_type_text})"),
+            LogicalType::Int { .. } if matches!(conversion.to, LogicalType::Int { .. }) && !conversion.is_overridden => Some("accurateCast({value}, {column_type_text})"),
+            // Int128 has no cast to most decimals.
+            LogicalType::Int { .. } if !conversion.is_text => Some("if(isNull({value}), NULL, accurateCast(toString(assumeNotNull({value})), {type_text}))"),
             from if from == conversion.to => Some("{value}"),
             _ => Some("CAST({value} AS {column_type})"),
         },

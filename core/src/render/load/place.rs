@@ -55,11 +55,13 @@ impl<'a> Place<'a> {
             let path = &place.files[0].path;
             place.folders = partition_values(path.get(..place.skipped).unwrap_or(path));
         } else {
-            let key = fixed.rsplit('/').next().and_then(|name| name.split_once('=')).map(|(key, _)| key);
+            let name = fixed.rsplit('/').next();
+            let is_root = root.is_some_and(|root| root.rsplit('/').next() == name);
+            let key = name.and_then(|name| name.split_once('=')).map(|(key, _)| key);
             let is_new_partition = key.is_some_and(|key| partitions().any(|column| is_same_name(&column.name, key)));
             let is_inside = root.is_some_and(|root| fixed != root && is_within(fixed, root));
             let is_file = fixed.len() == location.len() && has_parquet_ending(location);
-            if root == Some(fixed) || !(is_new_partition || is_inside || is_file) {
+            if !is_inside && (is_root || !(is_new_partition || is_file)) {
                 place.files = source.files.iter().collect();
             }
         }
