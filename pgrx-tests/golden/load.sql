@@ -4,6 +4,7 @@
 -- ERROR: postgresql has no statement that loads Parquet files Convert the files to CSV for COPY.
 
 -- ==== redshift: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 CREATE TEMPORARY TABLE "orders_stage_1" (
     "id" BIGINT,
     "Customer Name" VARCHAR(32),
@@ -37,33 +38,38 @@ FROM "orders_stage_2";
 DROP TABLE "orders_stage_2";
 
 -- ==== snowflake: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 CREATE OR REPLACE TEMPORARY STAGE "RAW"."ORDERS_STAGE_1" URL = 's3://lake/orders/day=2024-01-01/' STORAGE_INTEGRATION = "LOADER";
 COPY INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
-FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), CAST(GET($1, 'tags') AS VARIANT), CAST('2024-01-01' AS DATE) FROM @"RAW"."ORDERS_STAGE_1")
+FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), STRIP_NULL_VALUE(GET($1, 'tags')), CAST('2024-01-01' AS DATE) FROM @"RAW"."ORDERS_STAGE_1")
 PATTERN = '(.*/)?[^_./][^/]*'
 FILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ());
 CREATE OR REPLACE TEMPORARY STAGE "RAW"."ORDERS_STAGE_2" URL = 's3://lake/orders/day=2024-01-02/' STORAGE_INTEGRATION = "LOADER";
 COPY INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "COUPON", "DAY")
-FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), CAST(GET($1, 'tags') AS VARIANT), CAST(GET($1, 'coupon') AS VARCHAR), CAST('2024-01-02' AS DATE) FROM @"RAW"."ORDERS_STAGE_2")
+FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), STRIP_NULL_VALUE(GET($1, 'tags')), CAST(GET($1, 'coupon') AS VARCHAR), CAST('2024-01-02' AS DATE) FROM @"RAW"."ORDERS_STAGE_2")
 PATTERN = '(.*/)?[^_./][^/]*'
 FILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ());
 
 -- ==== clickhouse: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 INSERT INTO `raw`.`orders` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `day`)
-SELECT accurateCast(`id`, 'Nullable(Int64)'), `Customer Name`, accurateCast(`quantity`, 'Nullable(Int64)'), CAST(`total` AS Nullable(Decimal(14,2))), `is_gift`, `due`, `placed_at`, `tags`, CAST('2024-01-01' AS Nullable(Date32))
-FROM s3('s3://lake/orders/day=2024-01-01/*.parquet', 'Parquet')
-WHERE NOT match(_file, '^[_.]')
-SETTINGS input_format_parquet_allow_missing_columns = 0, input_format_null_as_default = 0, input_format_parquet_case_insensitive_column_matching = 1, use_hive_partitioning = 0, use_structure_from_insertion_table_in_table_functions = 0;
+SELECT accurateCast(`id`, 'Nullable(Int64)'), `Customer Name`, accurateCast(`quantity`, 'Nullable(Int64)'), CAST(`total` AS Nullable(Decimal(14,2))), `is_gift`, `due`, `placed_at`, `tags`, if(isNull('2024-01-01'), NULL, accurateCast(assumeNotNull('2024-01-01'), 'Date32'))
+FROM s3('s3://lake/orders/day=2024-01-01/*.parquet', 'Parquet', '`id` Nullable(Int128), `Customer Name` Nullable(String), `quantity` Nullable(Int128), `total` Nullable(Decimal(10,2)), `is_gift` Nullable(Bool), `due` Nullable(Date32), `placed_at` Nullable(DateTime64(6, \'UTC\')), `tags` Array(Nullable(String))')
+WHERE NOT match(arrayStringConcat(arraySlice(splitByChar('/', _path), -1), '/'), '(^|/)[_.]')
+  AND (SELECT throwIf(count() = 0, 'no files at the location') FROM s3('s3://lake/orders/day=2024-01-01/*.parquet', 'One')) = 0
+SETTINGS input_format_parquet_allow_missing_columns = 0, input_format_null_as_default = 0, input_format_parquet_case_insensitive_column_matching = 1, use_hive_partitioning = 0;
 INSERT INTO `raw`.`orders` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, `day`)
-SELECT accurateCast(`id`, 'Nullable(Int64)'), `Customer Name`, accurateCast(`quantity`, 'Nullable(Int64)'), `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, CAST('2024-01-02' AS Nullable(Date32))
-FROM s3('s3://lake/orders/day=2024-01-02/*.parquet', 'Parquet')
-WHERE NOT match(_file, '^[_.]')
-SETTINGS input_format_parquet_allow_missing_columns = 0, input_format_null_as_default = 0, input_format_parquet_case_insensitive_column_matching = 1, use_hive_partitioning = 0, use_structure_from_insertion_table_in_table_functions = 0;
+SELECT accurateCast(`id`, 'Nullable(Int64)'), `Customer Name`, accurateCast(`quantity`, 'Nullable(Int64)'), `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, if(isNull('2024-01-02'), NULL, accurateCast(assumeNotNull('2024-01-02'), 'Date32'))
+FROM s3('s3://lake/orders/day=2024-01-02/*.parquet', 'Parquet', '`id` Nullable(Int128), `Customer Name` Nullable(String), `quantity` Nullable(Int128), `total` Nullable(Decimal(14,2)), `is_gift` Nullable(Bool), `due` Nullable(Date32), `placed_at` Nullable(DateTime64(6, \'UTC\')), `tags` Array(Nullable(String)), `coupon` Nullable(String)')
+WHERE NOT match(arrayStringConcat(arraySlice(splitByChar('/', _path), -1), '/'), '(^|/)[_.]')
+  AND (SELECT throwIf(count() = 0, 'no files at the location') FROM s3('s3://lake/orders/day=2024-01-02/*.parquet', 'One')) = 0
+SETTINGS input_format_parquet_allow_missing_columns = 0, input_format_null_as_default = 0, input_format_parquet_case_insensitive_column_matching = 1, use_hive_partitioning = 0;
 
 -- ==== spark: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 CREATE OR REPLACE TEMPORARY VIEW `orders_stage_1` USING parquet OPTIONS (path 's3://lake/orders/day=2024-01-01/', recursiveFileLookup 'true');
 INSERT INTO `raw`.`orders` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `day`)
-SELECT `id`, `Customer Name`, CAST(`quantity` AS BIGINT), CAST(`total` AS DECIMAL(14,2)), `is_gift`, `due`, `placed_at`, `tags`, CAST('2024-01-01' AS DATE)
+SELECT `id`, `Customer Name`, `quantity`, CAST(`total` AS DECIMAL(14,2)), `is_gift`, `due`, `placed_at`, `tags`, CAST('2024-01-01' AS DATE)
 FROM `orders_stage_1`;
 DROP VIEW `orders_stage_1`;
 CREATE OR REPLACE TEMPORARY VIEW `orders_stage_2` USING parquet OPTIONS (path 's3://lake/orders/day=2024-01-02/', recursiveFileLookup 'true');
@@ -73,8 +79,9 @@ FROM `orders_stage_2`;
 DROP VIEW `orders_stage_2`;
 
 -- ==== databricks: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 COPY INTO `raw`.`orders`
-FROM (SELECT `id` AS `id`, `Customer Name` AS `Customer Name`, CAST(`quantity` AS BIGINT) AS `quantity`, CAST(`total` AS DECIMAL(14,2)) AS `total`, `is_gift` AS `is_gift`, `due` AS `due`, `placed_at` AS `placed_at`, `tags` AS `tags`, CAST('2024-01-01' AS DATE) AS `day` FROM 's3://lake/orders/day=2024-01-01/' WITH (CREDENTIAL `loader`))
+FROM (SELECT `id` AS `id`, `Customer Name` AS `Customer Name`, `quantity` AS `quantity`, CAST(`total` AS DECIMAL(14,2)) AS `total`, `is_gift` AS `is_gift`, `due` AS `due`, `placed_at` AS `placed_at`, `tags` AS `tags`, CAST('2024-01-01' AS DATE) AS `day` FROM 's3://lake/orders/day=2024-01-01/' WITH (CREDENTIAL `loader`))
 FILEFORMAT = PARQUET
 FORMAT_OPTIONS ('recursiveFileLookup' = 'true');
 COPY INTO `raw`.`orders`
@@ -83,6 +90,7 @@ FILEFORMAT = PARQUET
 FORMAT_OPTIONS ('recursiveFileLookup' = 'true');
 
 -- ==== bigquery: two layouts
+-- WARNING: the load may miss files that have arrived at "gs://lake/orders/" since the last save
 CREATE TABLE `raw`.`orders_stage_1` (placeholder BOOL);
 LOAD DATA OVERWRITE `raw`.`orders_stage_1`
 FROM FILES (format = 'PARQUET', uris = ['gs://lake/orders/day=2024-01-01/*.parquet'], enable_list_inference = TRUE, enum_as_string = TRUE, decimal_target_types = ['NUMERIC', 'BIGNUMERIC', 'STRING'])
@@ -101,6 +109,7 @@ FROM `raw`.`orders_stage_2`;
 DROP TABLE `raw`.`orders_stage_2`;
 
 -- ==== sqlserver: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 -- WARNING: column "tags": sqlserver cannot load list<string>: no column type is known to take it
 INSERT INTO [raw].[orders] ([id], [Customer Name], [quantity], [total], [is_gift], [due], [placed_at], [tags], [day])
 SELECT [id], [Customer Name], CAST([quantity] AS BIGINT), CAST([total] AS DECIMAL(14,2)), [is_gift], [due], [placed_at], CAST([tags] AS NVARCHAR(MAX)), CAST('2024-01-01' AS DATE)
@@ -112,6 +121,7 @@ FROM OPENROWSET(BULK 's3://lake/orders/day=2024-01-02/*.parquet', FORMAT = 'PARQ
 WITH ([id] BIGINT, [Customer Name] NVARCHAR(32), [quantity] BIGINT, [total] DECIMAL(14,2), [is_gift] BIT, [due] DATE, [placed_at] DATETIMEOFFSET(6), [tags] NVARCHAR(16), [coupon] NVARCHAR(16)) AS [files];
 
 -- ==== synapse: two layouts
+-- WARNING: the load may miss files that have arrived at "https://account.blob.core.windows.net/lake/orders/" since the last save
 -- WARNING: column "tags": synapse cannot load list<string>: no column type is known to take it
 CREATE TABLE [raw].[orders_stage_1] (
     [id] BIGINT NULL,
@@ -148,6 +158,7 @@ FROM [raw].[orders_stage_2];
 DROP TABLE [raw].[orders_stage_2];
 
 -- ==== oracle: two layouts
+-- WARNING: the load may miss files that have arrived at "https://account.blob.core.windows.net/lake/orders/" since the last save
 CREATE TABLE "RAW"."ORDERS_STAGE_1" (
     "id" NUMBER(19),
     "Customer Name" VARCHAR2(32 BYTE),
@@ -198,6 +209,7 @@ DROP TABLE "RAW"."ORDERS_STAGE_2";
 -- ERROR: yellowbrick has no statement that loads Parquet files Load the files with the ybload program, which matches columns by name.
 
 -- ==== greenplum: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 -- WARNING: column "placed_at": greenplum cannot load timestamp(us,utc): PXF 6.5 documents only INT96 timestamps; check that your release reads others
 -- WARNING: column "tags": greenplum cannot load list<string>: PXF cannot read it as JSONB
 CREATE EXTERNAL TABLE "raw"."orders_stage_1" ("id" BIGINT, "Customer Name" VARCHAR(32), "quantity" INTEGER, "total" NUMERIC(10,2), "is_gift" BOOLEAN, "due" DATE, "placed_at" TIMESTAMPTZ(6), "tags" JSONB)
@@ -216,6 +228,7 @@ FROM "raw"."orders_stage_2";
 DROP EXTERNAL TABLE "raw"."orders_stage_2";
 
 -- ==== exasol: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 -- WARNING: column "tags": exasol cannot load list<string>: IMPORT does not support it
 CREATE TABLE "RAW"."ORDERS_STAGE_1" (
     "id" DECIMAL(19,0),
@@ -252,6 +265,7 @@ FROM "RAW"."ORDERS_STAGE_2";
 DROP TABLE "RAW"."ORDERS_STAGE_2";
 
 -- ==== firebolt: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
 SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS NUMERIC(14,2)), "is_gift", "due", "placed_at", "tags", CAST('2024-01-01' AS DATE)
 FROM READ_PARQUET(URL => 's3://lake/orders/day=2024-01-01/*.parquet', AWS_ROLE_ARN => 'loader');
@@ -260,6 +274,7 @@ SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at"
 FROM READ_PARQUET(URL => 's3://lake/orders/day=2024-01-02/*.parquet', AWS_ROLE_ARN => 'loader');
 
 -- ==== trino: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 SET SESSION "loader".timestamp_precision = 'MICROSECONDS';
 CREATE TABLE "loader"."default"."orders_stage_1" ("id" BIGINT, "Customer Name" VARCHAR, "quantity" INTEGER, "total" DECIMAL(10,2), "is_gift" BOOLEAN, "due" DATE, "placed_at" TIMESTAMP(6), "tags" ARRAY(VARCHAR))
 WITH (format = 'PARQUET', external_location = 's3://lake/orders/day=2024-01-01');
@@ -278,6 +293,7 @@ WHERE "$path" LIKE '%' ESCAPE '!';
 DROP TABLE "loader"."default"."orders_stage_2";
 
 -- ==== databend: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
 SELECT "id", "Customer Name", CAST("quantity" AS BIGINT NULL), CAST("total" AS DECIMAL(14,2) NULL), "is_gift", "due", "placed_at", "tags", CAST('2024-01-01' AS DATE NULL)
 FROM 's3://lake/orders/day=2024-01-01/' (CONNECTION => (CONNECTION_NAME = 'loader'), FILE_FORMAT => 'PARQUET', PATTERN => '(.*/)?[^_./][^/]*', CASE_SENSITIVE => TRUE);
@@ -286,9 +302,14 @@ SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at"
 FROM 's3://lake/orders/day=2024-01-02/' (CONNECTION => (CONNECTION_NAME = 'loader'), FILE_FORMAT => 'PARQUET', PATTERN => '(.*/)?[^_./][^/]*', CASE_SENSITIVE => TRUE);
 
 -- ==== duckdb: two layouts
+-- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
 SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", "placed_at", "tags", CAST('2024-01-01' AS DATE)
-FROM read_parquet('s3://lake/orders/day=2024-01-01/[!_.]*.parquet', hive_partitioning = false, union_by_name = true, filename = '_source_file');
+FROM read_parquet('s3://lake/orders/day=2024-01-01/[!_.]*.parquet', hive_partitioning = false, union_by_name = true, filename = '_schema_profile_path')
+WHERE (SELECT count(error(file_name || ' lacks a column')) FROM (SELECT file_name FROM parquet_schema('s3://lake/orders/day=2024-01-01/[!_.]*.parquet') GROUP BY file_name
+       HAVING NOT list_has_all(list(lower(name)), [lower(wanted) FOR wanted IN ['id', 'Customer Name', 'quantity', 'total', 'is_gift', 'due', 'placed_at', 'tags']]))) = 0;
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", "day")
 SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", CAST('2024-01-02' AS DATE)
-FROM read_parquet('s3://lake/orders/day=2024-01-02/[!_.]*.parquet', hive_partitioning = false, union_by_name = true, filename = '_source_file');
+FROM read_parquet('s3://lake/orders/day=2024-01-02/[!_.]*.parquet', hive_partitioning = false, union_by_name = true, filename = '_schema_profile_path')
+WHERE (SELECT count(error(file_name || ' lacks a column')) FROM (SELECT file_name FROM parquet_schema('s3://lake/orders/day=2024-01-02/[!_.]*.parquet') GROUP BY file_name
+       HAVING NOT list_has_all(list(lower(name)), [lower(wanted) FOR wanted IN ['id', 'Customer Name', 'quantity', 'total', 'is_gift', 'due', 'placed_at', 'tags', 'coupon']]))) = 0;

@@ -3,6 +3,7 @@
 use super::Dialect;
 use crate::model::LogicalType;
 
+#[expect(clippy::large_enum_variant, reason = "dialects are constants, which cannot hold a Box")]
 pub enum Load {
     Parquet(Loader),
     /// The target has no statement for it. This names the way instead.
