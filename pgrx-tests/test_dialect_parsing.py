@@ -132,5 +132,11 @@ def test_odd_locations_and_credentials_come_back(db, folder, readable):
             if dialect == "greenplum":
                 # Its location is a URL with parameters.
                 found = [unquote(each) for each in found]
+            if dialect == "spark":
+                # Its path is a glob, in which a backslash makes a wildcard stand for itself.
+                found = [re.sub(r"\\(.)", r"\1", each) for each in found]
+            if dialect == "duckdb":
+                # In its globs, square brackets do.
+                found = [re.sub(r"\[([?[])]", r"\1", each) for each in found]
             assert rendered.refusal or any(place.split("//")[1].rstrip("/") in each for each in found), rendered
             assert not options or text in found, (dialect, rendered)

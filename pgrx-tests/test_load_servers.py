@@ -31,7 +31,8 @@ def render(db, engine, folder):
 
     db.connection.add_notice_handler(note)
     location = f"{SCHEMES[engine.dialect]}{folder}"
-    statements = db.column("SELECT * FROM render_load(%s, %s, %s)", profile_id, engine.dialect, location)
+    call = "SELECT * FROM render_load(%s, %s, %s, NULL, %s)"
+    statements = db.column(call, profile_id, engine.dialect, location, {"saved_files_only": True})
     db.connection.remove_notice_handler(note)
     return profile_id, statements, warnings
 

@@ -81,7 +81,7 @@ DROP VIEW `orders_stage_2`;
 -- ==== databricks: two layouts
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 COPY INTO `raw`.`orders`
-FROM (SELECT `id` AS `id`, `Customer Name` AS `Customer Name`, `quantity` AS `quantity`, CAST(`total` AS DECIMAL(14,2)) AS `total`, `is_gift` AS `is_gift`, `due` AS `due`, `placed_at` AS `placed_at`, `tags` AS `tags`, CAST('2024-01-01' AS DATE) AS `day` FROM 's3://lake/orders/day=2024-01-01/' WITH (CREDENTIAL `loader`))
+FROM (SELECT `id` AS `id`, `Customer Name` AS `Customer Name`, CAST(`quantity` AS BIGINT) AS `quantity`, CAST(`total` AS DECIMAL(14,2)) AS `total`, `is_gift` AS `is_gift`, `due` AS `due`, `placed_at` AS `placed_at`, `tags` AS `tags`, CAST('2024-01-01' AS DATE) AS `day` FROM 's3://lake/orders/day=2024-01-01/' WITH (CREDENTIAL `loader`))
 FILEFORMAT = PARQUET
 FORMAT_OPTIONS ('recursiveFileLookup' = 'true');
 COPY INTO `raw`.`orders`
