@@ -3,6 +3,7 @@
 mod functions;
 mod measuring;
 mod pg;
+mod remembering;
 mod settings;
 mod store;
 

@@ -103,7 +103,10 @@ impl Request {
             Format::Query => measure_rows(&self.source, None, &mut warnings)?,
             Format::Columns => parse_column_list(&self.source)?,
         };
-        Ok(Warned { value: Measurement { columns, compression: Vec::new(), files: Vec::new() }, warnings })
+        Ok(Warned {
+            value: Measurement { columns, compression: Vec::new(), files: Vec::new(), summary: None },
+            warnings,
+        })
     }
 }
 

@@ -5,21 +5,24 @@ mod memory;
 mod merge;
 mod parquet;
 mod pool;
+mod recall;
 mod record;
 mod rows;
 mod tally;
 mod text;
 
 use crate::control::Control;
-use crate::error::{Error, Result, Warned};
+use crate::error::{Result, Warned};
 use crate::model::Column;
 use crate::options::Options;
 use crate::source::{Access, Listing, Selection};
 use merge::Merge;
 pub use pool::STACK_BYTES;
+use recall::Stamper;
+pub use recall::{Figures, Remembered, RememberedFiles, Summary, digest};
 pub use record::{FileRecord, diff_files, trace_to_files};
 pub use rows::ColumnMeter;
-use tally::{Book, Ledger};
+use tally::Ledger;
 pub use tally::{Layout, LayoutColumn};
 pub use text::TextOptions;
 
@@ -105,9 +108,11 @@ impl Host {
 pub struct Measurement {
     pub columns: Vec<Column>,
     /// The codecs met, in alphabetical order.
-    pub compression: Vec<&'static str>,
+    pub compression: Vec<String>,
     /// In path order; empty without `keep_files`.
     pub files: Vec<FileRecord>,
+    /// Only with `keep_files`, and where no file is too young to be remembered.
+    pub summary: Option<Summary>,
 }
 
 /// What every reader of a format is given.
@@ -125,10 +130,10 @@ impl Job<'_> {
         self.options.threads.map_or_else(cores, |asked| asked as usize).min(self.host.max_threads).max(1)
     }
 
-    /// Gives the warnings about single files.
-    fn scan(&self, files: &[usize], ledger: &Ledger) -> Result<Vec<Error>> {
+    fn scan(&self, files: &[usize], ledger: &Ledger) -> Result<()> {
         match self.format {
-            FileFormat::Parquet => parquet::scan(self, files, ledger).map(|()| Vec::new()),
+            _ if files.is_empty() => Ok(()),
+            FileFormat::Parquet => parquet::scan(self, files, ledger),
             FileFormat::Csv | FileFormat::Ndjson => text::scan(self, files, ledger),
         }
     }
@@ -141,33 +146,72 @@ pub fn measure_files(
     host: &Host,
     control: &Control,
 ) -> Result<Warned<Measurement>> {
+    measure(source, format, options, &RememberedFiles::new(), host, control)
+}
+
+/// Gives what `measure_files` gives with `keep_files`, and reads only the files that are not `known`.
+pub fn measure_changed_files(
+    source: &str,
+    format: FileFormat,
+    options: &MeasureOptions,
+    known: &RememberedFiles,
+    host: &Host,
+    control: &Control,
+) -> Result<Warned<Measurement>> {
+    measure(source, format, &MeasureOptions { keep_files: true, ..options.clone() }, known, host, control)
+}
+
+/// The digest of the `Summary` that measuring would give now.
+pub fn listing_digest(
+    source: &str,
+    format: FileFormat,
+    options: &MeasureOptions,
+    host: &Host,
+    control: &Control,
+) -> Result<i64> {
+    let selection = Selection { endings: format.endings(), modified_after: options.modified_after };
+    let listing = Listing::new(source, &selection, &host.access, control)?;
+    Ok(Stamper::new(source, format, options).stamp_all(&listing.files))
+}
+
+fn measure(
+    source: &str,
+    format: FileFormat,
+    options: &MeasureOptions,
+    known: &RememberedFiles,
+    host: &Host,
+    control: &Control,
+) -> Result<Warned<Measurement>> {
+    let stamper = Stamper::new(source, format, options);
     let selection = Selection { endings: format.endings(), modified_after: options.modified_after };
     let listing = Listing::new(source, &selection, &host.access, control)?;
     let job = Job { format, listing: &listing, options, host, control };
+    let recall = |file: usize| known.get(&stamper.stamp(&listing.files[file]));
 
     // Each file is measured in its own types. Only a column that then prints differently in the merged
     // type is read a second time, so uniform files take one pass.
     let ledger = Ledger::new(listing.files.len(), options.keep_files);
-    let mut warnings = job.scan(&(0..listing.files.len()).collect::<Vec<_>>(), &ledger)?;
+    let is_unread = |file: &usize| known.is_empty() || !recall(*file).is_some_and(|known| ledger.seed(*file, known));
+    job.scan(&(0..listing.files.len()).filter(is_unread).collect::<Vec<_>>(), &ledger)?;
     let mut book = ledger.close();
-    let files = if options.keep_files { records(&book, &listing) } else { Vec::new() };
+    let mut files = if options.keep_files { record::all(&book, &listing.files, &stamper) } else { Vec::new() };
     let merge = Merge::settle(&book, &listing.files, options)?;
-    let stale = merge.retarget(&mut book);
-    if !stale.is_empty() {
-        let ledger = Ledger::reopen(book);
-        job.scan(&stale, &ledger)?;
-        book = ledger.close();
+    let mut stale = merge.retarget(&mut book);
+    stale.retain(|file| !recall(*file).is_some_and(|known| book.seed_widened(*file, known)));
+    let ledger = Ledger::reopen(book);
+    job.scan(&stale, &ledger)?;
+    let book = ledger.close();
+    for (file, record) in files.iter_mut().enumerate() {
+        record.figures.widened = book.widened(file);
     }
-    let value = Measurement { columns: merge.columns(&book), compression: book.codecs.into_iter().collect(), files };
-    warnings.extend(merge.warnings);
-    Ok(Warned { value, warnings })
-}
 
-fn records(book: &Book, listing: &Listing) -> Vec<FileRecord> {
-    let records = listing.files.iter().zip(&book.files).map(|(file, facts)| {
-        let tally = &book.tallies[facts.tally];
-        let columns = tally.columns.iter().map(|column| (column.values, column.extent)).collect();
-        FileRecord { file: file.clone(), rows: facts.rows, layout: tally.layout.clone(), columns }
+    let (columns, compression): (_, Vec<_>) = (merge.columns(&book), book.codecs.iter().cloned().collect());
+    let warnings: Vec<_> = book.first_warnings().chain(merge.warnings).collect();
+    let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
+        digest: stamper.stamp_all(&listing.files),
+        columns: columns.clone(),
+        compression: compression.clone(),
+        warnings: warnings.clone(),
     });
-    records.collect()
+    Ok(Warned { value: Measurement { columns, compression, files, summary }, warnings })
 }

@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result, excerpt};
 /// The most files that a source may have.
 pub const MAX_FILES: usize = 1_000_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct SourceFile {
     /// The path as messages show it.
     pub path: String,
@@ -25,6 +25,8 @@ pub struct SourceFile {
     pub size: u64,
     /// Nanoseconds since 1970.
     pub modified: i128,
+    /// Changes whenever the content does.
+    pub etag: Option<String>,
     /// The exact path, only where it is not UTF-8.
     exact_path: Option<PathBuf>,
 }

@@ -107,6 +107,7 @@ BEGIN
         ('t_sql_profile_state', true, 'For each profile: what its last save measured, and who is rewriting it.', '
             profile_id    bigint PRIMARY KEY,
             measured      json,
+            summary       json,
             fingerprint   bigint,
             attempt       json,
             opened_at     timestamptz,
@@ -145,16 +146,20 @@ BEGIN
             PRIMARY KEY (profile_id, version, position)'),
         ('t_sql_profile_layout', true, 'The distinct lists of columns among the files that a profile''s last save read.', '
             profile_id bigint,
-            layout     integer,
+            layout     bigint,
             definition json NOT NULL,
             PRIMARY KEY (profile_id, layout)'),
         ('t_sql_profile_file', true, 'The files that a profile''s last save read, by their paths below its source.', '
-            profile_id bigint,
-            position   integer,
-            path       text NOT NULL,
-            layout     integer NOT NULL,
-            row_count  bigint NOT NULL,
-            PRIMARY KEY (profile_id, position)')
+            profile_id  bigint,
+            stamp       bigint,
+            path        text NOT NULL,
+            size        bigint NOT NULL,
+            modified_ns bigint NOT NULL,
+            etag        text,
+            layout      bigint NOT NULL,
+            row_count   bigint NOT NULL,
+            figures     json,
+            PRIMARY KEY (profile_id, stamp)')
     ) t (name, is_side, purpose, definition) LOOP
         relation := to_regclass(format('%s.%I', home, wanted.name));
         IF relation IS NULL THEN

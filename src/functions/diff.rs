@@ -12,6 +12,7 @@ use crate::measuring::{self, Request};
 use crate::pg::datum::{self, Jsonb, Text};
 use crate::pg::relation;
 use crate::pg::report::boundary;
+use crate::remembering::{self, Earlier};
 use crate::store::{self, History, Standing, Store};
 
 macro_rules! gives_changes {
@@ -83,9 +84,11 @@ gives_changes! {
         let mut options = arguments::options(options)?;
         let request = Request::read(arguments::text(source, "source")?, &arguments::format(format)?, &mut options)?;
         let (renames, reset) = (options.pairs("renames")?, options.flag("reset", false)?);
+        let rescan = options.flag("rescan", false)?;
         options.finish()?;
-        let before = store::open(call, |store| history(store, profile_id, "profile_id"))?.newest;
-        let (columns, step) = measuring::fold_in(&before, &request.measure_keeping_files()?, reset)?;
+        let History { id, newest: before, .. } = store::open(call, |store| history(store, profile_id, "profile_id"))?;
+        let earlier = (!rescan).then_some(Earlier { profile_id: id, reset, will_save: false });
+        let (columns, step) = measuring::fold_in(&before, &remembering::measure(call, &request, earlier)?, reset)?;
         if renames.is_empty() { Ok(step.changes) } else { diff(&before.columns, &columns, &before.departed, &renames) }
     }
 

@@ -11,10 +11,11 @@ use super::arguments;
 use crate::measuring::{self, Format, Request};
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::report::boundary;
+use crate::remembering::{self, Earlier};
 use crate::store::{self, AgentArgs, Save, Target};
 
 /// These steer one call, and are not replayed by a refresh.
-const ONE_CALL_OPTIONS: [&str; 3] = ["threads", "reset", "allow_query"];
+const ONE_CALL_OPTIONS: [&str; 4] = ["threads", "reset", "rescan", "allow_query"];
 
 #[pg_extern(sql = false)]
 fn save_profile(
@@ -81,12 +82,14 @@ fn save(
         options.text("object_path")?.unwrap_or_else(|| name.split_once('.').map_or(name, |(_, path)| path).to_owned());
     let role = options.choice("role", &[("source", "source"), ("target", "target")])?.unwrap_or("source");
     let reset = options.flag("reset", false)?;
+    let rescan = options.flag("rescan", false)?;
     let refuse = options
         .choice("refuse", &[Severity::Breaking, Severity::Alter].map(|severity| (severity.label(), severity)))?;
     options.finish()?;
-    store::open(call, |store| store.ensure_can_save())?;
+    let existing = store::open(call, |store| store.ensure_can_save().map(|()| id.or_else(|| store.find(name))))?;
 
-    let measurement = request.measure_keeping_files()?;
+    let earlier = existing.filter(|_| !rescan).map(|profile_id| Earlier { profile_id, reset, will_save: true });
+    let measurement = remembering::measure(call, &request, earlier)?;
     if measurement.columns.is_empty() {
         return Err(Error::invalid(format!("source \"{}\" has no columns to save", excerpt(&request.source)))
             .with_hint("Its files are empty."));
@@ -107,6 +110,7 @@ fn save(
         object_path,
         agent_args: agent_args.to_string(),
         files: &measurement.files,
+        summary: measurement.summary.as_ref(),
     };
     let fold_in = |before: &Version| {
         let (columns, step) = measuring::fold_in(before, &measurement, reset)?;

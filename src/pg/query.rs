@@ -35,6 +35,11 @@ pub fn measure(
         }
         let cursor = pg_sys::SPI_cursor_open(std::ptr::null(), plan, std::ptr::null_mut(), std::ptr::null(), false);
         let attributes = relation::describe(&PgTupleDesc::from_pg_unchecked((*cursor).tupDesc));
+        let mut names = std::collections::HashSet::new();
+        if let Some(twice) = attributes.iter().find(|attribute| !names.insert(&attribute.name)) {
+            return Err(Error::invalid(format!("the query gives column \"{}\" more than once", twice.name))
+                .with_hint("Give each column its own name with AS."));
+        }
         let readers: Vec<_> = attributes.iter().map(|attribute| Reader::new(attribute.type_id)).collect();
         let declare = |(index, attribute): (usize, Attribute)| {
             let declared = relation::declared_type(attribute.type_id, attribute.type_modifier);

@@ -51,6 +51,7 @@ pub fn attributes(relation: Oid) -> Result<Vec<Attribute>> {
         let opened = pg_sys::try_relation_open(relation, pg_sys::AccessShareLock as i32);
         (!opened.is_null()).then(|| PgRelation::from_pg_owned(opened))
     };
+    let name = if opened.is_some() { qualified_name(relation) } else { relation.to_u32().to_string() };
     let opened = opened.filter(|opened| {
         opened.is_table()
             || opened.is_partitioned_table()
@@ -59,7 +60,7 @@ pub fn attributes(relation: Oid) -> Result<Vec<Attribute>> {
             || opened.is_foreign_table()
     });
     let opened = opened.ok_or_else(|| {
-        Error::new(Code::UndefinedObject, format!("relation {} is not a table or a view", relation.to_u32()))
+        Error::new(Code::UndefinedObject, format!("relation {name} is not a table or a view"))
             .with_hint("Name a table or a view.")
     })?;
     Ok(describe(&opened.tuple_desc()))

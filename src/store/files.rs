@@ -1,32 +1,93 @@
-//! The files that a profile's last save read, and their layouts.
+//! The files that a profile's last save read, their layouts, and what was found in them.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use schema_profile_core::error::Result;
-use schema_profile_core::measure::{FileRecord, Layout};
+use schema_profile_core::measure::{FileRecord, Layout, Remembered, RememberedFiles, Summary, digest};
 use schema_profile_core::render::KnownFile;
 
 use super::{Store, encoding};
 use crate::pg::datum::{self, Text};
 
 impl Store<'_> {
+    /// Writes only the rows that differ.
     pub(super) fn write_files(&self, id: i64, files: &[FileRecord]) {
-        let mut numbers = HashMap::new();
-        let mut layouts = Vec::new();
-        let number = |record: &FileRecord| {
-            *numbers.entry(Arc::as_ptr(&record.layout)).or_insert_with(|| {
-                layouts.push(Text(encoding::to_json(&*record.layout)));
-                layouts.len() as i32
-            })
+        let mut layouts = HashMap::new();
+        let stored = self.run("read_figures", &[id.into()]);
+        let mut outdated: HashMap<i64, (Option<i64>, Option<i64>, Option<String>)> =
+            stored.iter().filter_map(|row| Some((row.get(0)?, (row.get(1), row.get(2), row.text(3))))).collect();
+        let mut fresh = Vec::new();
+        for record in files {
+            let (layout, _) = *layouts.entry(Arc::as_ptr(&record.layout)).or_insert_with(|| {
+                let json = encoding::to_json(&*record.layout);
+                (digest(&json), json)
+            });
+            let row =
+                (Some(layout), Some(record.rows as i64), record.is_settled.then(|| encoding::to_json(&record.figures)));
+            if outdated.get(&record.stamp) == Some(&row) {
+                outdated.remove(&record.stamp);
+            } else {
+                fresh.push((record, layout, row.2));
+            }
+        }
+        if !outdated.is_empty() {
+            self.run("delete_files", &[id.into(), outdated.into_keys().collect::<Vec<_>>().into()]);
+        }
+        if !fresh.is_empty() {
+            self.insert_files(id, &fresh);
+        }
+        let (numbers, definitions): (Vec<_>, Vec<_>) =
+            layouts.into_values().map(|(number, json)| (number, Text(json))).unzip();
+        self.run("write_layouts", &[id.into(), numbers.into(), definitions.into()]);
+    }
+
+    fn insert_files(&self, id: i64, rows: &[(&FileRecord, i64, Option<String>)]) {
+        let numbers = |number: fn(&FileRecord) -> i64| rows.iter().map(|row| number(row.0)).collect::<Vec<_>>();
+        let texts = |text: fn(&FileRecord) -> Option<&str>| -> Vec<_> {
+            rows.iter().map(|row| text(row.0).map(|text| Text(datum::escaped_if_needed(text)))).collect()
         };
-        let layout_numbers: Vec<_> = files.iter().map(number).collect();
-        let paths: Vec<_> =
-            files.iter().map(|record| Text(datum::escaped_if_needed(record.file.relative_path()))).collect();
-        let rows: Vec<_> = files.iter().map(|record| record.rows as i64).collect();
-        self.run("forget_files", &[id.into()]);
-        self.run("insert_layouts", &[id.into(), layouts.into()]);
-        self.run("insert_files", &[id.into(), paths.into(), layout_numbers.into(), rows.into()]);
+        self.run(
+            "insert_files",
+            &[
+                id.into(),
+                numbers(|record| record.stamp).into(),
+                texts(|record| Some(record.file.relative_path())).into(),
+                numbers(|record| record.file.size as i64).into(),
+                numbers(|record| record.file.modified.clamp(i64::MIN.into(), i64::MAX.into()) as i64).into(),
+                texts(|record| record.file.etag.as_deref()).into(),
+                rows.iter().map(|row| row.1).collect::<Vec<_>>().into(),
+                numbers(|record| record.rows as i64).into(),
+                rows.iter().map(|row| row.2.clone().map(Text)).collect::<Vec<_>>().into(),
+            ],
+        );
+    }
+
+    pub(super) fn write_summary(&self, id: i64, summary: Option<&Summary>) {
+        self.run("write_summary", &[id.into(), summary.map(encoding::to_json).as_deref().into()]);
+    }
+
+    pub fn summary(&self, id: i64) -> Option<Summary> {
+        serde_json::from_str(&self.run("read_summary", &[id.into()]).first()?.text(0)?).ok()
+    }
+
+    /// Locks the profile, and tells whether its summary still has this digest.
+    pub fn lock_summary(&self, id: i64, digest: i64) -> bool {
+        self.lock_header(id).is_some() && self.summary(id).is_some_and(|summary| summary.digest == digest)
+    }
+
+    /// A row that cannot be understood is left out, so its file is read again.
+    pub fn remembered_files(&self, id: i64) -> RememberedFiles {
+        let mut layout = None;
+        let rows = self.run("recall_files", &[id.into()]);
+        let files = rows.iter().filter_map(|row| {
+            if let Some(json) = row.text(3) {
+                layout = serde_json::from_str(&json).ok().map(Arc::new);
+            }
+            let (rows, figures) = (row.get::<i64>(1)? as u64, serde_json::from_str(&row.text(2)?).ok()?);
+            Some((row.get(0)?, Remembered { layout: layout.clone()?, rows, figures }))
+        });
+        files.collect()
     }
 
     /// None once the engine has rewritten the profile: it has files of its own.

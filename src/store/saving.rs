@@ -3,7 +3,7 @@
 use pgrx::pg_sys;
 use schema_profile_core::diff::{Step, Version};
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::measure::FileRecord;
+use schema_profile_core::measure::{FileRecord, Summary};
 use schema_profile_core::model::Column;
 
 use super::recording::Author;
@@ -23,6 +23,8 @@ pub struct Save<'a> {
     pub object_path: String,
     pub agent_args: String,
     pub files: &'a [FileRecord],
+    /// With a summary and no files, the stored files stand.
+    pub summary: Option<&'a Summary>,
 }
 
 impl Store<'_> {
@@ -41,9 +43,12 @@ impl Store<'_> {
         let before = self.record_live(id, &self.current(id)?, Author::Earlier);
         let (columns, step) = fold_in(&before)?;
         self.write_columns(id, &columns);
-        self.write_files(id, save.files);
         self.record(id, &before, &step, Author::Caller);
         self.run("write_measured", &[id.into(), encoding::to_json(&columns).as_str().into()]);
+        if save.summary.is_none() || !save.files.is_empty() {
+            self.write_files(id, save.files);
+            self.write_summary(id, save.summary);
+        }
         Ok(id)
     }
 

@@ -1,8 +1,9 @@
-//! What one file holds, kept so that changes can be traced to files.
+//! What one file holds, kept so that changes can be traced to files, and so that it need not be read again.
 
 use std::sync::Arc;
 
-use super::tally::{Extent, Layout};
+use super::recall::{Figures, Stamper};
+use super::tally::{Book, Extent, Layout};
 use crate::control::Control;
 use crate::diff::{Change, Version, diff};
 use crate::error::Result;
@@ -14,14 +15,33 @@ pub struct FileRecord {
     pub file: SourceFile,
     pub rows: u64,
     pub layout: Arc<Layout>,
-    /// For each column of the layout: how many values it has, and how far they reach.
-    pub(super) columns: Vec<(u64, Extent)>,
+    pub figures: Figures,
+    /// Stands for this state of the file, read with these options.
+    pub stamp: i64,
+    /// False for a file so young that it could change and keep its stamp.
+    pub is_settled: bool,
+}
+
+/// From a book with a tally for each file, after the first pass.
+pub(super) fn all(book: &Book, files: &[SourceFile], stamper: &Stamper) -> Vec<FileRecord> {
+    let records = files.iter().zip(&book.files).enumerate().map(|(index, (file, facts))| {
+        let tally = &book.tallies[facts.tally];
+        let figures = Figures {
+            columns: tally.columns.iter().map(|column| (column.values, column.extent)).collect(),
+            codecs: tally.codecs.iter().cloned().collect(),
+            widened: Vec::new(),
+            warnings: book.warnings.get(&index).cloned().unwrap_or_default(),
+        };
+        let (stamp, is_settled) = (stamper.stamp(file), stamper.is_settled(file));
+        FileRecord { file: file.clone(), rows: facts.rows, layout: tally.layout.clone(), figures, stamp, is_settled }
+    });
+    records.collect()
 }
 
 impl FileRecord {
     /// The profile of this file alone.
     pub fn columns(&self, with_partitions: bool) -> Vec<Column> {
-        let own = self.layout.columns.iter().zip(&self.columns).map(|(column, (values, extent))| {
+        let own = self.layout.columns.iter().zip(&self.figures.columns).map(|(column, (values, extent))| {
             extent.column(
                 &column.name,
                 *values,

@@ -95,17 +95,15 @@ impl ColumnMeter {
 
     pub fn finish(mut self, rows: u64, warnings: &mut Vec<Error>) -> Column {
         let (whole, whole_width, scale) = self.digits;
+        let printed = u64::from(whole_width + u32::from(scale > 0) + scale);
+        let is_numeric = self.declared.logical == ANY_DECIMAL;
         let logical = sized_by_values(self.declared.logical, &LogicalType::Decimal { precision: whole + scale, scale });
         if let LogicalType::Decimal { scale, .. } = logical {
             self.extent.bytes =
                 length_class(u64::from(whole_width + u32::from(scale > 0) + scale) * u64::from(self.values > 0));
         }
         if logical.is_text() {
-            self.extent.chars = self.extent.chars.max(if self.digits.0 > 1 {
-                self.extent.bytes.max(u64::from(whole_width + 1 + scale))
-            } else {
-                0
-            });
+            self.extent.chars = self.extent.chars.max(if is_numeric { printed } else { 0 });
             self.extent.bytes = self.extent.bytes.max(self.extent.chars);
         }
         if self.has_infinities {

@@ -1,15 +1,20 @@
 //! What has been seen so far. Files with the same columns share one tally, so memory does not grow with
 //! their number, and a length found in one file spares the others from proving a shorter one.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Outcome, ensure};
 use super::pool::lock;
+use super::recall::Remembered;
+use crate::error::Error;
 use crate::model::scalar::{Counter, Scalar};
 use crate::model::{Column, DayRange, Detail, LogicalType, length_class};
+
+/// Of those about single files.
+const MAX_WARNINGS: usize = 20;
 
 /// The top-level columns of a file.
 #[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -36,7 +41,7 @@ impl LayoutColumn {
 }
 
 /// How far a column's values reach.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Extent {
     /// Exact for a type that has a `max_length`; otherwise only its length class is.
     pub bytes: u64,
@@ -96,6 +101,7 @@ pub(super) struct Tally {
     pub targets: Targets,
     pub columns: Vec<ColumnTally>,
     pub first_file: usize,
+    pub codecs: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -109,7 +115,9 @@ pub(super) struct FileFacts {
 pub(super) struct Book {
     pub tallies: Vec<Tally>,
     pub files: Vec<FileFacts>,
-    pub codecs: BTreeSet<&'static str>,
+    pub codecs: BTreeSet<String>,
+    /// By file.
+    pub warnings: BTreeMap<usize, Vec<Error>>,
     /// The first tally of each layout.
     by_layout: HashMap<Arc<Layout>, usize>,
     /// Each file has a tally of its own.
@@ -117,6 +125,29 @@ pub(super) struct Book {
 }
 
 impl Book {
+    pub fn first_warnings(&self) -> impl Iterator<Item = Error> {
+        self.warnings.values().flatten().take(MAX_WARNINGS).cloned()
+    }
+
+    /// What the second pass found in a file that has a tally of its own.
+    pub fn widened(&self, file: usize) -> Vec<(usize, LogicalType, Extent)> {
+        let tally = &self.tallies[self.files[file].tally];
+        let targets = tally.targets.iter().zip(&tally.columns).enumerate();
+        targets.filter_map(|(position, (target, column))| Some((position, target.clone()?, column.extent))).collect()
+    }
+
+    /// Stands in for the second pass over a file, if an earlier one had all its targets.
+    pub fn seed_widened(&mut self, file: usize, known: &Remembered) -> bool {
+        let earlier = |(position, target, _): (usize, LogicalType, Extent)| {
+            known.figures.widened.iter().find(|found| found.0 == position && found.1 == target)
+        };
+        let Some(found) = self.widened(file).into_iter().map(earlier).collect::<Option<Vec<_>>>() else { return false };
+        for (position, _, extent) in found {
+            self.tallies[self.files[file].tally].columns[*position].extent = *extent;
+        }
+        true
+    }
+
     fn tally_for(&mut self, layout: &Arc<Layout>) -> usize {
         let first = *self.by_layout.entry(layout.clone()).or_insert(self.tallies.len());
         let (layout, targets) = match self.tallies.get(first) {
@@ -129,6 +160,7 @@ impl Book {
             layout,
             targets,
             first_file: usize::MAX,
+            codecs: BTreeSet::new(),
         });
         self.tallies.len() - 1
     }
@@ -164,18 +196,51 @@ impl Ledger {
         self.book.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Stands in for the first pass over a file. False for figures that do not suit their layout.
+    pub fn seed(&self, file: usize, known: &Remembered) -> bool {
+        let Remembered { layout, rows, figures } = known;
+        if figures.columns.len() != layout.columns.len()
+            || self.enter(file, layout, *rows, figures.codecs.iter().map(String::as_str)).is_err()
+        {
+            return false;
+        }
+        let columns = figures.columns.iter().enumerate();
+        let findings: Vec<_> = columns.map(|(column, &(values, extent))| Finding { column, values, extent }).collect();
+        self.record(file, &findings);
+        self.warn(file, figures.warnings.clone());
+        true
+    }
+
+    pub fn warn(&self, file: usize, mut warnings: Vec<Error>) {
+        if warnings.is_empty() || self.is_second_pass {
+            return;
+        }
+        warnings.truncate(MAX_WARNINGS);
+        let mut book = lock(&self.book);
+        book.warnings.insert(file, warnings);
+        if !book.is_per_file && book.warnings.len() > MAX_WARNINGS {
+            book.warnings.pop_last();
+        }
+    }
+
     /// Registers a file, and says what to measure in it.
-    pub fn enter(
+    pub fn enter<'a>(
         &self,
         file: usize,
         layout: &Arc<Layout>,
         rows: u64,
-        codecs: impl Iterator<Item = &'static str>,
+        codecs: impl Iterator<Item = &'a str>,
     ) -> Outcome<Targets> {
         let book = &mut *lock(&self.book);
         if !book.files[file].is_entered {
             book.files[file] = FileFacts { tally: book.tally_for(layout), rows, is_entered: true };
-            book.codecs.extend(codecs);
+            let own = &mut book.tallies[book.files[file].tally].codecs;
+            for codec in codecs {
+                if !own.contains(codec) {
+                    own.insert(codec.to_owned());
+                    book.codecs.insert(codec.to_owned());
+                }
+            }
         }
         let tally = &mut book.tallies[book.files[file].tally];
         ensure(tally.layout == *layout && book.files[file].rows == rows, "it changed while it was being read")?;

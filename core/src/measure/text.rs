@@ -12,9 +12,9 @@ mod options;
 mod records;
 pub(crate) mod values;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::pool::{self, Work, lock};
+use super::pool::{self, Work};
 use super::tally::{Extent, Finding, Layout, LayoutColumn, Ledger};
 use super::{FileFormat, Job};
 use crate::error::{Code, Error, Result};
@@ -23,17 +23,10 @@ use decode::Decoded;
 pub use options::TextOptions;
 use values::Style;
 
-/// Gives the warnings, in the order of their files.
-pub(super) fn scan(job: &Job, files: &[usize], ledger: &Ledger) -> Result<Vec<Error>> {
+pub(super) fn scan(job: &Job, files: &[usize], ledger: &Ledger) -> Result<()> {
     let threads = job.threads().min(files.len());
-    let scan = Scan { job, ledger, threads, warnings: Mutex::default() };
-    pool::run(&scan, job, files, threads)?;
-    let mut warnings = std::mem::take(&mut *lock(&scan.warnings));
-    warnings.sort_by_key(|(file, _)| *file);
-    Ok(warnings.into_iter().map(|(_, warning)| warning).take(MAX_WARNINGS).collect())
+    pool::run(&Scan { job, ledger, threads }, job, files, threads)
 }
-
-const MAX_WARNINGS: usize = 20;
 
 /// One file, which can be read from its start as often as needed.
 pub(crate) struct Input<'a> {
@@ -105,7 +98,6 @@ struct Scan<'a> {
     job: &'a Job<'a>,
     ledger: &'a Ledger,
     threads: usize,
-    warnings: Mutex<Vec<(usize, Error)>>,
 }
 
 impl Work for Scan<'_> {
@@ -115,7 +107,7 @@ impl Work for Scan<'_> {
     fn open(&self, (): &mut (), file: usize) -> Result<Option<((), usize)>> {
         let input = Input::new(self.job, file, self.threads);
         let is_csv = self.job.format == FileFormat::Csv;
-        let mut survey = if is_csv { csv::survey(&input)? } else { ndjson::survey(&input)? };
+        let survey = if is_csv { csv::survey(&input)? } else { ndjson::survey(&input)? };
         let columns =
             survey.columns.iter().map(|column| LayoutColumn::optional(column.name.clone(), column.logical.clone()));
         let layout = Arc::new(Layout { columns: columns.collect(), ..Layout::default() });
@@ -138,10 +130,7 @@ impl Work for Scan<'_> {
             measure(&input, &survey, &unmeasured, &mut findings)?;
         }
         self.ledger.record(file, &findings);
-        let mut warnings = lock(&self.warnings);
-        if warnings.len() < 10 * MAX_WARNINGS {
-            warnings.extend(survey.warnings.drain(..).map(|warning| (file, warning)));
-        }
+        self.ledger.warn(file, survey.warnings);
         Ok(None)
     }
 
