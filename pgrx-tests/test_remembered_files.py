@@ -90,8 +90,13 @@ def test_remembered_files_are_neither_read_nor_rewritten(db, folder):
     # Only a file that is not read again can keep a wrong length.
     db.execute("UPDATE t_sql_profile_file SET figures = replace(figures::text, '[1,3,3', '[1,99,99')::json")
     before = db.column(ROW_VERSIONS)
+    column_version = db.value("SELECT xmin::text FROM t_sql_profile_column")
     db.execute("SELECT refresh_profile(%s)", profile_id)
     assert (longest(db), db.column(ROW_VERSIONS)) == (16, before)
+    assert db.value("SELECT xmin::text FROM t_sql_profile_column") == column_version
+    db.execute("SELECT clear_t_sql_profile_columns(%s)", profile_id)
+    db.execute("SELECT refresh_profile(%s)", profile_id)
+    assert (db.warnings, longest(db)) == ([], 16)
     age(write(folder / "b.parquet", {"v": ["x"]}))
     db.execute("SELECT refresh_profile(%s)", profile_id)
     assert (longest(db), db.column(ROW_VERSIONS)[:1]) == (128, before)

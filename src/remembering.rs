@@ -39,6 +39,6 @@ fn needs_no_files(store: &Store, earlier: Earlier, digest: i64, measurement: &Me
     if earlier.will_save && !store.lock_summary(earlier.profile_id, digest) {
         return Ok(false);
     }
-    let before = store.history(earlier.profile_id)?.newest;
+    let before = store.current(earlier.profile_id)?.newest().version;
     Ok(measuring::fold_in(&before, measurement, earlier.reset)?.1.changes.is_empty())
 }

@@ -40,9 +40,12 @@ impl Store<'_> {
     /// Under the profile's lock, `fold_in` makes the new columns and their step from the newest version.
     pub fn save(&self, save: &Save, fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step)>) -> Result<i64> {
         let id = self.write_header(save)?;
-        let before = self.record_live(id, &self.current(id)?, Author::Earlier);
+        let current = self.current(id)?;
+        let before = self.record_live(id, &current, Author::Earlier);
         let (columns, step) = fold_in(&before)?;
-        self.write_columns(id, &columns);
+        if current.live != columns || current.rewrite.has_gaps {
+            self.write_columns(id, &columns);
+        }
         self.record(id, &before, &step, Author::Caller);
         self.run("write_measured", &[id.into(), encoding::to_json(&columns).as_str().into()]);
         if save.summary.is_none() || !save.files.is_empty() {
