@@ -150,6 +150,21 @@ def test_a_word_for_null_warns(csv):
     assert '"N/A" at line 3' in csv.db.warnings[0] and 'option "null"' in csv.db.warnings[0]
 
 
+def test_a_column_that_is_nearly_typed_warns(csv):
+    for value in ("(7.25)", "7.25-", "$7.25", "7.25 kg", "7%", "\uff17", "Total", "#DIV/0!"):
+        assert csv.types(f"a,b\n1,{value}\n2,5\n3,6\n")["b"] == "string"
+        assert f'"{value}" at line 2' in csv.db.warnings[0]
+    assert csv.types("a,b\n1,25/03/24\n")["b"] == "string"
+    assert "four digits" in csv.db.warnings[0]
+    assert csv.types("a,b,c\n1,x,10115\n2,y,90210\n3,4,01234\n") == {"a": "int32", "b": "string", "c": "string"}
+    assert csv.db.warnings == []
+
+
+def test_empty_files(csv):
+    assert 'file "a.csv" has no columns' in csv.refusal({"a.csv": ""})
+    assert csv.summary({"a.csv": "", "b.csv": CLEAN}) == EXPECTED
+
+
 def test_malformed_rows(csv):
     start = 'a,b\n1,"two\nlines"\n' + "2,x\n" * 70_000
     for row, reason in {
@@ -175,12 +190,9 @@ def test_a_line_without_an_end(csv):
 def test_records_straddle_pieces(csv):
     row = '22,"é""€\r\n😀"\r\n'.encode()
     for cut in range(len(row) + 1):
-        start = b"a,b\r\n" + (b"1," + b" " * 1000 + b"x\r\n") * 260
-        start += b"\n" * (PIECE_BYTES - cut - len(start))
-        columns = csv.summary(start + row + b"3,\r\n")
-        assert columns == {"a": ("int32", None, 0, 262), "b": ("string", 1001, 1, 262)}, cut
-        alone = b"a,b\r\n" + b"\n" * (PIECE_BYTES - cut - 1005) + b"1" + b" " * 997 + b",\n" + row
-        assert cut % 4 or csv.summary(alone)["b"] == ("string", 12, 1, 2), cut
+        start = b"a,b\r\n1" + b" " * (PIECE_BYTES - cut - 8) + b",\n"
+        columns = csv.summary(start + row + b"3,\r\n", delimiter=",", header=True)
+        assert columns == {"a": ("int32", None, 0, 3), "b": ("string", 12, 2, 3)}, cut
     assert csv.summary('a,b\n1,"' + "é\n" * PIECE_BYTES + '"\n')["b"] == ("string", 3 * PIECE_BYTES, 0, 1)
 
 

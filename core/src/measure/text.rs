@@ -8,6 +8,7 @@ mod infer;
 pub(crate) mod json;
 pub(crate) mod ndjson;
 mod numbers;
+mod obstacle;
 mod options;
 mod records;
 pub(crate) mod values;
@@ -108,6 +109,11 @@ impl Work for Scan<'_> {
         let input = Input::new(self.job, file, self.threads);
         let is_csv = self.job.format == FileFormat::Csv;
         let survey = if is_csv { csv::survey(&input)? } else { ndjson::survey(&input)? };
+        // Among others, an empty file is a part without rows.
+        if survey.columns.is_empty() && self.job.listing.files.len() == 1 {
+            return Err(Error::new(Code::BadFile, format!("file \"{}\" has no columns", input.path()))
+                .with_hint("Check that the export has finished, and that option \"skip\" leaves some rows."));
+        }
         let columns =
             survey.columns.iter().map(|column| LayoutColumn::optional(column.name.clone(), column.logical.clone()));
         let layout = Arc::new(Layout { columns: columns.collect(), ..Layout::default() });

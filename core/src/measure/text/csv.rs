@@ -72,6 +72,12 @@ impl<'a> Reader<'a> {
     }
 
     pub fn warning(&self) -> Option<Error> {
+        if self.shape.is_header_doubtful && self.shape.titles == 0 {
+            let (taken, other) = if self.has_header() { ("a header", "data") } else { ("data", "a header") };
+            let path = self.input.path();
+            let message = format!("took the first row of file \"{path}\" for {taken}, but it may be {other}");
+            return Some(Error::new(Code::BadFile, message).with_hint("Set option \"header\" to true or false."));
+        }
         let message = format!(
             "skipped {} above the header of file \"{}\"",
             if self.shape.titles == 1 { "a line".to_owned() } else { format!("{} lines", self.shape.titles) },

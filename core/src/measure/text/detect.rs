@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::obstacle::is_null_word;
 use super::options::TextOptions;
 use super::records::{Field, Marks, split};
 use super::values::{Style, parse};
@@ -18,6 +19,8 @@ pub(super) struct Shape {
     pub titles: usize,
     /// `None` without a header.
     pub names: Option<Vec<String>>,
+    /// The first row could be taken the other way too.
+    pub is_header_doubtful: bool,
     pub width: usize,
     /// A blank follows every delimiter.
     pub is_padded: bool,
@@ -81,9 +84,10 @@ pub(super) fn detect(text: &str, is_last: bool, options: &TextOptions) -> Result
     );
 
     let rows = sample(text, start, is_last, marks);
-    let titles = if options.skip.is_none() && options.header != Some(false) { count_titles(&rows) } else { 0 };
+    let titles = if options.skip.is_none() && options.header != Some(false) { count_titles(&rows, options) } else { 0 };
     let (first, body) = rows[titles..].split_first().map_or((None, &[][..]), |(first, body)| (Some(first), body));
-    let has_header = options.header.unwrap_or_else(|| first.is_some_and(|first| is_header(first, body)));
+    let signs = first.filter(|_| options.header.is_none()).map(|first| HeaderSigns::of(first, body, options));
+    let has_header = options.header.unwrap_or_else(|| signs.is_some_and(HeaderSigns::is_header));
     if titles > 0 && !has_header {
         return Err((
             "its first lines have fewer fields than the rest, and no header follows them",
@@ -101,6 +105,7 @@ pub(super) fn detect(text: &str, is_last: bool, options: &TextOptions) -> Result
         marks,
         start: (start, text[..start].matches('\n').count().max(text[..start].matches('\r').count()) as u64),
         titles,
+        is_header_doubtful: signs.is_some_and(|signs| signs.is_doubtful(marks.delimiter)),
         names: first
             .filter(|_| has_header)
             .map(|first| first.fields.iter().map(|field| field.text.trim().to_owned()).collect()),
@@ -130,7 +135,7 @@ fn choose_delimiter<'a>(sample: impl Fn(u8) -> Vec<Row<'a>>) -> Result<u8, (&'st
 }
 
 /// Lines above the table: each a single cell or a comment, or a sparse block that an empty row ends.
-fn count_titles(rows: &[Row]) -> usize {
+fn count_titles(rows: &[Row], options: &TextOptions) -> usize {
     let (width, _) = usual_width(rows);
     let is_lone = |row: &Row| {
         let first = row.fields[0].text.trim();
@@ -147,28 +152,59 @@ fn count_titles(rows: &[Row]) -> usize {
         top.iter().enumerate().position(ends_block).or_else(|| top.iter().position(|row| !is_lone(row))).unwrap_or(0);
     // A full-width row with one value is data, unless a header follows it.
     let is_data = rows[..titles].iter().all(|row| row.fields.len() == width)
-        && rows.get(titles).is_some_and(|next| !is_header(next, &rows[titles + 1..]));
+        && rows.get(titles).is_some_and(|next| !HeaderSigns::of(next, &rows[titles + 1..], options).is_header());
     if width > 1 && !is_data { titles } else { 0 }
 }
 
-fn is_header(first: &Row, body: &[Row]) -> bool {
-    let is_typed = |text: &str| {
-        Style::BOTH.iter().any(|style| parse(text.trim(), *style).is_some())
-            || text.trim().bytes().all(|byte| byte.is_ascii_digit())
-    };
-    let (mut stands_out, mut blends_in) = (false, false);
-    for (index, name) in
-        first.fields.iter().map(|field| &*field.text).enumerate().filter(|(_, name)| !name.trim().is_empty())
-    {
-        let below = || {
-            body.iter()
-                .filter_map(|row| row.fields.get(index))
-                .map(|field| &*field.text)
-                .filter(|text| !text.trim().is_empty())
+/// How the first row compares with those below it.
+#[derive(Clone, Copy, Default)]
+struct HeaderSigns {
+    stands_out: bool,
+    blends_in: bool,
+    /// Its only numbers are a run of years, as above the columns of a report.
+    has_years: bool,
+}
+
+impl HeaderSigns {
+    fn of(first: &Row, body: &[Row], options: &TextOptions) -> Self {
+        let is_typed = |text: &str| {
+            Style::BOTH.iter().any(|style| parse(text, *style).is_some())
+                || text.bytes().all(|byte| byte.is_ascii_digit())
         };
-        stands_out |= !is_typed(name) && below().filter(|text| is_typed(text)).count() * 2 > below().count();
-        blends_in |= is_typed(name) || below().any(|text| text == name);
+        let is_value = |text: &str| !is_null_word(text) && !options.nulls.iter().any(|null| null == text);
+        let (mut signs, mut years) = (Self::default(), Vec::new());
+        for (index, name) in
+            first.fields.iter().map(|field| field.text.trim()).enumerate().filter(|(_, name)| is_value(name))
+        {
+            let below = || {
+                body.iter()
+                    .filter_map(|row| row.fields.get(index))
+                    .map(|field| field.text.trim())
+                    .filter(|text| is_value(text))
+            };
+            if is_typed(name) {
+                years.push(name.parse::<u16>().ok().filter(|year| (1900..2100).contains(year)));
+            } else {
+                signs.stands_out |= below().filter(|text| is_typed(text)).count() * 2 > below().count();
+            }
+            signs.blends_in |= is_typed(name) || below().any(|text| text == name);
+        }
+        signs.has_years =
+            years.len() > 1 && years.windows(2).all(|pair| matches!(pair, [Some(a), Some(b)] if a.abs_diff(*b) == 1));
+        signs
     }
-    // Text above text is a header by convention.
-    stands_out || !blends_in
+
+    /// Text above text is a header by convention.
+    fn is_header(self) -> bool {
+        self.stands_out || !self.blends_in
+    }
+
+    fn is_doubtful(self, delimiter: u8) -> bool {
+        match (self.stands_out, self.blends_in) {
+            (true, blends_in) => blends_in,
+            (false, true) => self.has_years,
+            // Files with pipes often have no header.
+            (false, false) => delimiter == b'|',
+        }
+    }
 }

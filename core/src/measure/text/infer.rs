@@ -1,7 +1,8 @@
 //! The narrowest type that holds every value of a column of text.
 
+use super::obstacle::Obstacle;
 use super::values::{Style, Value};
-use super::{Input, Surveyed, dates};
+use super::{Input, Surveyed};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::measure::tally::Extent;
 use crate::model::calendar::SECONDS_PER_DAY;
@@ -10,7 +11,8 @@ use crate::model::{DayRange, LogicalType, MAX_DECIMAL_PRECISION, length_class};
 
 /// Past this, most targets have no decimal, and a double is the better guess where it holds the values.
 const USUAL_PRECISION: u32 = 38;
-const NULL_WORDS: [&str; 9] = ["null", "na", "n/a", "#n/a", "\\n", "none", "nil", "-", "(null)"];
+/// With more values than this that are plainly text, so is the column, and the rest need no parsing.
+const MAX_STRAYS: u64 = 20;
 
 /// The values so far, under one style.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -127,8 +129,11 @@ pub(super) struct Inference {
     as_text: Extent,
     /// The first value that the two styles read differently, and its line.
     ambiguous: Option<(String, u64)>,
-    /// The first value that kept the column from having a type, where an option would have helped.
-    obstacle: Option<(String, u64)>,
+    /// The first value that kept the column from having a type, and its line.
+    obstacle: Option<(Obstacle, String, u64)>,
+    strays: u64,
+    /// Words such as N/A.
+    nulls: u64,
 }
 
 /// What the options, or else the file's other columns, say about each open question.
@@ -153,13 +158,13 @@ impl Inference {
             && (text.as_bytes().get(4) == Some(&b'-') || text.bytes().all(|byte| byte.is_ascii_digit()));
         let second = if is_plain { first } else { read(1) };
         match (first, second) {
-            (None, None)
-                if text.is_empty()
-                    || NULL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
-                    || dates::has_short_year(text) =>
-            {
-                self.obstacle.get_or_insert_with(|| (text.to_owned(), line));
-                return;
+            (None, None) if self.strays < MAX_STRAYS => {
+                if let Some(kind) = Obstacle::of(text) {
+                    self.strays += u64::from(kind == Obstacle::Stray);
+                    self.nulls += u64::from(kind == Obstacle::NullWord);
+                    self.obstacle.get_or_insert_with(|| (kind, excerpt(text).to_string(), line));
+                    return;
+                }
             }
             (Some(Value::NotFinite(_)), _) => {}
             (Some(first), Some(second)) if first != second && self.ambiguous.is_none() => {
@@ -191,7 +196,7 @@ impl Inference {
         let verdict = |is_kind: fn(&Seen) -> bool| {
             let mut votes = columns
                 .clone()
-                .filter(|column| column.seen.contains(&Seen::Text))
+                .filter(|column| column.strays == 0 && column.seen.contains(&Seen::Text))
                 .filter_map(|column| column.seen.iter().position(is_kind));
             votes.next().filter(|first| votes.all(|vote| vote == *first)).map(|style| style == 1)
         };
@@ -239,19 +244,14 @@ impl Inference {
             (None, [first, _], _) => !first,
         };
         let mut typed = self.seen[usize::from(second_style)].settle();
-        if let Some((text, line)) = &self.obstacle {
-            let has_short_year = dates::has_short_year(text);
-            if typed.take().is_some_and(|(logical, _)| has_short_year || logical != LogicalType::Null) {
-                let hint = if has_short_year {
-                    "Write years with four digits."
-                } else {
-                    "If it stands for NULL, say so in option \"null\"."
-                };
+        if let Some((kind, text, line)) = &self.obstacle {
+            // Most of the values that say anything must have a type, or nearly so.
+            if typed.take().is_some() && self.values - self.nulls > 2 * self.strays {
                 let message = format!(
                     "column \"{name}\" of file \"{}\" is text only because of values such as \"{text}\" at line {line}",
                     input.path()
                 );
-                warnings.push(Error::new(Code::TypeConflict, message).with_hint(hint));
+                warnings.push(Error::new(Code::TypeConflict, message).with_hint(kind.hint()));
             }
         }
         let (logical, extent) = typed.unwrap_or((LogicalType::Text, Some(self.as_text)));
