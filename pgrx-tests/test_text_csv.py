@@ -161,7 +161,8 @@ def test_a_column_that_is_nearly_typed_warns(csv):
 
 
 def test_empty_files(csv):
-    assert 'file "a.csv" has no columns' in csv.refusal({"a.csv": ""})
+    assert "no files match" in csv.refusal({"a.csv": ""})
+    assert 'file "a.csv" has no columns' in csv.refusal({"a.csv": "\n"})
     assert csv.summary({"a.csv": "", "b.csv": CLEAN}) == EXPECTED
 
 
