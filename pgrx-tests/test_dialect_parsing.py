@@ -80,6 +80,7 @@ def test_statements_parse(db, folder):
         rendered = [each for cases in tell(db, orders, dialect).values() for each in cases.values()]
         rendered.append(render(db, "ddl", every_type, dialect))
         rendered.append(render(db, "load", every_type, dialect, location(dialect)))
+        rendered.append(render(db, "measure", every_type, dialect))
         rendered.append(render(db, "alter", edited, dialect, 1, None, edits))
         for statement in (statement for each in rendered for statement in each.statements):
             if parses(statement, dialect):
@@ -104,6 +105,7 @@ def test_odd_names_come_back(db, folder, readable):
         assert texts(created, dialect)[1 : len(targets) + 1] == targets, dialect
         assert set(targets[1:]) <= set(texts(render(db, "alter", profile_id, dialect).statements, dialect)), dialect
         texts(render(db, "load", profile_id, dialect, location(dialect)).statements, dialect)
+        assert set(targets) <= set(texts(render(db, "measure", profile_id, dialect).statements, dialect)), dialect
         if grammar(dialect):
             tree = sqlglot.parse_one(created[0], read=grammar(dialect))
             assert [column.name for column in tree.find_all(exp.ColumnDef)] == targets, dialect

@@ -5,6 +5,7 @@
 mod arguments;
 mod diff;
 mod engine;
+mod exchange;
 mod history;
 mod measure;
 mod profiles;

@@ -4,6 +4,7 @@ mod agent_args;
 mod column_row;
 pub mod encoding;
 mod engine;
+mod exchange;
 mod files;
 mod headers;
 mod naming;

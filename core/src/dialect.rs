@@ -2,11 +2,13 @@
 
 mod alter;
 mod load;
+mod measure;
 mod rules;
 mod types;
 
 pub use alter::*;
 pub use load::*;
+pub use measure::*;
 pub use rules::*;
 pub use types::*;
 
@@ -53,6 +55,7 @@ pub struct Dialect {
     pub create: Create,
     pub alter: Alter,
     pub load: Load,
+    pub measure: Measure,
 }
 
 impl Dialect {

@@ -5,6 +5,7 @@ pub mod control;
 pub mod dialect;
 pub mod diff;
 pub mod error;
+pub mod exchange;
 pub mod measure;
 pub mod model;
 pub mod options;

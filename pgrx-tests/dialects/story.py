@@ -85,6 +85,7 @@ def tell(db: Database, orders: int, dialect: str) -> dict[str, dict[str, Rendere
             "temporary": render(db, "ddl", orders, dialect, None, {"temporary": True, "if_not_exists": True}),
         },
         "alter": {"version 1 to 2": render(db, "alter", orders, dialect, 1, table, {"not_null": True})},
+        "measure": {"the rendered table": render(db, "measure", orders, dialect, table)},
         "load": {
             "two layouts": render(
                 db, "load", orders, dialect, location(dialect), table, {"partitions": True, **credential}

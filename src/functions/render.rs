@@ -6,7 +6,7 @@ use schema_profile_core::dialect::{self, Dialect};
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::model::Profile;
 use schema_profile_core::options::Options;
-use schema_profile_core::render::{self, AlterOptions, LoadOptions, LoadSource, Origin, RenderOptions};
+use schema_profile_core::render::{self, AlterOptions, LoadOptions, LoadSource, MeasuredNames, Origin, RenderOptions};
 
 use super::arguments;
 use crate::pg::datum::{Jsonb, Text};
@@ -193,6 +193,26 @@ fn render_load(
         heed(render::render_load(&profile, dialect, &source, table_name.as_deref(), &options, &load)?, strict)
     });
     SetOfIterator::new(statements.into_iter().map(Text))
+}
+
+#[pg_extern(sql = false)]
+fn render_measure(
+    call: FunctionCallInfo,
+    profile_id: Option<i64>,
+    dialect: Option<Text>,
+    table_name: Option<Text>,
+    options: Option<Jsonb>,
+) -> SetOfIterator<'static, Text> {
+    let statement = boundary(|| {
+        let table_name = arguments::before_options(table_name, "table_name")?;
+        let mut given = arguments::options(options)?;
+        let names = given
+            .choice("names", &[("rendered", MeasuredNames::Rendered), ("source", MeasuredNames::Source)])?
+            .unwrap_or(MeasuredNames::Rendered);
+        let Rendering { profile, dialect, options, strict, .. } = Rendering::read(call, profile_id, dialect, given)?;
+        heed(render::render_measure(&profile, dialect, table_name.as_deref(), &options, names)?, strict)
+    });
+    SetOfIterator::new([Text(statement)])
 }
 
 #[pg_extern(sql = false)]

@@ -120,7 +120,7 @@ fn save(
     store::open(call, |store| store.save(&save, fold_in))
 }
 
-fn ensure_milder(name: &str, changes: &[Change], refused: Severity) -> Result<()> {
+pub(super) fn ensure_milder(name: &str, changes: &[Change], refused: Severity) -> Result<()> {
     if changes.iter().all(|change| change.kind.severity() < refused) {
         return Ok(());
     }

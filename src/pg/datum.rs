@@ -125,6 +125,21 @@ impl FromDatum for Jsonb {
     }
 }
 
+// SAFETY: the function is declared to return jsonb.
+unsafe impl BoxRet for Jsonb {
+    unsafe fn box_into<'fcx>(self, fcinfo: &mut FcInfo<'fcx>) -> pgrx::datum::Datum<'fcx> {
+        let text = to_server_cstring(&self.0);
+        // SAFETY: `jsonb_in` takes a C string, which outlives the call, and gives a jsonb datum.
+        unsafe {
+            let datum = pgrx::direct_function_call_as_datum(pg_sys::jsonb_in, &[Some(text.as_ptr().into())]);
+            match datum {
+                Some(datum) => fcinfo.return_raw_datum(datum),
+                None => fcinfo.return_null(),
+            }
+        }
+    }
+}
+
 macro_rules! argument {
     ($type:ty, $sql:literal) => {
         impl_sql_translatable!($type, $sql);

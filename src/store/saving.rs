@@ -79,7 +79,7 @@ impl Store<'_> {
         }
     }
 
-    fn write_columns(&self, id: i64, columns: &[Column]) {
+    pub(super) fn write_columns(&self, id: i64, columns: &[Column]) {
         let encoded = |text: fn(&Column) -> Option<&String>| -> Vec<_> {
             columns.iter().map(|column| text(column).map(|text| Text(encoding::encode(text)))).collect()
         };

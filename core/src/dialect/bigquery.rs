@@ -93,6 +93,14 @@ pub const DIALECT: Dialect = Dialect {
         },
         ..Loader::STANDARD
     }),
+    measure: Measure {
+        bytes: "BYTE_LENGTH({value})",
+        binary_bytes: "BYTE_LENGTH({value})",
+        text: "CAST({value} AS STRING)",
+        json: Some("TO_JSON_STRING({value})"),
+        digits: "CAST({value} AS STRING)",
+        ..Measure::CONCAT
+    },
 };
 
 fn holds_list(logical: &LogicalType) -> bool {

@@ -121,4 +121,15 @@ pub const DIALECT: Dialect = Dialect {
         extras: &[(|logical| *logical == LogicalType::Json, ", input_format_parquet_enable_json_parsing = 0")],
         ..Loader::STANDARD
     }),
+    measure: Measure {
+        bytes: "length({value})",
+        chars: "lengthUTF8({value})",
+        binary_bytes: "length({value})",
+        text: "toString({value})",
+        json: Some("toJSONString({value})"),
+        digits: "toString({value})",
+        concat: "concat({value})",
+        separator: ", ",
+        ..Measure::STANDARD
+    },
 };

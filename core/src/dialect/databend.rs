@@ -78,6 +78,12 @@ pub const DIALECT: Dialect = Dialect {
         unreadable: |logical| matches!(logical, LogicalType::Time { .. } | LogicalType::Float16 | LogicalType::Interval).then_some("it cannot open a file that has one"),
         ..Loader::STANDARD
     }),
+    measure: Measure {
+        binary_bytes: "LENGTH({value})",
+        json: Some("CAST(CAST({value} AS VARIANT) AS VARCHAR)"),
+        digits: "CAST({value} AS VARCHAR)",
+        ..Measure::CONCAT
+    },
 };
 
 const MODIFY: &[&str] = &["ALTER TABLE {table} MODIFY COLUMN {definition}"];

@@ -88,4 +88,5 @@ pub const DIALECT: Dialect = Dialect {
         unreadable: SPARK_LOADER.unreadable,
         ..Loader::STANDARD
     }),
+    measure: spark::DIALECT.measure,
 };

@@ -64,6 +64,12 @@ pub const DIALECT: Dialect = Dialect {
     },
     // https://www.ibm.com/docs/en/db2/12.1.x?topic=datalake-tables
     load: Load::Unsupported("Convert the files to CSV for LOAD, or select from a DATALAKE table where the deployment has them."),
+    measure: Measure {
+        chars: "CHARACTER_LENGTH({value}, CODEUNITS32)",
+        text: "({value} || '')",
+        long: "CAST({value} AS CLOB(16M))",
+        ..Measure::STANDARD
+    },
 };
 
 // r0000927.html, "Byte counts", rounded up.

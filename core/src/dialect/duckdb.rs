@@ -83,4 +83,10 @@ pub const DIALECT: Dialect = Dialect {
         unreadable: |logical| matches!(logical, LogicalType::Decimal { precision: 39.., .. }).then_some("it reads one as a double, and loses digits"),
         ..Loader::STANDARD
     }),
+    measure: Measure {
+        bytes: "strlen({value})",
+        chars: "length({value})",
+        json: Some("CAST(to_json({value}) AS VARCHAR)"),
+        ..Measure::CONCAT
+    },
 };

@@ -75,4 +75,11 @@ pub const DIALECT: Dialect = Dialect {
         },
         ..Loader::STANDARD
     }),
+    // Bytes are kept as hexadecimal text.
+    measure: Measure {
+        chars: "LENGTH({value})",
+        binary_bytes: "CAST(OCTET_LENGTH({value}) / 2 AS BIGINT)",
+        text: "CAST({value} AS VARCHAR(2000000))",
+        ..Measure::STANDARD
+    },
 };

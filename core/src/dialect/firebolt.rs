@@ -61,4 +61,10 @@ pub const DIALECT: Dialect = Dialect {
         },
         ..Loader::STANDARD
     }),
+    measure: Measure {
+        chars: "LENGTH({value})",
+        text: "CAST({value} AS TEXT)",
+        digits: "CAST({value} AS TEXT)",
+        ..Measure::STANDARD
+    },
 };

@@ -82,6 +82,11 @@ pub const DIALECT: Dialect = Dialect {
         ..Alter::STANDARD
     },
     load: Load::Unsupported("Convert the files to CSV for LOAD DATA."),
+    measure: Measure {
+        text: "CAST({value} AS CHAR)",
+        digits: "CAST({value} AS CHAR)",
+        ..Measure::CONCAT
+    },
 };
 
 // charset-metadata.html

@@ -69,6 +69,10 @@ pub const DIALECT: Dialect = Dialect {
         ..Alter::STANDARD
     },
     load: Load::Unsupported("Convert the files to CSV for nzload. The cloud service can also select from an external table with FORMAT 'PARQUET'."),
+    measure: Measure {
+        text: "CAST({value} AS NVARCHAR(16000))",
+        ..Measure::STANDARD
+    },
 };
 
 // tables-disk-space-usage-in, with room for padding.

@@ -87,4 +87,15 @@ pub const DIALECT: Dialect = Dialect {
         },
         ..Loader::STANDARD
     }),
+    // LENGTHB refuses a CLOB, which gets the most that its characters can take.
+    measure: Measure {
+        bytes: "LENGTHB({value})",
+        chars: "LENGTH({value})",
+        widest_bytes: Some("4 * LENGTH({value})"),
+        binary_bytes: "LENGTHB({value})",
+        text: "({value} || '')",
+        digits: "TO_CHAR({value})",
+        long: "TO_CLOB({value})",
+        ..Measure::STANDARD
+    },
 };

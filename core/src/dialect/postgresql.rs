@@ -55,4 +55,9 @@ pub const DIALECT: Dialect = Dialect {
         ..Alter::STANDARD
     },
     load: Load::Unsupported("Convert the files to CSV for COPY."),
+    measure: Measure {
+        text: "CAST({value} AS TEXT)",
+        json: Some("CAST(to_jsonb({value}) AS TEXT)"),
+        ..Measure::STANDARD
+    },
 };

@@ -85,6 +85,12 @@ pub const DIALECT: Dialect = Dialect {
         unreadable,
         ..Loader::STANDARD
     }),
+    measure: Measure {
+        text: "CAST({value} AS VARCHAR(65535))",
+        json: Some("JSON_SERIALIZE({value})"),
+        long: "CAST({value} AS VARCHAR(65535))",
+        ..Measure::STANDARD
+    },
 };
 
 fn convert(conversion: &Conversion) -> Option<&'static str> {

@@ -112,4 +112,9 @@ pub const DIALECT: Dialect = Dialect {
         },
         ..Loader::STANDARD
     }),
+    measure: Measure {
+        chars: "LENGTH({value})",
+        json: Some("TO_JSON({value})"),
+        ..Measure::STANDARD
+    },
 };

@@ -109,4 +109,10 @@ pub const DIALECT: Dialect = Dialect {
         },
         ..Loader::STANDARD
     }),
+    measure: Measure {
+        text: "CAST({value} AS STRING)",
+        json: Some("to_json({value})"),
+        digits: "CAST({value} AS STRING)",
+        ..Measure::CONCAT
+    },
 };

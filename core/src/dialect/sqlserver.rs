@@ -108,6 +108,16 @@ pub const DIALECT: Dialect = Dialect {
         unreadable,
         ..Loader::STANDARD
     }),
+    // Only a UTF-8 collation, from release 2019, gives the bytes. LEN ignores trailing spaces.
+    measure: Measure {
+        bytes: "DATALENGTH(CAST({value} COLLATE Latin1_General_100_CI_AS_SC_UTF8 AS VARCHAR(MAX)))",
+        chars: "LEN(CONCAT({value}, 'x') COLLATE Latin1_General_100_CI_AS_SC) - 1",
+        binary_bytes: "DATALENGTH({value})",
+        text: "CAST({value} AS NVARCHAR(MAX))",
+        count: "COUNT_BIG({value})",
+        long: "CAST({value} AS VARCHAR(MAX))",
+        ..Measure::CONCAT
+    },
 };
 
 /// A long value moves off the page, and leaves 24 bytes behind. Each also has an offset of two. MAX comes as 1.

@@ -50,4 +50,9 @@ pub const DIALECT: Dialect = Dialect {
         unreadable: sqlserver::unreadable,
         ..Loader::STANDARD
     }),
+    // A pool has no UTF-8 collation, so this is the most that the text can take.
+    measure: Measure {
+        bytes: "3 * DATALENGTH({value}) / 2",
+        ..sqlserver::DIALECT.measure
+    },
 };

@@ -62,6 +62,13 @@ const ICEBERG: Dialect = Dialect {
         ..Alter::STANDARD
     },
     load: Load::Unsupported(""),
+    measure: Measure {
+        bytes: "length(to_utf8({value}))",
+        chars: "length({value})",
+        binary_bytes: "length({value})",
+        json: Some("json_format(CAST({value} AS JSON))"),
+        ..Measure::STANDARD
+    },
 };
 
 // connector/hive.html: it has no zones or UUIDs.

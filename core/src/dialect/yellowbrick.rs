@@ -55,6 +55,12 @@ pub const DIALECT: Dialect = Dialect {
     alter: Alter { add_if_missing: None, drop: None, drop_not_null: None, ..Alter::STANDARD },
     // 7.1.2/bulk_loading/loading_tables_parquet.html
     load: Load::Unsupported("Load the files with the ybload program, which matches columns by name."),
+    // Bytes are kept as hexadecimal text.
+    measure: Measure {
+        binary_bytes: "CAST(OCTET_LENGTH({value}) / 2 AS BIGINT)",
+        text: "CAST({value} AS VARCHAR(64000))",
+        ..Measure::STANDARD
+    },
 };
 
 // The sizes of the other types are unconfirmed, and rounded up.
