@@ -58,7 +58,7 @@ impl Store<'_> {
         }
         let before = self.record_live(id, &current, Author::Earlier);
         let (columns, step) = fold_in(&before)?;
-        self.run("forget_files", &[id.into()]);
+        self.write_files(id, &[]);
         self.write_step(id, &before, &columns, &step);
         Ok(id)
     }
@@ -108,7 +108,7 @@ impl Store<'_> {
         self.update_header(id, &HeaderRow { updated_by: Some(catalog::current_user()), ..self.header_row(id)? })?;
         if columns.iter().all(|column| column.detail.is_none()) {
             // Files that a save read before the engine took over must not count again.
-            self.run("forget_files", &[id.into()]);
+            self.write_files(id, &[]);
         }
         self.write_step(id, &before, &columns, &before.step(&columns, false));
         Ok(())
@@ -118,5 +118,7 @@ impl Store<'_> {
         self.write_columns(id, columns);
         self.record(id, before, step, Author::Caller);
         self.run("write_measured", &[id.into(), encoding::to_json(&columns).as_str().into()]);
+        // A refresh must not take the profile for that of its unchanged files.
+        self.write_summary(id, None);
     }
 }
