@@ -48,9 +48,10 @@ def fold(db, profile_id, measurements):
 
 
 def test_lengths_equal_our_own(db, engine, folder):
-    lake = write(folder / "lake.parquet", {**LAKE, ODD: ["abc", None, None]})
+    rows = pa.table({**LAKE, ODD: ["abc", None, None]})
+    lake = write(folder / "lake.parquet", rows)
     profile_id = save(db, lake)
-    engine.load("t", folder, create(db, engine, profile_id))
+    engine.insert("t", rows.rename_columns(list(create(db, engine, profile_id).values())))
     before, measured = db.value("SELECT export_profile(%s)", profile_id), measure(db, engine, profile_id)
     ours = profile(db, lake)
     assert measured["row_count"] == 3
