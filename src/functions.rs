@@ -3,10 +3,12 @@
 #![allow(clippy::type_complexity)]
 
 mod arguments;
+mod changes;
 mod diff;
 mod engine;
 mod exchange;
 mod history;
+mod load;
 mod measure;
 mod profiles;
 mod render;

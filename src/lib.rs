@@ -1,8 +1,10 @@
 //! The extension: thin SQL functions over `schema_profile_core`. Their SQL declarations are in `sql/extension`.
 
+mod changing;
 mod functions;
 mod measuring;
 mod pg;
+mod reading;
 mod remembering;
 mod settings;
 mod store;

@@ -1,11 +1,14 @@
 //! The ways in which this extension touches PostgreSQL. All `unsafe` code is in these modules.
 
 pub mod catalog;
+pub mod copy;
 pub mod datum;
 pub mod probe;
 pub mod query;
+pub mod receive;
 pub mod relation;
 pub mod report;
+pub mod rowset;
 pub mod spi;
 pub mod transaction;
 pub mod worker;

@@ -1,6 +1,7 @@
 //! Profiles in their tables. The statements are in `sql/store`; nothing else names a table.
 
 mod agent_args;
+mod change_log;
 mod column_row;
 pub mod encoding;
 mod engine;

@@ -1,6 +1,7 @@
 //! The way from a source to a statement, without PostgreSQL: source → measure → profile → render.
 #![forbid(unsafe_code)]
 
+pub mod change_list;
 pub mod control;
 pub mod dialect;
 pub mod diff;

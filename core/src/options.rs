@@ -37,6 +37,11 @@ impl Options {
         self
     }
 
+    pub fn without(mut self, key: &str) -> Self {
+        self.given.remove(key);
+        self
+    }
+
     pub fn given(&self) -> &Map<String, Value> {
         &self.given
     }

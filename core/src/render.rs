@@ -3,6 +3,7 @@
 mod alter;
 mod ddl;
 mod edits;
+mod evolution;
 mod fields;
 mod load;
 mod measure;
@@ -20,6 +21,7 @@ mod types;
 pub use alter::{AlterOptions, AlterStep, render_alter};
 pub use ddl::render_ddl;
 pub use edits::Origin;
+pub use evolution::{Placement, evolution};
 pub use load::{KnownFile, LoadOptions, LoadSource, render_load};
 pub use measure::{MeasuredNames, render_measure};
 pub use options::RenderOptions;

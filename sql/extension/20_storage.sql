@@ -84,6 +84,11 @@ BEGIN
             severity    text NOT NULL,
             first_file  text,
             PRIMARY KEY (profile_id, version, position)'),
+        ('t_sql_profile_change_log', true, 'The change lists that were applied to tables.', '
+            change_id  bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+            table_name text NOT NULL,
+            changes    jsonb NOT NULL,
+            applied_at timestamptz NOT NULL DEFAULT clock_timestamp()'),
         ('t_sql_profile_layout', true, 'The distinct lists of columns among the files that a profile''s last save read.', '
             profile_id bigint,
             layout     bigint,

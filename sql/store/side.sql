@@ -145,3 +145,7 @@ WITH versions AS (
     DELETE FROM @schema@.t_sql_profile_file f USING states s WHERE f.profile_id == s.profile_id
 )
 SELECT pg_catalog.count(*) FROM versions
+
+-- name: log_changes
+INSERT INTO @schema@.t_sql_profile_change_log (table_name, changes)
+VALUES ((pg_catalog.pg_identify_object('pg_catalog.pg_class'::pg_catalog.regclass, $1, 0)).identity, $2::pg_catalog.jsonb)

@@ -3,28 +3,75 @@
 use std::ffi::CStr;
 
 use pgrx::pg_sys::{self, Datum, Oid};
-use pgrx::{FromDatum, PgMemoryContexts, PgTupleDesc};
-use schema_profile_core::error::{Error, Result};
+use pgrx::{FromDatum, IntoDatum, PgMemoryContexts, PgTupleDesc};
+use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::measure::ColumnMeter;
 use schema_profile_core::model::scalar::Scalar;
 use schema_profile_core::model::{DeclaredType, LogicalType};
 
-use super::datum::{DAYS_FROM_1970_TO_2000, database_is_utf8, from_server, to_server_cstring};
+use super::datum::{DAYS_FROM_1970_TO_2000, Text, database_is_utf8, from_server, to_server_cstring};
 use super::relation::{self, Attribute};
+use super::worker::Progress;
 use super::{spi, transaction};
 
 /// Few, because each row may be large.
 const BATCH_ROWS: std::ffi::c_long = 128;
 
-/// Feeds every row to the meters that `meter` makes for the columns, and counts the rows. The query cannot
-/// write, and whatever else it does in this transaction is undone.
+/// Feeds every row to the meters that `meter` makes for the columns, and counts the rows.
 pub fn measure(
     sql: &str,
     meter: impl Fn(usize, Attribute, DeclaredType) -> ColumnMeter,
 ) -> Result<(Vec<ColumnMeter>, u64)> {
+    let begin = |attributes: Vec<Attribute>| -> Vec<_> {
+        let declare = |(index, attribute): (usize, Attribute)| {
+            let declared = relation::declared_type(attribute.type_id, attribute.type_modifier);
+            (Reader::new(attribute.type_id), meter(index, attribute, declared))
+        };
+        attributes.into_iter().enumerate().map(declare).collect()
+    };
+    let (columns, rows) = for_each_row(sql, "measured", begin, |columns, values| {
+        for ((reader, meter), value) in columns.iter_mut().zip(values) {
+            // SAFETY: the value is of the column's type.
+            value.inspect(|value| unsafe { reader.read(*value, meter) });
+        }
+    })?;
+    Ok((columns.into_iter().map(|(_, meter)| meter).collect(), rows))
+}
+
+/// For a query whose columns are all text. `verb` is for its progress.
+pub fn for_each_text_row(sql: &str, verb: &str, mut visit: impl FnMut(&[Option<String>])) -> Result<()> {
+    let begin =
+        |attributes: Vec<Attribute>| assert!(attributes.iter().all(|attribute| attribute.type_id == pg_sys::TEXTOID));
+    // SAFETY: the values are text.
+    let text =
+        |value: &Option<Datum>| value.and_then(|value| unsafe { Text::from_datum(value, false) }).map(|text| text.0);
+    for_each_row(sql, verb, begin, |(), values| visit(&values.iter().map(text).collect::<Vec<_>>())).map(drop)
+}
+
+/// The type that an SQL type name stands for, with its modifier.
+pub fn resolve_type(name: &str) -> Result<(Oid, i32)> {
+    // SAFETY: `to_regtype` takes text, and gives an oid or NULL. It accepts nothing but the name of a type.
+    let known: Option<Oid> =
+        unsafe { pgrx::direct_function_call(pg_sys::to_regtype, &[Text(name.to_owned()).into_datum()]) };
+    let unknown = || {
+        Error::new(Code::UndefinedObject, format!("type \"{}\" does not exist", excerpt(name)))
+            .with_hint("Write it as in CREATE TABLE.")
+    };
+    known.ok_or_else(unknown)?;
+    let (columns, _) =
+        for_each_row(&format!("SELECT CAST(NULL AS {name}\n) WHERE false"), "read", |columns| columns, |_, _| {})?;
+    columns.first().map(|column| (column.type_id, column.type_modifier)).ok_or_else(unknown)
+}
+
+/// The query cannot write, and whatever else it does in this transaction is undone.
+fn for_each_row<S>(
+    sql: &str,
+    verb: &str,
+    begin: impl FnOnce(Vec<Attribute>) -> S,
+    mut visit: impl FnMut(&mut S, &[Option<Datum>]),
+) -> Result<(S, u64)> {
     let sql = to_server_cstring(sql);
-    // SAFETY: connected to SPI. Each batch is read before it is freed, and its values have the types that
-    // the cursor describes. The rollback closes the cursor.
+    // SAFETY: connected to SPI. Each batch is read before it is freed. The rollback closes the cursor.
     let run = |_: &spi::Connection| unsafe {
         let plan =
             pg_sys::SPI_prepare_cursor(sql.as_ptr(), 0, std::ptr::null_mut(), pg_sys::CURSOR_OPT_NO_SCROLL as i32);
@@ -40,19 +87,15 @@ pub fn measure(
             return Err(Error::invalid(format!("the query gives column \"{}\" more than once", twice.name))
                 .with_hint("Give each column its own name with AS."));
         }
-        let readers: Vec<_> = attributes.iter().map(|attribute| Reader::new(attribute.type_id)).collect();
-        let declare = |(index, attribute): (usize, Attribute)| {
-            let declared = relation::declared_type(attribute.type_id, attribute.type_modifier);
-            meter(index, attribute, declared)
-        };
-        let mut meters: Vec<_> = attributes.into_iter().enumerate().map(declare).collect();
-        let (mut values, mut nulls, mut rows) = (vec![Datum::null(); meters.len()], vec![true; meters.len()], 0);
+        let (mut values, mut nulls, mut row) =
+            (vec![Datum::null(); attributes.len()], vec![true; attributes.len()], Vec::new());
+        let (mut state, mut rows, mut progress) = (begin(attributes), 0, Progress::default());
         let mut scratch = PgMemoryContexts::new("schema_profile row");
         loop {
             pg_sys::SPI_cursor_fetch(cursor, true, BATCH_ROWS);
             let (batch, count) = (pg_sys::SPI_tuptable, pg_sys::SPI_processed as usize);
             if count == 0 {
-                return Ok((meters, rows));
+                return Ok((state, rows));
             }
             for index in 0..count {
                 pg_sys::heap_deform_tuple(
@@ -61,16 +104,15 @@ pub fn measure(
                     values.as_mut_ptr(),
                     nulls.as_mut_ptr(),
                 );
-                let outer = std::mem::replace(&mut *(&raw mut pg_sys::CurrentMemoryContext), scratch.value());
-                for column in (0..meters.len()).filter(|column| !nulls[*column]) {
-                    readers[column].read(values[column], &mut meters[column]);
-                }
-                pg_sys::CurrentMemoryContext = outer;
+                row.clear();
+                row.extend(values.iter().zip(&nulls).map(|(value, is_null)| (!is_null).then_some(*value)));
+                scratch.switch_to(|_| visit(&mut state, &row));
                 scratch.reset();
             }
             rows += count as u64;
             pg_sys::SPI_freetuptable(batch);
             pgrx::check_for_interrupts!();
+            progress.tell(|| format!("{verb} {rows} rows"));
         }
     };
     transaction::read_only(|| spi::connect(run))

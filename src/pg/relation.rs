@@ -44,6 +44,20 @@ pub fn qualified_name(relation: Oid) -> String {
     [catalog::schema_name(schema), name.unwrap_or_default()].map(|part| catalog::quote_identifier(&part)).join(".")
 }
 
+pub fn type_name(type_id: Oid, modifier: i32) -> String {
+    // SAFETY: the name is a fresh string.
+    from_server(unsafe { CStr::from_ptr(pg_sys::format_type_with_typemod(type_id, modifier)) }.to_bytes())
+}
+
+pub fn base_type_name(type_id: Oid) -> String {
+    // SAFETY: a cache look-up by id.
+    type_name(unsafe { pg_sys::getBaseType(type_id) }, -1)
+}
+
+pub fn is_users_type(type_id: Oid) -> bool {
+    type_id.to_u32() >= pg_sys::FirstNormalObjectId
+}
+
 /// The relation stays locked against changes of shape until the transaction ends.
 pub fn attributes(relation: Oid) -> Result<Vec<Attribute>> {
     // SAFETY: the relation is opened under a lock, and closed by `PgRelation` without releasing it.
@@ -94,8 +108,7 @@ pub fn declared_type(type_id: Oid, mut modifier: i32) -> DeclaredType {
         if pg_sys::type_is_rowtype(base) {
             return plain(LogicalType::Variant);
         }
-        let name = from_server(CStr::from_ptr(pg_sys::format_type_with_typemod(base, modifier)).to_bytes());
-        let is_built_in = base.to_u32() < pg_sys::FirstNormalObjectId;
+        let (name, is_built_in) = (type_name(base, modifier), !is_users_type(base));
         DeclaredType::parse(name.trim_start_matches("pg_catalog."))
             .filter(|_| is_built_in)
             .unwrap_or(plain(LogicalType::Text))

@@ -1,17 +1,40 @@
 //! The one place where an error becomes PostgreSQL's.
 
-use pgrx::pg_sys::panic::ErrorReport;
-use pgrx::{PgLogLevel, PgSqlErrorCode};
+use std::panic::AssertUnwindSafe;
+
+use pgrx::pg_sys::panic::{CaughtError, ErrorReport};
+use pgrx::{PgLogLevel, PgSqlErrorCode, PgTryBuilder};
 use schema_profile_core::error::{Code, Error, Result, Warned};
 
 use super::datum::database_is_utf8;
 
 /// Runs the body of an SQL function, and raises its error.
 pub fn boundary<T>(body: impl FnOnce() -> Result<T>) -> T {
-    body().unwrap_or_else(|error| {
-        report(&error, sqlstate(error.code), PgLogLevel::ERROR);
-        unreachable!("reporting an error does not return")
-    })
+    naming_place(body, || None).unwrap_or_else(|error| raise(&error, sqlstate(error.code)))
+}
+
+/// Runs `work`. If PostgreSQL raises an error in it, the error says at which `place`. It is raised afresh even
+/// without one, since pgrx would add a backtrace to it wherever `RUST_BACKTRACE` is set.
+pub fn naming_place<T>(work: impl FnOnce() -> T, place: impl Fn() -> Option<String>) -> T {
+    let place = AssertUnwindSafe(place);
+    let restate = |caught: CaughtError| {
+        let CaughtError::PostgresError(cause) = &caught else { caught.rethrow() };
+        let place = (*place)().filter(|_| cause.sql_error_code() != PgSqlErrorCode::ERRCODE_QUERY_CANCELED);
+        let mut error = Error::invalid(
+            place.map_or_else(|| cause.message().to_owned(), |place| format!("{place}: {}", cause.message())),
+        );
+        error = cause.detail().into_iter().fold(error, Error::with_detail);
+        Err((cause.hint().into_iter().fold(error, Error::with_hint), cause.sql_error_code()))
+    };
+    PgTryBuilder::new(AssertUnwindSafe(|| Ok(work())))
+        .catch_others(restate)
+        .execute()
+        .unwrap_or_else(|(error, code)| raise(&error, code))
+}
+
+fn raise(error: &Error, code: PgSqlErrorCode) -> ! {
+    report(error, code, PgLogLevel::ERROR);
+    unreachable!("reporting an error does not return")
 }
 
 pub fn warn(warning: &Error) {
@@ -59,6 +82,10 @@ fn sqlstate(code: Code) -> PgSqlErrorCode {
         Code::Unsupported => ERRCODE_FEATURE_NOT_SUPPORTED,
         Code::DoesNotFit => ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
         Code::OutOfRange => ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+        Code::DateOutOfRange => ERRCODE_DATETIME_FIELD_OVERFLOW,
+        Code::InvalidCharacter => ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
+        Code::InvalidText => ERRCODE_INVALID_TEXT_REPRESENTATION,
+        Code::DuplicateColumn => ERRCODE_DUPLICATE_COLUMN,
         Code::NullArgument => ERRCODE_NULL_VALUE_NOT_ALLOWED,
         Code::InvalidParameter => ERRCODE_INVALID_PARAMETER_VALUE,
         Code::BadFile => ERRCODE_BAD_COPY_FILE_FORMAT,

@@ -96,6 +96,13 @@ pub fn connect<T>(body: impl FnOnce(&Connection) -> T) -> T {
     }
 }
 
+/// For a statement that has no parameters and gives no rows.
+pub fn run_once(sql: &str) {
+    let sql = to_server_cstring(sql);
+    // SAFETY: connected. A faulty statement raises an error.
+    connect(|_| unsafe { pg_sys::SPI_execute(sql.as_ptr(), false, 0) });
+}
+
 impl Connection {
     pub fn prepare(&self, sql: &str, arguments: &[Argument]) -> Plan {
         let mut types: Vec<_> = arguments.iter().map(|argument| argument.oid).collect();

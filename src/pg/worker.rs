@@ -14,39 +14,74 @@ use super::report::notice;
 const POLL: Duration = Duration::from_millis(20);
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
+/// Batches that may wait for the backend. More would only take memory.
+const QUEUE_LENGTH: usize = 4;
+
 /// `work` must not call PostgreSQL. It has ended, with all its threads, by the time this returns or raises.
 pub fn run<T: Send>(work: impl FnOnce(&Control) -> Result<T> + Send) -> Result<T> {
+    stream(|control, _: &mut dyn FnMut(()) -> Result<()>| work(control), |next| next()).map(|(result, _)| result)
+}
+
+/// The same for work that emits items as it goes. `consume` takes them on this thread, until it is given `None`.
+pub fn stream<I: Send, T: Send, U>(
+    work: impl FnOnce(&Control, &mut dyn FnMut(I) -> Result<()>) -> Result<T> + Send,
+    consume: impl FnOnce(&mut dyn FnMut() -> Result<Option<I>>) -> Result<U>,
+) -> Result<(T, U)> {
     let control = &Control::default();
     let outcome = std::thread::scope(|scope| {
         let _stop = StopOnExit(control);
-        let (sender, receiver) = mpsc::channel();
+        let (sender, receiver) = mpsc::sync_channel(QUEUE_LENGTH);
+        let work = move || {
+            work(control, &mut |item| sender.send(item).map_err(|_| Error::new(Code::Cancelled, "canceling statement")))
+        };
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let thread = without_signals(|| builder.spawn_scoped(scope, move || drop(sender.send(work(control)))))
-            .map_err(|cause| {
-                Error::new(Code::Limit, format!("could not start a worker thread: {cause}"))
-                    .with_hint("The server is short of processes or memory.")
-            })?;
-        let mut reported = Instant::now();
-        let outcome = loop {
+        let mut thread = Some(without_signals(|| builder.spawn_scoped(scope, work)).map_err(|cause| {
+            Error::new(Code::Limit, format!("could not start a worker thread: {cause}"))
+                .with_hint("The server is short of processes or memory.")
+        })?);
+        let (mut progress, mut result) = (Progress::default(), None);
+        let failed = || Error::new(Code::Internal, "a worker thread failed");
+        let consumed = consume(&mut || loop {
+            // Termination exits without unwinding, so the threads have to be gone first.
+            if is_terminating() {
+                control.stop();
+            } else {
+                pgrx::check_for_interrupts!();
+                progress.tell(|| control.progress());
+            }
             match receiver.recv_timeout(POLL) {
-                Ok(outcome) => break outcome,
-                Err(RecvTimeoutError::Disconnected) => break Err(Error::new(Code::Internal, "a worker thread failed")),
-                // Termination exits without unwinding, so the threads have to be gone first.
-                Err(RecvTimeoutError::Timeout) if is_terminating() => control.stop(),
-                Err(RecvTimeoutError::Timeout) => {
-                    pgrx::check_for_interrupts!();
-                    if reported.elapsed() >= PROGRESS_EVERY {
-                        notice(control.progress());
-                        reported = Instant::now();
+                Ok(item) => return Ok(Some(item)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    if let Some(thread) = thread.take() {
+                        result = Some(thread.join().map_err(|_| failed())??);
                     }
+                    return Ok(None);
                 }
             }
-        };
-        drop(thread.join());
-        outcome
+        })?;
+        Ok((result.ok_or_else(failed)?, consumed))
     });
     pgrx::check_for_interrupts!();
     outcome
+}
+
+/// A NOTICE every five seconds.
+pub struct Progress(Instant);
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self(Instant::now())
+    }
+}
+
+impl Progress {
+    pub fn tell(&mut self, message: impl FnOnce() -> String) {
+        if self.0.elapsed() >= PROGRESS_EVERY {
+            notice(message());
+            self.0 = Instant::now();
+        }
+    }
 }
 
 /// A cancel unwinds through the scope, which waits for its threads.

@@ -17,6 +17,7 @@ mod leaf;
 mod nested;
 mod pages;
 mod probe;
+mod read;
 mod schema;
 mod thrift;
 mod values;
@@ -34,6 +35,7 @@ use crate::error::{Error, Result};
 use codec::Decompressor;
 use file::ParquetFile;
 use pages::Context;
+pub(super) use read::read;
 use schema::{Schema, Shape};
 
 /// A file up to this size is not worth sharing between threads.

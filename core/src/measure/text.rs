@@ -10,6 +10,7 @@ pub(crate) mod ndjson;
 mod numbers;
 mod obstacle;
 mod options;
+pub(super) mod read;
 mod records;
 pub(crate) mod values;
 

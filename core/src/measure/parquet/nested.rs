@@ -39,7 +39,7 @@ pub fn measure(
             extent.bytes = extent.bytes.max(printed.0);
         }
     }
-    ensure(rows.cursors.iter().all(Cursor::is_at_end), "its pages hold more rows than its footer says")?;
+    ensure(rows.is_at_end(), "its pages hold more rows than its footer says")?;
     Ok(count)
 }
 
@@ -114,6 +114,10 @@ impl<'a> Rows<'a> {
     pub fn new(context: &'a Context<'a>, group: &RowGroup, node: &Node) -> Outcome<Self> {
         let cursors = node.leaves.clone().map(|leaf| Cursor::new(context, group, leaf)).collect::<Outcome<_>>()?;
         Ok(Self { cursors, first_leaf: node.leaves.start, control: context.control })
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.cursors.iter().all(Cursor::is_at_end)
     }
 
     /// The node's first leaf, whose levels speak for the node.

@@ -55,6 +55,15 @@ pub(crate) fn for_each_row(input: &Input, mut visit: impl FnMut(&Row, u64) -> Re
     }
 }
 
+fn repeated_key(input: &Input, name: &str, line: u64) -> Error {
+    input.malformed(line, &format!("key \"{}\" occurs twice in one object", excerpt(name)), "Keep one of the two.")
+}
+
+pub(super) fn ensure_distinct<'a>(input: &Input, mut names: impl Iterator<Item = &'a str>, line: u64) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    names.find(|name| !seen.insert(*name)).map_or(Ok(()), |name| Err(repeated_key(input, name, line)))
+}
+
 fn past_limit(input: &Input, line: u64, most: usize, what: &str) -> Error {
     Error::new(Code::Limit, format!("file \"{}\" has more than {most} {what} by line {line}", input.path()))
         .with_hint("This limit is fixed. Write the data in a simpler shape.")
@@ -130,11 +139,7 @@ impl Node {
             }
             let field = &mut self.fields[position].1;
             if std::mem::replace(&mut field.set_by, self.values) == self.values {
-                return Err(walk.input.malformed(
-                    walk.line,
-                    &format!("key \"{}\" occurs twice in one object", excerpt(name)),
-                    "Keep one of the two.",
-                ));
+                return Err(repeated_key(walk.input, name, walk.line));
             }
             field.add(value, walk)?;
         }

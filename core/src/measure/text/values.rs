@@ -1,7 +1,8 @@
 //! What a piece of text stands for.
 
 use super::dates::{self, Stamp};
-use super::numbers::{self, Number};
+use super::numbers;
+pub(crate) use super::numbers::Number;
 use crate::model::LogicalType;
 use crate::model::calendar::SECONDS_PER_DAY;
 use crate::model::scalar::Scalar;
