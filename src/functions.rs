@@ -12,4 +12,5 @@ mod load;
 mod measure;
 mod profiles;
 mod render;
+mod report;
 mod save;

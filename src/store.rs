@@ -9,6 +9,7 @@ mod exchange;
 mod files;
 mod headers;
 mod naming;
+mod overview;
 mod reading;
 mod recording;
 mod saving;
@@ -22,6 +23,7 @@ use schema_profile_core::error::{Code, Error, Result};
 pub use agent_args::AgentArgs;
 pub use column_row::ColumnRow;
 pub use headers::HeaderRow;
+pub use overview::origin;
 pub use reading::{History, Standing};
 pub use saving::{Save, Target};
 

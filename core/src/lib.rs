@@ -11,4 +11,5 @@ pub mod measure;
 pub mod model;
 pub mod options;
 pub mod render;
+pub mod report;
 pub mod source;

@@ -592,3 +592,7 @@ SELECT * FROM @extschema@._profile_change_log_rows(@extschema@._profile_require_
 COMMENT ON VIEW v_sql_profile_change_log IS 'The change lists applied to tables, in order. Each can be passed to apply_changes again.';
 GRANT SELECT ON v_sql_profile_change_log TO PUBLIC;
 
+CREATE FUNCTION render_report(profile_id bigint DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS text LANGUAGE c AS 'MODULE_PATHNAME', 'render_report_wrapper';
+COMMENT ON FUNCTION render_report(bigint, jsonb) IS 'Gives one profile, or all, as a self-contained HTML page.';
+

@@ -50,6 +50,7 @@ pub struct History {
     /// Its name and kind.
     heading: Profile,
     pub pending: Option<Vec<Change>>,
+    pub is_unfinished: bool,
 }
 
 impl History {
@@ -63,39 +64,53 @@ impl History {
 }
 
 impl Store<'_> {
+    /// Warns where the profile is not all that it seems.
     pub fn history(&self, id: i64) -> Result<History> {
-        let header = self.header(id)?;
+        let history = self.history_quietly(id)?;
         if self.state.is_some() && !self.can_read_side_tables() {
             report::warn(
                 &Error::new(
                     Code::Privilege,
-                    format!("only the legacy rows of profile \"{}\" can be read", header.name),
+                    format!("only the legacy rows of profile \"{}\" can be read", history.name()),
                 )
                 .with_detail("Precision, nested types and history are in side tables, which this role may not read.")
                 .with_hint("After a grant on t_sql_profile_column, run SELECT setup_profile_storage() again."),
             );
         }
-        let current = self.current(id)?;
-        let (standing, Step { version: mut newest, changes }) = (current.standing(), current.newest());
-        if standing == Standing::Unfinished && (newest.number > 0 || !current.live.is_empty()) {
-            let used =
-                if newest.number > 0 { format!("version {}", newest.number) } else { "them as they are".to_owned() };
+        if history.is_unfinished && !history.newest.columns.is_empty() {
+            let used = if history.newest.number > 0 {
+                format!("version {}", history.newest.number)
+            } else {
+                "them as they are".to_owned()
+            };
             report::warn(
                 &Error::new(
                     Code::NotReady,
-                    format!("the columns of profile \"{}\" are unfinished; using {used}", header.name),
+                    format!("the columns of profile \"{}\" are unfinished; using {used}", history.name()),
                 )
                 .with_detail("A writer is at work, or died half way.")
                 .with_hint("The next complete save puts this right."),
             );
         }
+        Ok(history)
+    }
+
+    pub(super) fn history_quietly(&self, id: i64) -> Result<History> {
+        let (header, current) = (self.header(id)?, self.current(id)?);
+        let (standing, Step { version: mut newest, changes }) = (current.standing(), current.newest());
         // A version remembers details that a rewrite has made unknown; the live rows say which still hold.
         if standing != Standing::Unfinished || newest.number == 0 {
             newest.columns = current.live;
         }
         let heading =
             Profile { name: header.name, kind: header.kind, object_name: header.object_name, ..Profile::default() };
-        Ok(History { id, newest, heading, pending: (standing == Standing::Pending).then_some(changes) })
+        Ok(History {
+            id,
+            newest,
+            heading,
+            pending: (standing == Standing::Pending).then_some(changes),
+            is_unfinished: standing == Standing::Unfinished,
+        })
     }
 
     /// `None` asks for the newest.

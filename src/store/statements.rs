@@ -11,7 +11,8 @@ use pgrx::pg_sys::Oid;
 use crate::pg::catalog;
 use crate::pg::spi::{Argument, Connection, Plan};
 
-const FILES: [&str; 3] = [
+const FILES: &[&str] = &[
+    include_str!("../../sql/store/report.sql"),
     include_str!("../../sql/store/files.sql"),
     include_str!("../../sql/store/legacy.sql"),
     include_str!("../../sql/store/side.sql"),
