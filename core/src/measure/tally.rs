@@ -14,7 +14,7 @@ use crate::model::scalar::{Counter, Scalar};
 use crate::model::{Column, DayRange, Detail, LogicalType, length_class};
 
 /// Of those about single files.
-const MAX_WARNINGS: usize = 20;
+pub(super) const MAX_WARNINGS: usize = 20;
 
 /// The top-level columns of a file.
 #[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -83,6 +83,10 @@ impl<'a> ProfilePage<'a> {
         self.columns.iter().filter(|column| column.room.is_nearly_full()).count()
     }
 
+    fn first_version(&self) -> i32 {
+        self.details.versions.first().map_or(1, |version| version.number)
+    }
+
     fn has_unknowns(&self) -> bool {
         self.details.profile.columns.iter().any(|column| column.detail.is_none())
     }

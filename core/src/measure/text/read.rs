@@ -6,6 +6,7 @@ use super::{Input, Survey, csv, ndjson};
 use crate::error::Result;
 use crate::measure::Job;
 use crate::measure::read::{Cell, Doubt, RowWriter, Wire};
+use crate::measure::tally::MAX_WARNINGS;
 use crate::model::LogicalType;
 use crate::model::scalar::Scalar;
 
@@ -55,7 +56,7 @@ pub(in crate::measure) fn csv(job: &Job, file: usize, writer: &mut RowWriter) ->
             "If its first row is data, set option \"header\" to false.",
         ));
     }
-    writer.warnings.extend(reader.warning().filter(|_| writer.warnings.len() < super::MAX_WARNINGS));
+    writer.warnings.extend(reader.warning().filter(|_| writer.warnings.len() < MAX_WARNINGS));
     let mut styles = Styles { input: &input, survey: csv::survey, found: None };
     reader.for_each_row(|fields, line| {
         writer.begin_row(Some(line))?;
