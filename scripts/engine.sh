@@ -2,7 +2,7 @@
 # Usage: engine.sh trino|databend
 #
 # Prints the folder of an engine for the tests, after fetching it into target/engines if need be.
-# TRINO_PREFIX and DATABEND_PREFIX name existing ones.
+# TRINO_PREFIX, DATABEND_PREFIX and SEAWEEDFS_PREFIX name existing ones.
 source "$(dirname "$0")/common.sh"
 
 name=${1:?name an engine}
@@ -19,6 +19,7 @@ from_conda_forge() {
 if [ -z "${!variable:-}" ] && [ ! -f "$prefix/.complete" ]; then
     case $name in
         trino) from_conda_forge trino-server=434 openjdk=17 ;;
+        seaweedfs) from_conda_forge seaweedfs=4.18 ;;
         databend)
             from_conda_forge python=3.12 pip
             "$prefix/bin/pip" install --quiet --disable-pip-version-check databend==1.2.895 \

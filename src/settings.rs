@@ -5,13 +5,16 @@ use std::ffi::CString;
 use pgrx::{GucContext, GucFlags, GucRegistry, GucSetting};
 use schema_profile_core::error::Error;
 use schema_profile_core::measure::Host;
-use schema_profile_core::source::Access;
+use schema_profile_core::source::{Access, S3Settings};
 
 use crate::pg::{catalog, datum, report};
 
 static ALLOWED_PATHS: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static MAX_THREADS: GucSetting<i32> = GucSetting::<i32>::new(8);
 static MEMORY_LIMIT_KB: GucSetting<i32> = GucSetting::<i32>::new(1 << 20);
+static S3_ENDPOINT: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
+static S3_REGION: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
+static S3_INSTANCE_ROLE: GucSetting<bool> = GucSetting::<bool>::new(false);
 static BATCH_RUN_NUM: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static JOB_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static STEP_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
@@ -35,8 +38,8 @@ pub fn define() {
     }
     GucRegistry::define_string_guc(
         c"schema_profile.allowed_paths",
-        c"Folders that may be read without pg_read_server_files.",
-        c"A comma-separated list of absolute paths.",
+        c"Folders and S3 prefixes that may be read without further privileges.",
+        c"A comma-separated list of absolute paths and s3:// URLs.",
         &ALLOWED_PATHS,
         GucContext::Suset,
         GucFlags::default(),
@@ -44,7 +47,7 @@ pub fn define() {
     GucRegistry::define_int_guc(
         c"schema_profile.max_threads",
         c"The most threads that one call may read with.",
-        c"A call uses one for each core, or as many as its option \"threads\" says, up to this number.",
+        c"A call uses one for each core, all of them for S3, or as many as its option \"threads\" says, up to this number.",
         &MAX_THREADS,
         1,
         256,
@@ -61,14 +64,46 @@ pub fn define() {
         GucContext::Suset,
         GucFlags::UNIT_KB,
     );
+    define_s3();
     catalog::reserve_setting_prefix(c"schema_profile");
+}
+
+fn define_s3() {
+    for (name, purpose, default, setting) in [
+        (c"schema_profile.s3_endpoint", c"The URL of the S3 server.", c"Empty means AWS.", &S3_ENDPOINT),
+        (
+            c"schema_profile.s3_region",
+            c"The region of S3 buckets.",
+            c"Empty means AWS_REGION, or us-east-1.",
+            &S3_REGION,
+        ),
+    ] {
+        GucRegistry::define_string_guc(name, purpose, default, setting, GucContext::Suset, GucFlags::default());
+    }
+    GucRegistry::define_bool_guc(
+        c"schema_profile.s3_instance_role",
+        c"Whether a server without S3 keys uses its EC2 instance's role.",
+        c"When off, the instance metadata service is never asked.",
+        &S3_INSTANCE_ROLE,
+        GucContext::Suset,
+        GucFlags::default(),
+    );
+}
+
+fn text(setting: &GucSetting<Option<CString>>) -> String {
+    datum::from_server(setting.get().unwrap_or_default().as_bytes()).trim().to_owned()
 }
 
 /// What the current role is granted, copied out for worker threads.
 pub fn host() -> Host {
-    let allowed_paths = datum::from_server(ALLOWED_PATHS.get().unwrap_or_default().as_bytes());
     Host {
-        access: Access::new(catalog::may_read_server_files(), &allowed_paths),
+        access: Access::new(catalog::may_read_server_files(), &text(&ALLOWED_PATHS))
+            .with_any_s3_path(catalog::is_superuser()),
+        s3: S3Settings {
+            endpoint: text(&S3_ENDPOINT),
+            region: text(&S3_REGION),
+            instance_role: S3_INSTANCE_ROLE.get(),
+        },
         max_threads: MAX_THREADS.get() as usize,
         memory_limit: MEMORY_LIMIT_KB.get() as usize * 1024,
     }

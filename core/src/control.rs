@@ -1,27 +1,42 @@
 //! What a long job shares with the thread that waits for it: a stop flag and its progress.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crate::error::{Code, Error, Result};
 
 #[derive(Debug, Default)]
 pub struct Control {
-    stopped: AtomicBool,
+    stopped: StopFlag,
     total_bytes: AtomicU64,
     done_bytes: AtomicU64,
     total_files: AtomicU64,
 }
 
-impl Control {
-    pub fn stop(&self) {
-        self.stopped.store(true, Relaxed);
-    }
+/// For what cannot borrow the `Control`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StopFlag(Arc<AtomicBool>);
 
+impl StopFlag {
     pub fn check(&self) -> Result<()> {
-        if self.stopped.load(Relaxed) {
+        if self.0.load(Relaxed) {
             return Err(Error::new(Code::Cancelled, "canceling statement"));
         }
         Ok(())
+    }
+}
+
+impl Control {
+    pub fn stop(&self) {
+        self.stopped.0.store(true, Relaxed);
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.stopped.check()
+    }
+
+    pub(crate) fn stop_flag(&self) -> StopFlag {
+        self.stopped.clone()
     }
 
     pub(crate) fn expect(&self, files: usize, bytes: u64) {

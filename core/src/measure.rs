@@ -16,7 +16,8 @@ use crate::control::Control;
 use crate::error::{Result, Warned};
 use crate::model::Column;
 use crate::options::Options;
-use crate::source::{Access, Listing, Selection};
+pub use crate::source::Host;
+use crate::source::{Listing, Selection};
 use merge::Merge;
 pub use pool::STACK_BYTES;
 pub use read::{Batch, Reading, Undeclared, Wanted, Wire, convert_text, read_files};
@@ -92,20 +93,6 @@ impl MeasureOptions {
     }
 }
 
-/// What the server grants a job.
-#[derive(Clone, Debug)]
-pub struct Host {
-    pub access: Access,
-    pub max_threads: usize,
-    pub memory_limit: usize,
-}
-
-impl Host {
-    pub fn unrestricted(max_threads: usize) -> Self {
-        Self { access: Access::new(true, ""), max_threads, memory_limit: 1 << 30 }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Measurement {
     pub columns: Vec<Column>,
@@ -129,7 +116,9 @@ pub(crate) struct Job<'a> {
 impl Job<'_> {
     fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.options.threads.map_or_else(cores, |asked| asked as usize).min(self.host.max_threads).max(1)
+        // Threads that read from S3 mostly wait.
+        let default = || if self.listing.is_remote() { self.host.max_threads } else { cores() };
+        self.options.threads.map_or_else(default, |asked| asked as usize).min(self.host.max_threads).max(1)
     }
 
     fn scan(&self, files: &[usize], ledger: &Ledger) -> Result<()> {
@@ -172,7 +161,7 @@ pub fn listing_digest(
     control: &Control,
 ) -> Result<i64> {
     let selection = Selection { endings: format.endings(), modified_after: options.modified_after };
-    let listing = Listing::new(source, &selection, &host.access, control)?;
+    let listing = Listing::new(source, &selection, host, control)?;
     Ok(Stamper::new(source, format, options).stamp_all(&listing.files))
 }
 
@@ -186,7 +175,7 @@ fn measure(
 ) -> Result<Warned<Measurement>> {
     let stamper = Stamper::new(source, format, options);
     let selection = Selection { endings: format.endings(), modified_after: options.modified_after };
-    let listing = Listing::new(source, &selection, &host.access, control)?;
+    let listing = Listing::new(source, &selection, host, control)?;
     let job = Job { format, listing: &listing, options, host, control };
     let recall = |file: usize| known.get(&stamper.stamp(&listing.files[file]));
 

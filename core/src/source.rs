@@ -4,11 +4,15 @@ mod access;
 mod local;
 mod partition;
 mod pattern;
+mod s3;
 
+use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use access::Access;
 pub use partition::{NULL_FOLDER, PartitionValue, partition_values};
+pub use s3::S3Settings;
 
 use crate::control::Control;
 use crate::error::{Code, Error, Result, excerpt};
@@ -42,12 +46,32 @@ pub trait ReadAt: Send + Sync {
     fn size(&self) -> u64;
 
     fn read_at(&self, offset: u64, into: &mut [u8]) -> Result<()>;
+
+    /// Names the ranges that will probably be read, for a source where each read is a request.
+    fn expect_reads(&self, _ranges: &dyn Fn() -> Vec<Range<u64>>) {}
 }
 
 /// A source's files, in path order.
 pub struct Listing<'a> {
     pub files: Vec<SourceFile>,
     access: &'a Access,
+    s3: Option<Arc<s3::Client>>,
+}
+
+/// What the server grants a job.
+#[derive(Clone, Debug)]
+pub struct Host {
+    pub access: Access,
+    pub s3: S3Settings,
+    pub max_threads: usize,
+    pub memory_limit: usize,
+}
+
+impl Host {
+    /// Every local path may be read.
+    pub fn unrestricted(max_threads: usize) -> Self {
+        Self { access: Access::new(true, ""), s3: S3Settings::default(), max_threads, memory_limit: 1 << 30 }
+    }
 }
 
 /// Which of the files found belong to the source.
@@ -58,14 +82,26 @@ pub struct Selection<'a> {
     pub modified_after: Option<i64>,
 }
 
+impl Selection<'_> {
+    fn names_data(&self, path: &str) -> bool {
+        self.endings.iter().any(|ending| path.to_lowercase().ends_with(ending))
+    }
+}
+
 impl<'a> Listing<'a> {
-    pub fn new(source: &str, selection: &Selection, access: &'a Access, control: &Control) -> Result<Self> {
-        let mut files = local::list(source, access, control)?;
+    pub fn new(source: &str, selection: &Selection, host: &'a Host, control: &Control) -> Result<Self> {
+        let access = &host.access;
+        let (mut files, s3) = match s3::Location::parse(source)? {
+            None => (local::list(source, access, control)?, None),
+            Some(location) => {
+                access.check_s3(source, source)?;
+                let client = s3::Client::new(location.bucket, &host.s3, host.max_threads, host.memory_limit, control)?;
+                (s3::list(&client, &location, selection, access)?, Some(Arc::new(client)))
+            }
+        };
         let found = files.len();
         files.retain(|file| {
-            let is_marker = file.size == 0
-                && file.path != source
-                && !selection.endings.iter().any(|ending| file.path.to_lowercase().ends_with(ending));
+            let is_marker = file.size == 0 && file.path != source && !selection.names_data(&file.path);
             !is_marker && selection.modified_after.is_none_or(|micros| file.modified > i128::from(micros) * 1000)
         });
         if files.is_empty() {
@@ -80,11 +116,23 @@ impl<'a> Listing<'a> {
             );
         }
         files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        Ok(Self { files, access })
+        Ok(Self { files, access, s3 })
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.s3.is_some()
+    }
+
+    /// The part of `memory_limit` that is set aside for expected reads.
+    pub fn cache_bytes(&self) -> usize {
+        self.s3.as_ref().map_or(0, |client| client.cache_bytes())
     }
 
     pub fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
-        Ok(Box::new(local::LocalFile::open(file, self.access)?))
+        Ok(match &self.s3 {
+            Some(client) => Box::new(s3::Object::new(client.clone(), file)),
+            None => Box::new(local::LocalFile::open(file, self.access)?),
+        })
     }
 }
 

@@ -30,7 +30,10 @@ _RECOVERY_SECONDS = 60
 class Cluster:
     """A server with the last release build: `with Cluster({"max_connections": 20}) as cluster: ...`."""
 
-    def __init__(self, settings: Mapping[str, object] | None = None) -> None:
+    def __init__(
+        self, settings: Mapping[str, object] | None = None, environment: Mapping[str, str] | None = None
+    ) -> None:
+        self._environment = dict(environment or {})
         self._settings = dict(settings or {})
         self._database_numbers = itertools.count(1)
         self._log_offset = 0
@@ -41,8 +44,11 @@ class Cluster:
             del os.environ[name]
 
         options = [word for name, value in self._settings.items() for word in ("-c", f"{name}={value}")]
+        # Whoever runs the tests may have real keys.
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
         self._script = subprocess.Popen(
             [str(CHECKOUT / "scripts/cluster.sh"), *options, "sh", "-c", _REPORT_AND_WAIT],
+            env=inherited | self._environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

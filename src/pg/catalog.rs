@@ -46,6 +46,11 @@ pub fn may_read_server_files() -> bool {
     unsafe { pg_sys::has_privs_of_role(pg_sys::GetUserId(), pg_sys::ROLE_PG_READ_SERVER_FILES.into()) }
 }
 
+pub fn is_superuser() -> bool {
+    // SAFETY: a cache look-up of the current role.
+    unsafe { pg_sys::superuser() }
+}
+
 pub fn current_user() -> String {
     // SAFETY: the name is a fresh string; without `noerr` it is never null.
     from_server(unsafe { CStr::from_ptr(pg_sys::GetUserNameFromId(pg_sys::GetUserId(), false)) }.to_bytes())

@@ -44,7 +44,8 @@ const SMALL_FILE_BYTES: u64 = 1 << 20;
 pub(super) fn scan(job: &Job, files: &[usize], ledger: &Ledger) -> Result<()> {
     let is_tiny = matches!(files, [only] if job.listing.files[*only].size <= SMALL_FILE_BYTES);
     let threads = if is_tiny { 1 } else { job.threads() };
-    pool::run(&Scan { job, ledger, room: Room::new(job.host.memory_limit, threads) }, job, files, threads)
+    let room = Room::new(job.host.memory_limit - job.listing.cache_bytes(), threads);
+    pool::run(&Scan { job, ledger, room }, job, files, threads)
 }
 
 struct Scan<'a> {
@@ -87,6 +88,7 @@ impl Work for Scan<'_> {
             *last = Some(file.schema.clone());
             let targets = self.ledger.enter(index, &file.schema.layout, file.rows, file.codec_names())?;
             let (groups, columns) = (file.row_groups.len(), targets.len());
+            file.bytes.expect_reads(&|| likely_reads(&file, &targets));
             let opened = Opened { index, file, targets };
             if listed.size > SMALL_FILE_BYTES && !memory.is_alone() {
                 return Ok(Some((opened, groups * columns)));
@@ -111,6 +113,24 @@ impl Work for Scan<'_> {
             .advance(self.job.listing.files[opened.index].size / (opened.file.row_groups.len() * columns) as u64);
         outcome.map_err(|fault| self.explain(fault, opened.index, failed))
     }
+}
+
+/// The chunks that the footer does not answer for.
+fn likely_reads(file: &ParquetFile, targets: &Targets) -> Vec<Range<u64>> {
+    let mut ranges = Vec::new();
+    for group in file.row_groups.iter().filter(|group| group.rows > 0) {
+        for (node, target) in file.schema.columns.iter().zip(targets.iter()) {
+            let is_read = target.as_ref().is_some_and(|target| match node.shape {
+                Shape::Empty => false,
+                Shape::Leaf => flat::needs_pages(file, group, node.leaves.start, target),
+                _ => true,
+            });
+            let chunks =
+                group.chunks[node.leaves.clone()].iter().filter(|chunk| is_read && chunk.start < file.tail_start);
+            ranges.extend(chunks.map(|chunk| chunk.start..chunk.start + chunk.length));
+        }
+    }
+    ranges
 }
 
 impl Scan<'_> {

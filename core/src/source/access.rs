@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::s3::SCHEME;
 use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -9,6 +10,9 @@ pub struct Access {
     any_local_path: bool,
     /// With links resolved.
     folders: Vec<PathBuf>,
+    any_s3_path: bool,
+    /// Each ends in a slash.
+    s3_prefixes: Vec<String>,
 }
 
 impl Access {
@@ -16,7 +20,23 @@ impl Access {
     pub fn new(any_local_path: bool, allowed_paths: &str) -> Self {
         let entries = allowed_paths.split(',').map(|entry| Path::new(entry.trim()));
         let folders = entries.filter(|entry| entry.is_absolute()).filter_map(resolve).collect();
-        Self { any_local_path, folders }
+        let urls = allowed_paths.split(',').filter_map(|entry| entry.trim().strip_prefix(SCHEME));
+        let s3_prefixes = urls.map(|rest| format!("{SCHEME}{}/", rest.trim_end_matches('/'))).collect();
+        Self { any_local_path, folders, any_s3_path: false, s3_prefixes }
+    }
+
+    pub fn with_any_s3_path(self, any_s3_path: bool) -> Self {
+        Self { any_s3_path, ..self }
+    }
+
+    /// `url` has no part that is `..`.
+    pub(super) fn check_s3(&self, url: &str, shown: &str) -> Result<()> {
+        let folder = format!("{url}/");
+        if self.any_s3_path || self.s3_prefixes.iter().any(|prefix| folder.starts_with(prefix)) {
+            return Ok(());
+        }
+        Err(Error::new(Code::Privilege, format!("permission denied to read \"{shown}\""))
+            .with_hint("Ask for the bucket or prefix to be listed in schema_profile.allowed_paths."))
     }
 
     pub(super) fn is_restricted(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The fast path: measures a flat column chunk, reading only what the answer needs.
 
+use super::file::ParquetFile;
 use super::footer::{Chunk, RowGroup};
 use super::header::{Header, encoding, is_dictionary_encoding, page_kind};
 use super::leaf::{Leaf, Physical};
@@ -22,11 +23,7 @@ pub fn measure(
     extent: &mut Extent,
 ) -> Outcome<u64> {
     let (chunk, leaf) = (&group.chunks[leaf], &context.file.schema.leaves[leaf]);
-    let known_count = match leaf.max_definition {
-        _ if leaf.logical == LogicalType::Null => Some(0),
-        0 => Some(group.rows),
-        _ => chunk.null_count.and_then(|nulls| group.rows.checked_sub(nulls)),
-    };
+    let known_count = known_count(group, chunk, leaf);
     if known_count == Some(0) {
         return Ok(0);
     }
@@ -52,6 +49,23 @@ pub fn measure(
         *extent = extent.union(settled);
     }
     Ok(count)
+}
+
+/// Whether `measure` is likely to read the chunk.
+pub fn needs_pages(file: &ParquetFile, group: &RowGroup, leaf: usize, target: &LogicalType) -> bool {
+    let (chunk, leaf) = (&group.chunks[leaf], &file.schema.leaves[leaf]);
+    let probe = Printed { leaf, target };
+    let is_settled = || probe.only_length().is_some() || (probe.follows_order() && file.bounds(chunk, leaf).is_some());
+    known_count(group, chunk, leaf).is_none_or(|count| count > 0 && !is_settled())
+}
+
+/// The values that are not null, where the footer tells.
+fn known_count(group: &RowGroup, chunk: &Chunk, leaf: &Leaf) -> Option<u64> {
+    match leaf.max_definition {
+        _ if leaf.logical == LogicalType::Null => Some(0),
+        0 => Some(group.rows),
+        _ => chunk.null_count.and_then(|nulls| group.rows.checked_sub(nulls)),
+    }
 }
 
 struct Walk<'a> {
