@@ -30,6 +30,7 @@ impl Client {
     /// Call it on a worker thread: the runtime's threads inherit its blocked signals.
     pub fn new(bucket: &str, settings: &S3Settings, threads: usize, memory: usize, control: &Control) -> Result<Self> {
         // Fails only when an earlier call has installed it.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc")]
         drop(rustls::crypto::ring::default_provider().install_default());
         let region = region(settings)?;
         let options = ClientOptions::new()
