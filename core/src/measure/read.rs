@@ -68,7 +68,7 @@ pub fn read_files(
     emit: &mut dyn FnMut(Batch) -> Result<()>,
 ) -> Result<Vec<Error>> {
     let selection = Selection { endings: reading.format.endings(), modified_after: reading.options.modified_after };
-    let listing = Listing::new(reading.source, &selection, &host.access, control)?;
+    let listing = Listing::new(reading.source, &selection, host, control)?;
     let job = Job { format: reading.format, listing: &listing, options: reading.options, host, control };
     control.expect(listing.files.len(), listing.files.iter().map(|file| file.size).sum());
     let mut writer = RowWriter {
