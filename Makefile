@@ -23,7 +23,7 @@ build: ## Build the release library
 	@scripts/deps.sh build
 	@scripts/cargo.sh build --release
 
-demo: ## Profile Parquet in a throwaway cluster and print the DDL [FILE=file|folder|glob] [DIALECT=redshift]
+demo: ## Profile Parquet in a throwaway cluster, print the DDL and write target/profiles.html [FILE=file|folder|glob] [DIALECT=redshift]
 	@scripts/deps.sh build server
 	@scripts/cargo.sh build --release
 	@scripts/cluster.sh -c listen_addresses= scripts/demo.sh
@@ -38,7 +38,7 @@ release-sql: ## Record this version's install script in sql/releases [FORCE=1]
 	@scripts/release_sql.sh
 
 test: ## Run the Rust tests, then the SQL tests in a throwaway cluster [PYTEST_ARGS='-k name']
-	@scripts/deps.sh build server python jdbc
+	@scripts/deps.sh build server python jdbc browser
 	@scripts/cargo.sh build --release
 	scripts/cargo.sh test -p schema_profile_core
 	$(VENV)/pytest -m 'not packaging and not server_engine' $(PYTEST_ARGS)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Prints the profile of FILE (a file, a folder or a glob) and its DDL in DIALECT. Runs under cluster.sh.
+# Prints the profile of FILE (a file, a folder or a glob) and its DDL in DIALECT, then writes the report.
+# Runs under cluster.sh.
 source "$(dirname "$0")/common.sh"
 shopt -s nullglob
 shopt -s globstar 2>/dev/null || true
@@ -57,5 +58,18 @@ name=$(basename "$(fixed_part)")
 name=${name%%.*}
 if is_root; then share_with_server; fi
 
-PGCLIENTENCODING=UTF8 "$CLUSTER_BIN/psql" --no-psqlrc --quiet --pset=pager=off --set=ON_ERROR_STOP=1 \
-    --set=source="$source" --set=name="${name:-demo}" --set=dialect="$DIALECT" <"$CHECKOUT/scripts/demo.sql"
+run_sql() { PGCLIENTENCODING=UTF8 "$CLUSTER_BIN/psql" --no-psqlrc --quiet --pset=pager=off --set=ON_ERROR_STOP=1 "$@"; }
+
+run_sql --set=source="$source" --set=name="${name:-demo}" --set=dialect="$DIALECT" <"$CHECKOUT/scripts/demo.sql"
+
+# Each feed is saved a day at a time, from a copy that the server can read.
+cp -R "$CHECKOUT/examples/week" "$CLUSTER_DIR/week"
+chmod -R a+rX "$CLUSTER_DIR/week"
+for file in "$CLUSTER_DIR"/week/*/*.parquet; do
+    run_sql --set=feed="$(basename "${file%/*}")" --set=file="$file" \
+        <<<"SET client_min_messages = error; SELECT save_profile(:'feed', :'file') \\gset"
+done
+mkdir -p "$CHECKOUT/target"
+run_sql --no-align --tuples-only --command='SELECT render_report()' >"$CHECKOUT/target/profiles.html"
+echo
+say "Wrote target/profiles.html, with this profile and a week of drifting files. Open it in a browser."

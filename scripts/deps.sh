@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: deps.sh NEED...    where a need is build, server, python, jdbc, mariadb or linters
+# Usage: deps.sh NEED...    where a need is build, server, python, jdbc, browser, mariadb or linters
 #
 # Installs what is missing on Debian and Ubuntu, as root or through sudo. Elsewhere it names what is missing.
 source "$(dirname "$0")/common.sh"
@@ -90,6 +90,9 @@ find_missing() {
         # The core package has the server without a service.
         PATH=$PATH:/usr/sbin have mariadbd || lacks "MariaDB's server (or set MARIADBD)" mariadb-server-core
         have my_print_defaults || lacks "MariaDB's my_print_defaults" mariadb-client-core
+    fi
+    if needed browser; then
+        have chromium || have chromium-browser || lacks "Chromium, on the PATH" chromium
     fi
     if needed jdbc; then
         javac -version >/dev/null 2>&1 || lacks "a JDK, 17 or later" default-jdk-headless

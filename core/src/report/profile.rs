@@ -87,6 +87,13 @@ impl<'a> ProfilePage<'a> {
         self.details.versions.first().map_or(1, |version| version.number)
     }
 
+    /// A file's path without the folder that the heading shows already.
+    fn beside_source<'f>(&self, file: &'f str) -> &'f str {
+        let source = self.summary.source.as_str();
+        let folders = [source, source.rsplit_once('/').map_or(source, |(folder, _)| folder)];
+        folders.into_iter().find_map(|folder| file.strip_prefix(folder)?.strip_prefix('/')).unwrap_or(file)
+    }
+
     fn has_unknowns(&self) -> bool {
         self.details.profile.columns.iter().any(|column| column.detail.is_none())
     }

@@ -1,0 +1,49 @@
+"""The page for 1,000 profiles of 50 columns: its size, and how soon Chromium can use it."""
+
+import time
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bench.context import Context
+from bench.report import milliseconds, print_table
+from harness.browser import chromium
+
+PROFILES = 1000
+COLUMNS = 50
+MAX_BYTES = 10_000_000
+
+
+def run(context: Context) -> None:
+    profiles, folder = max(1, round(PROFILES * context.scale)), context.cluster.make_folder()
+    with context.new_database() as database:
+        for growth in (0, 8):
+            columns = {f"field_{n}": ["x" * (n + growth + 1) if n % 2 else n] for n in range(COLUMNS)}
+            source = folder / f"{growth}.parquet"
+            pq.write_table(pa.table(columns), source)
+            for number in range(profiles):
+                database.value("SELECT save_profile(%s, %s)", f"feed_{number:04}", source)
+        start = time.perf_counter()
+        html = database.value("SELECT render_report()")
+        render_ms = (time.perf_counter() - start) * 1000
+    if len(html) >= MAX_BYTES:
+        raise SystemExit(f"the page has {len(html):,} bytes")
+    path = folder / "profiles.html"
+    path.write_text(html)
+    shown = html.count('<article class="profile"')
+
+    with chromium() as browser:
+
+        def use(and_open: bool) -> None:
+            with browser.new_page() as page:
+                page.goto(path.as_uri())
+                page.fill("#search", page.locator("#profiles a").last.inner_text())
+                page.get_by_text(f"1 of {shown} profiles match").wait_for()
+                if and_open:
+                    page.click("#profiles a:visible")
+                    page.wait_for_selector(".profile:target h2")
+
+        usable_ms, open_ms = context.median_ms(lambda: use(False))[0], context.median_ms(lambda: use(True))[0]
+    figures = {"profiles": f"{profiles:,}", "left out": f"{profiles - shown:,}", "size": f"{len(html) / 1e6:.1f} MB"}
+    times = {"render_report": render_ms, "usable": usable_ms, "open": open_ms}
+    print_table([figures | {name: milliseconds(value) for name, value in times.items()}])
