@@ -80,18 +80,17 @@ def test_keyboard(show):
 @pytest.mark.parametrize("is_packed", [False, True])
 def test_hostile_names_stay_text(show, db, folder, is_packed):
     if is_packed:
-        # A breaking change puts this profile first, and its width uses up the plain part of the page.
-        for extra in ({"gone": [1]}, {}):
-            path = folder / f"wide{len(extra)}.parquet"
-            pq.write_table(pa.table({f"{n}{'<' * 50}": [1] for n in range(200)} | extra), path)
-            save(db, path, "wide")
+        # So wide that it cannot go in the plain part of the page.
+        columns = {f"{n}{'<' * 50}": [1] for n in range(150)} | {"id": [1], HOSTILE: ["a"]}
+        pq.write_table(pa.table(columns), folder / "<b>wide.parquet")
+        save(db, folder / "<b>wide.parquet", HOSTILE)
     page = show()
     hostile = page.locator(f"#profile-{db.value('SELECT find_profile(%s)', HOSTILE)}")
     assert bool(hostile.get_attribute("data-packed")) == is_packed
     page.get_by_role("link", name=HOSTILE).click()
     expect(hostile.locator("h2")).to_have_text(HOSTILE)
     expect(hostile.locator(".columns tbody th").last).to_have_text(HOSTILE)
-    expect(hostile.locator(".changes code")).to_have_text(HOSTILE)
+    expect(hostile.locator(".changes code").last).to_have_text(HOSTILE)
     assert (page.locator("img, .source b").count(), page.locator("script").count()) == (0, 1)
 
 

@@ -1,9 +1,12 @@
 """The page for 1,000 profiles of 50 columns: its size, and how soon Chromium can use it."""
 
+import statistics
 import time
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from playwright.sync_api import Browser
 
 from bench.context import Context
 from bench.report import milliseconds, print_table
@@ -33,17 +36,21 @@ def run(context: Context) -> None:
     shown = html.count('<article class="profile"')
 
     with chromium() as browser:
-
-        def use(and_open: bool) -> None:
-            with browser.new_page() as page:
-                page.goto(path.as_uri())
-                page.fill("#search", page.locator("#profiles a").last.inner_text())
-                page.get_by_text(f"1 of {shown} profiles match").wait_for()
-                if and_open:
-                    page.click("#profiles a:visible")
-                    page.wait_for_selector(".profile:target h2")
-
-        usable_ms, open_ms = context.median_ms(lambda: use(False))[0], context.median_ms(lambda: use(True))[0]
+        visits = [_visit(browser, path, shown) for _ in range(context.runs)]
+    usable_ms, open_ms = (statistics.median(times) * 1000 for times in zip(*visits, strict=True))
     figures = {"profiles": f"{profiles:,}", "left out": f"{profiles - shown:,}", "size": f"{len(html) / 1e6:.1f} MB"}
     times = {"render_report": render_ms, "usable": usable_ms, "open": open_ms}
     print_table([figures | {name: milliseconds(value) for name, value in times.items()}])
+
+
+def _visit(browser: Browser, path: Path, shown: int) -> tuple[float, float]:
+    """Seconds until a search is answered, and until the last profile is open. Starting the tab is not counted."""
+    with browser.new_page() as page:
+        start = time.perf_counter()
+        page.goto(path.as_uri())
+        page.fill("#search", page.locator("#profiles a").last.inner_text())
+        page.locator("#matches", has_text=f"1 of {shown} profiles match").wait_for()
+        usable = time.perf_counter() - start
+        page.click("#profiles a:visible")
+        page.wait_for_selector(".profile:target h2")
+        return usable, time.perf_counter() - start
