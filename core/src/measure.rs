@@ -54,6 +54,8 @@ pub struct MeasureOptions {
     pub text: TextOptions,
     /// Not an option of the user's: whether to keep what each file holds.
     pub keep_files: bool,
+    /// Nor is this: a folder above the source, below which folders name partitions when rows are read.
+    pub partition_root: Option<String>,
 }
 
 impl Default for MeasureOptions {
@@ -66,6 +68,7 @@ impl Default for MeasureOptions {
             threads: None,
             text: TextOptions::default(),
             keep_files: false,
+            partition_root: None,
         }
     }
 }
@@ -89,6 +92,7 @@ impl MeasureOptions {
             threads: options.positive("threads")?,
             text: TextOptions::read(options, format)?,
             keep_files: false,
+            partition_root: None,
         })
     }
 }

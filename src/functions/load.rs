@@ -92,7 +92,7 @@ fn load_profile(
 fn request(profile: &Profile, recorded: AgentArgs, source: Option<String>, options: &mut Options) -> Result<Request> {
     let recorded_format =
         recorded.file_format.filter(|format| matches!(Format::find(format), Ok((_, Format::Files(_)))));
-    let Some(path) = source.clone().or(recorded.source.filter(|_| recorded_format.is_some())) else {
+    let Some(path) = source.clone().or(recorded.source.clone().filter(|_| recorded_format.is_some())) else {
         return Err(Error::new(Code::NotReady, format!("profile \"{}\" has no recorded files", profile.name))
             .with_hint("Pass a source."));
     };
@@ -102,7 +102,10 @@ fn request(profile: &Profile, recorded: AgentArgs, source: Option<String>, optio
     let replayed = recorded.options.as_deref().map(Options::parse).transpose()?.unwrap_or_default();
     // A time that chose among the recorded files says nothing about others.
     let replayed = replayed.without("strict").without(if source.is_some() { "modified_after" } else { "" });
-    Request::read(path, &format, &mut options.clone().or(replayed))
+    let mut request = Request::read(path, &format, &mut options.clone().or(replayed))?;
+    // One day's folder, loaded alone, keeps the partition values that it has in the profile's source.
+    request.options.partition_root = recorded.source;
+    Ok(request)
 }
 
 fn find_or_create(profile: &Profile, name: &str, options: &RenderOptions, strict: bool) -> Result<(Oid, bool)> {
@@ -134,23 +137,24 @@ fn evolve(
         }
         Ok::<_, Error>(planned)
     };
-    let unlocked = plan()?.value;
-    if unlocked.iter().all(|placement| placement.new_type.is_none()) {
-        return Ok(unlocked);
+    relation::lock(table, pg_sys::RowExclusiveLock);
+    let first = plan()?.value;
+    if first.iter().all(|placement| placement.new_type.is_none()) {
+        return Ok(first);
     }
-    // Another load may be making the same changes.
+    // Another load may be making the same changes. If both kept their weaker locks, each would wait for the other.
     let name = relation::qualified_name(table);
+    relation::unlock(table, pg_sys::RowExclusiveLock);
+    relation::unlock(table, pg_sys::AccessShareLock);
     spi::run_once(&format!("LOCK TABLE {name} IN ACCESS EXCLUSIVE MODE"));
     let placements = heed(plan()?, strict)?;
+    let attributes = relation::attributes(table)?;
     let (actions, changes): (Vec<_>, Vec<_>) = placements
         .iter()
         .filter_map(|placement| {
             let (column, sql_type) = (placement.name.clone(), placement.new_type.clone()?);
             Some(match placement.existing {
-                Some(_) => (
-                    format!("ALTER COLUMN {} TYPE {sql_type}", quote_identifier(&column)),
-                    TableChange::Convert { column, sql_type },
-                ),
+                Some(index) => (widening(&attributes[index], &sql_type), TableChange::Convert { column, sql_type }),
                 None => (
                     format!("ADD COLUMN {} {sql_type}", quote_identifier(&column)),
                     TableChange::Append { column, sql_type },
@@ -163,6 +167,15 @@ fn evolve(
         store::open(call, |store| store.log_changes(table, &changes))?;
     }
     Ok(placements)
+}
+
+/// Files' times without a zone are read as UTC, so those in the table must be too, whatever the session's zone.
+fn widening(column: &relation::Attribute, sql_type: &str) -> String {
+    let name = quote_identifier(&column.name);
+    let gains_zone =
+        matches!(column.type_id, pg_sys::DATEOID | pg_sys::TIMESTAMPOID) && sql_type.starts_with("TIMESTAMPTZ");
+    let using = if gains_zone { format!(" USING {name}::timestamp AT TIME ZONE 'UTC'") } else { String::new() };
+    format!("ALTER COLUMN {name} TYPE {sql_type}{using}")
 }
 
 fn load(table: Oid, profile: &Profile, placements: &[Placement], request: &Request) -> Result<i64> {

@@ -189,14 +189,12 @@ fn render_load(
             let files = if version == history.newest.number { store.known_files(history.id)? } else { Vec::new() };
             Ok((AgentArgs::parse(&store.header(history.id)?.agent_args).source, files))
         })?;
-        if matches!(profile.kind.as_str(), "CSV" | "NDJSON") {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!("cannot render a load of {} files for {}", profile.kind, dialect.name),
-            )
-            .with_hint("These statements load Parquet. In PostgreSQL, load_profile loads any format."));
-        }
-        let source = LoadSource { location: &location, saved_from: saved_from.as_deref(), files: &files };
+        let source = LoadSource {
+            profile_id: history.id,
+            location: &location,
+            saved_from: saved_from.as_deref(),
+            files: &files,
+        };
         heed(render::render_load(&profile, dialect, &source, table_name.as_deref(), &options, &load)?, strict)
     });
     SetOfIterator::new(statements.into_iter().map(Text))

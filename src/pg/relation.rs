@@ -58,6 +58,17 @@ pub fn is_users_type(type_id: Oid) -> bool {
     type_id.to_u32() >= pg_sys::FirstNormalObjectId
 }
 
+pub fn lock(relation: Oid, mode: u32) {
+    // SAFETY: any id can be locked.
+    unsafe { pg_sys::LockRelationOid(relation, mode as i32) }
+}
+
+/// Gives up one hold of a lock that this call took. The transaction's earlier holds stay.
+pub fn unlock(relation: Oid, mode: u32) {
+    // SAFETY: a lock that is not held gives a warning.
+    unsafe { pg_sys::UnlockRelationOid(relation, mode as i32) }
+}
+
 /// The relation stays locked against changes of shape until the transaction ends.
 pub fn attributes(relation: Oid) -> Result<Vec<Attribute>> {
     // SAFETY: the relation is opened under a lock, and closed by `PgRelation` without releasing it.

@@ -8,7 +8,7 @@ const NAME: NameRules = NameRules { forbidden_sequences: &["${"], ..NameRules::u
 
 const SPARK_LOADER: Loader = match spark::DIALECT.load {
     Load::Parquet(loader) => loader,
-    Load::Unsupported(_) => Loader::STANDARD,
+    Load::Call(_) | Load::Unsupported(_) => Loader::STANDARD,
 };
 
 // Each of these raises the table's protocol, so it is set only when it is needed.

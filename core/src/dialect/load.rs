@@ -6,6 +6,8 @@ use crate::model::LogicalType;
 #[expect(clippy::large_enum_variant, reason = "dialects are constants, which cannot hold a Box")]
 pub enum Load {
     Parquet(Loader),
+    /// One call, with `{profile}`, `{table_text}`, `{path}` and `{options_text}`, that reads any format.
+    Call(&'static str),
     /// The target has no statement for it. This names the way instead.
     Unsupported(&'static str),
 }

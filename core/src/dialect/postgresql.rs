@@ -54,7 +54,7 @@ pub const DIALECT: Dialect = Dialect {
         ],
         ..Alter::STANDARD
     },
-    load: Load::Unsupported("Convert the files to CSV for COPY."),
+    load: Load::Call("SELECT load_profile({profile}, {table_text}, {path}, {options_text})"),
     measure: Measure {
         text: "CAST({value} AS TEXT)",
         json: Some("CAST(to_jsonb({value}) AS TEXT)"),

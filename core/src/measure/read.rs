@@ -86,7 +86,11 @@ pub fn read_files(
         has_cut_digits: false,
     };
     for (index, file) in listing.files.iter().enumerate() {
-        writer.begin_file(&file.path, if reading.options.partitions { file.relative_path() } else { "" });
+        let root = reading.options.partition_root.as_deref();
+        let below_root = root.and_then(|root| file.path.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/'));
+        let relative_path = below_root.filter(|path| path.len() > file.relative_path().len());
+        let relative_path = relative_path.unwrap_or(file.relative_path());
+        writer.begin_file(&file.path, if reading.options.partitions { relative_path } else { "" });
         match reading.format {
             FileFormat::Parquet => parquet::read(&job, index, &mut writer)?,
             FileFormat::Csv => text::read::csv(&job, index, &mut writer)?,

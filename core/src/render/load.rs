@@ -1,6 +1,7 @@
 //! The statements that load Parquet files into the rendered table.
 
 mod batches;
+mod call;
 mod options;
 mod place;
 mod shape;
@@ -24,6 +25,7 @@ use crate::model::{Column, Profile};
 
 /// Where the files are for the target, and what the profile's last save found in them.
 pub struct LoadSource<'a> {
+    pub profile_id: i64,
     pub location: &'a str,
     /// The source of that save.
     pub saved_from: Option<&'a str>,
@@ -60,6 +62,12 @@ pub fn render_load(
     load: &LoadOptions,
 ) -> Result<Warned<Vec<String>>> {
     let loader = match &dialect.load {
+        Load::Call(template) => return call::render(template, profile, dialect, source, table_name, options, load),
+        _ if matches!(profile.kind.as_str(), "CSV" | "NDJSON") => {
+            let message = format!("cannot render a load of {} files for {}", profile.kind, dialect.name);
+            return Err(Error::new(Code::Unsupported, message)
+                .with_hint("These statements load Parquet. In PostgreSQL, load_profile loads any format."));
+        }
         Load::Parquet(loader) => loader,
         Load::Unsupported(way) => {
             let message = format!("{} has no statement that loads Parquet files", dialect.name);

@@ -11,6 +11,8 @@ pub struct LoadOptions {
     pub(super) credential: Option<String>,
     /// The caller knows that the load may cover no more than the files of the last save.
     pub(super) saved_files_only: bool,
+    /// All the options, for a load that passes them on.
+    pub(super) given: Options,
 }
 
 impl LoadOptions {
@@ -20,7 +22,7 @@ impl LoadOptions {
             Load::Parquet(Loader { credential: Some(rule), .. }) => options.text(rule.option)?,
             _ => None,
         };
-        Ok(Self { credential, saved_files_only: options.flag("saved_files_only", false)? })
+        Ok(Self { credential, saved_files_only: options.flag("saved_files_only", false)?, given: options.clone() })
     }
 
     pub(super) fn credential(&self, dialect: &Dialect, loader: &Loader, warnings: &mut Vec<Error>) -> String {
@@ -51,14 +53,7 @@ impl LoadOptions {
         location: &str,
         warnings: &mut Vec<Error>,
     ) -> Result<&'a Form> {
-        if location.trim().is_empty() {
-            return Err(Error::invalid("location must not be empty")
-                .with_hint("Give the folder or file as the target knows it."));
-        }
-        if has_secret(location) {
-            return Err(Error::invalid("location must not hold a password, key or signature")
-                .with_hint("Name a role, stage, integration or connection in the options instead."));
-        }
+        ensure_usable(location)?;
         let suits = |form: &&Form| {
             form.prefixes
                 .iter()
@@ -73,6 +68,19 @@ impl LoadOptions {
             &loader.forms[0]
         }))
     }
+}
+
+pub(super) fn ensure_usable(location: &str) -> Result<()> {
+    if location.trim().is_empty() {
+        return Err(
+            Error::invalid("location must not be empty").with_hint("Give the folder or file as the target knows it.")
+        );
+    }
+    if has_secret(location) {
+        return Err(Error::invalid("location must not hold a password, key or signature")
+            .with_hint("Name a role, stage, integration or connection in the options instead."));
+    }
+    Ok(())
 }
 
 fn has_secret(location: &str) -> bool {
