@@ -2,6 +2,7 @@
 
 import os
 import random
+import time
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -105,19 +106,21 @@ def test_remembered_files_are_neither_read_nor_rewritten(db, folder):
     assert "rescan" not in db.value("SELECT agent_arg_data FROM t_sql_profile_table")
 
 
-def test_a_young_file_is_not_remembered(db, folder):
-    os.utime(write(folder / "a.parquet", {"v": ["abc"]}), (2**32, 2**32))
-    write(folder / "b.parquet", {"v": ["abc"]})
+def test_a_file_whose_time_proves_nothing_is_not_remembered(db, folder):
+    for name, second in (("a", 2**32), ("b", int(time.time()) + 1)):
+        os.utime(write(folder / f"{name}.parquet", {"v": ["abc"]}), (second, second))
+    write(folder / "c.parquet", {"v": ["abc"]})
     save(db, folder)
-    assert db.column("SELECT figures FROM t_sql_profile_file") == [None, None]
+    assert db.column("SELECT figures IS NOT NULL FROM t_sql_profile_file ORDER BY path") == [False, False, True]
     assert db.value("SELECT summary FROM t_sql_profile_state") is None
 
 
-def test_a_change_that_keeps_size_and_time_is_noticed(db, folder):
-    for text, length in (("v\n" + "x\n" * 20, 16), ("v\n" + "x" * 39 + "\n", 64)):
+def test_a_change_that_keeps_size_and_time_takes_a_rescan(db, folder):
+    short, long = "v\n" + "x\n" * 20, "v\n" + "x" * 39 + "\n"
+    for text, rescan, length in ((short, False, 16), (long, False, 16), (long, True, 64)):
         (folder / "a.csv").write_text(text)
         age(folder / "a.csv")
-        db.execute("SELECT save_profile('t', %s, 'csv', %s)", folder, {"header": True})
+        db.execute("SELECT save_profile('t', %s, 'csv', %s)", folder, {"header": True, "rescan": rescan})
         assert longest(db) == length
 
 

@@ -1,17 +1,11 @@
 """`refresh_profile` on the unchanged daily set, beside measuring it anew."""
 
-import time
-
 from bench.context import THREADS, Context
 from bench.report import milliseconds, print_table
-
-# Younger files are not remembered.
-SETTLING_SECONDS = 2.1
 
 
 def run(context: Context) -> None:
     folder, options = context.data_set("daily"), {"threads": THREADS}
-    time.sleep(SETTLING_SECONDS)
     with context.new_database() as database:
         profile_id = database.value("SELECT save_profile('daily', %s)", folder)
         refresh = "SELECT refresh_profile(%s, %s)"

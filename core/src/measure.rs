@@ -177,10 +177,13 @@ fn measure(
     host: &Host,
     control: &Control,
 ) -> Result<Warned<Measurement>> {
-    let stamper = Stamper::new(source, format, options);
+    let mut stamper = Stamper::new(source, format, options);
     let selection = Selection { endings: format.endings(), modified_after: options.modified_after };
     let listing = Listing::new(source, &selection, host, control)?;
     let job = Job { format, listing: &listing, options, host, control };
+    if options.keep_files {
+        stamper.let_settle(&listing.files);
+    }
     let recall = |file: usize| known.get(&stamper.stamp(&listing.files[file]));
 
     // Each file is measured in its own types. Only a column that then prints differently in the merged

@@ -13,8 +13,10 @@ use crate::error::{Error, Warned};
 use crate::model::{Column, LogicalType};
 use crate::source::SourceFile;
 
-/// The coarsest clock of a file system. A file younger than this can change again and keep its time.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
+/// A file younger than a tick of its file system's clock can change again and keep its time. In nanoseconds:
+/// a tick of the kernel's, and one of the coarsest among those that count whole seconds.
+const FINE_TICK: i128 = 20_000_000;
+const COARSE_TICK: i128 = 2_000_000_000;
 
 /// What reading a file found, beside its layout.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -57,21 +59,20 @@ impl Summary {
     }
 }
 
-/// Tells one state of a file, read in one way, from every other. Make it before the files are listed.
+/// Tells one state of a file, read in one way, from every other.
 pub(super) struct Stamper {
     reading: i64,
-    /// Nanoseconds since 1970.
-    settled_before: i128,
+    /// When reading began, in nanoseconds since 1970.
+    read_at: i128,
 }
 
 impl Stamper {
     pub fn new(source: &str, format: FileFormat, options: &MeasureOptions) -> Self {
         let options = MeasureOptions { threads: None, modified_after: None, keep_files: true, ..options.clone() };
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         Self {
             // Another release may measure differently.
             reading: digest(&(env!("CARGO_PKG_VERSION"), source, format!("{format:?} {options:?}"))),
-            settled_before: now.saturating_sub(CLOCK_TICK).as_nanos() as i128,
+            read_at: now(),
         }
     }
 
@@ -83,9 +84,24 @@ impl Stamper {
         digest(&(self.reading, files))
     }
 
-    pub fn is_settled(&self, file: &SourceFile) -> bool {
-        file.modified < self.settled_before
+    /// Waits out a fine tick, so that a file that has only just been written can be remembered too.
+    pub fn let_settle(&mut self, files: &[SourceFile]) {
+        let started = now();
+        if files.iter().any(|file| (0..FINE_TICK).contains(&(started - file.modified))) {
+            std::thread::sleep(Duration::from_nanos(FINE_TICK as u64));
+        }
+        self.read_at = now();
     }
+
+    pub fn is_settled(&self, file: &SourceFile) -> bool {
+        let tick = if file.modified % 1_000_000_000 == 0 { COARSE_TICK } else { FINE_TICK };
+        // An ETag tells versions apart without a clock.
+        file.etag.is_some() || file.modified + tick <= self.read_at
+    }
+}
+
+fn now() -> i128 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i128
 }
 
 /// The same in every process of one build. Where builds differ, files are only read once more.

@@ -87,8 +87,7 @@ fn describe(path: &Path, below: usize, metadata: &Metadata) -> Result<SourceFile
         below,
         size: metadata.len(),
         modified: i128::from(metadata.mtime()) * 1_000_000_000 + i128::from(metadata.mtime_nsec()),
-        // Copying tools put the modification time back, but cannot do so with this one.
-        etag: Some(format!("{}.{:09}", metadata.ctime(), metadata.ctime_nsec())),
+        etag: None,
         exact_path: path.to_str().is_none().then(|| path.to_owned()),
     })
 }
