@@ -51,7 +51,6 @@ def write_any(choice: random.Random, file: Path, file_format: str) -> None:
         title = choice.choice(["", "Daily report\n"])  # Gives a warning about this file alone.
         file.parent.mkdir(exist_ok=True)
         file.write_text(title + text, encoding=choice.choice(["utf-8", "cp1252"]))
-    age(file)
 
 
 @pytest.mark.parametrize("file_format", ["parquet", "csv"])
