@@ -21,6 +21,8 @@ pub struct Receiver {
     function: pg_sys::FmgrInfo,
     parameter: Oid,
     modifier: i32,
+    /// The base type, if its input function rounds to a modifier.
+    rounding: Option<Oid>,
     /// Receive functions may write one byte past their field.
     scratch: Vec<u8>,
 }
@@ -50,6 +52,14 @@ fn wire(type_id: Oid, mut modifier: i32) -> Result<Wire> {
         pg_sys::TIMESTAMPOID | pg_sys::TIMESTAMPTZOID => Wire::Timestamp(digits),
         pg_sys::UUIDOID => Wire::Uuid,
         pg_sys::JSONOID | pg_sys::JSONBOID => Wire::Json { is_binary: base == pg_sys::JSONBOID },
+        pg_sys::MONEYOID | pg_sys::CHAROID => {
+            return Err(Error::new(
+                Code::Unsupported,
+                format!("cannot convert values to type {}", type_name(type_id, -1)),
+            )
+            .with_detail("Its input cuts or rounds values without an error.")
+            .with_hint("Read the column as numeric or text, and cast it."));
+        }
         _ if is_enum => Wire::Text(None),
         _ if element == Oid::INVALID => Wire::Input,
         _ => match wire(element, modifier)? {
@@ -79,7 +89,11 @@ impl Receiver {
         }
         let is_plain = !is_users_type(type_id) && type_id != pg_sys::NAMEOID;
         let may_refuse = !is_plain || matches!(wire, Wire::Input | Wire::Json { .. } | Wire::Array { .. });
-        Ok(Self { wire, may_refuse, type_id, function, parameter, modifier, scratch: Vec::new() })
+        let mut base_modifier = modifier;
+        // SAFETY: a cache look-up by id.
+        let base = unsafe { pg_sys::getBaseTypeAndTypmod(type_id, &mut base_modifier) };
+        let rounding = (base_modifier >= 0 && matches!(base, pg_sys::INTERVALOID | pg_sys::TIMETZOID)).then_some(base);
+        Ok(Self { wire, may_refuse, type_id, function, parameter, modifier, rounding, scratch: Vec::new() })
     }
 
     /// NULL passes through the type too, since a domain may forbid it. Needs `Utf8Client`.
@@ -89,7 +103,12 @@ impl Receiver {
             if self.wire == Wire::Input {
                 let text = field.map(|bytes| to_server_cstring(&String::from_utf8_lossy(bytes)));
                 let text = text.as_ref().map_or(std::ptr::null(), |text| text.as_ptr());
-                pg_sys::InputFunctionCall(&mut self.function, text.cast_mut(), self.parameter, self.modifier)
+                let value =
+                    pg_sys::InputFunctionCall(&mut self.function, text.cast_mut(), self.parameter, self.modifier);
+                if let Some(base) = self.rounding.filter(|_| field.is_some()) {
+                    ensure_unrounded(value, base, text.cast_mut());
+                }
+                value
             } else {
                 self.scratch.clear();
                 self.scratch.extend_from_slice(field.unwrap_or_default());
@@ -137,6 +156,26 @@ impl Receiver {
             pg_sys::getTypeOutputInfo(self.type_id, &mut output, &mut is_varlena);
             Some(from_server(std::ffi::CStr::from_ptr(pg_sys::OidOutputFunctionCall(output, value)).to_bytes()))
         }
+    }
+}
+
+/// Raises an error as an input function does, so that callers can name its place.
+///
+/// # Safety
+/// `value` is of type `base`, which has a fixed length and is passed by reference, and `text` is a C string.
+unsafe fn ensure_unrounded(value: Datum, base: Oid, text: *mut c_char) {
+    let (mut input, mut parameter) = (Oid::INVALID, Oid::INVALID);
+    // SAFETY: both values are of that type.
+    let is_kept = unsafe {
+        pg_sys::getTypeInputInfo(base, &mut input, &mut parameter);
+        let bytes =
+            |value: Datum| std::slice::from_raw_parts(value.cast_mut_ptr::<u8>(), pg_sys::get_typlen(base) as usize);
+        bytes(value) == bytes(pg_sys::OidInputFunctionCall(input, text, parameter, -1))
+    };
+    if !is_kept {
+        super::report::boundary(|| {
+            Err(Error::new(Code::OutOfRange, "it would be rounded").with_hint("Declare the type without its modifier."))
+        })
     }
 }
 

@@ -18,7 +18,7 @@ pub fn boundary<T>(body: impl FnOnce() -> Result<T>) -> T {
 pub fn naming_place<T>(work: impl FnOnce() -> T, place: impl Fn() -> Option<String>) -> T {
     let place = AssertUnwindSafe(place);
     let restate = |caught: CaughtError| {
-        let CaughtError::PostgresError(cause) = &caught else { caught.rethrow() };
+        let (CaughtError::PostgresError(cause) | CaughtError::ErrorReport(cause)) = &caught else { caught.rethrow() };
         let place = (*place)().filter(|_| cause.sql_error_code() != PgSqlErrorCode::ERRCODE_QUERY_CANCELED);
         let mut error = Error::invalid(
             place.map_or_else(|| cause.message().to_owned(), |place| format!("{place}: {}", cause.message())),

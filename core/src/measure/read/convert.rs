@@ -277,7 +277,7 @@ fn integer(value: Scalar) -> Fit<i128> {
 }
 
 /// The float that gives the exact number back when it is printed to as many digits.
-fn nearest<F: std::str::FromStr + std::fmt::LowerExp>(value: Scalar) -> Fit<F> {
+fn nearest<F: std::str::FromStr + std::fmt::LowerExp + zmij::Float + Copy>(value: Scalar) -> Fit<F> {
     if !matches!(value, Scalar::Exact { .. } | Scalar::WideExact { .. }) {
         return wrong_kind();
     }
@@ -285,10 +285,13 @@ fn nearest<F: std::str::FromStr + std::fmt::LowerExp>(value: Scalar) -> Fit<F> {
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
     let significant = digits.trim_matches('0');
     let float: F = text.parse().or_else(|_| out_of_range())?;
-    let printed: String = format!("{float:.*e}", significant.len().saturating_sub(1))
-        .chars()
-        .take_while(|c| *c != 'e')
-        .filter(char::is_ascii_digit)
-        .collect();
-    if significant.is_empty() || printed == significant { Ok(float) } else { rounded() }
+    let agrees = |printed: &str| {
+        let digits: String = printed.chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).collect();
+        digits.trim_matches('0') == significant
+    };
+    // At a power of two, the shortest digits that identify a float need not be the nearest ones.
+    let is_kept = significant.is_empty()
+        || agrees(zmij::Buffer::new().format(float))
+        || agrees(&format!("{float:.*e}", significant.len() - 1));
+    if is_kept { Ok(float) } else { rounded() }
 }

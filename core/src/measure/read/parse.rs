@@ -44,6 +44,12 @@ pub(super) fn with_value(
             return consume((!stamp.is_zoned).then_some(Scalar::Time { seconds: stamp.seconds, nanos: stamp.nanos }));
         }
         Wire::Date | Wire::Timestamp(_) => text,
+        // An exact zero has no sign.
+        Wire::Real | Wire::Double
+            if text.starts_with("-0") && !text.contains(['e', 'E']) && text.parse() == Ok(0.0) =>
+        {
+            return consume(Some(Scalar::Double(-0.0)));
+        }
         // What keeps a column from being taken for numbers is no obstacle once it is declared to be.
         _ if text.starts_with(['+', '0']) || text.starts_with("-0") || text.contains(['e', 'E']) => {
             spelled_out = plain_number(text);
