@@ -10,12 +10,15 @@ use schema_profile_core::render::KnownFile;
 use super::{Store, encoding};
 use crate::pg::datum::{self, Text};
 
+/// Size, modification time and ETag.
+type StoredFile = (Option<i64>, Option<i64>, Option<String>);
+
 impl Store<'_> {
     /// Writes only the rows that differ.
     pub(super) fn write_files(&self, id: i64, files: &[FileRecord]) {
         let mut layouts = HashMap::new();
         let stored = self.run("read_figures", &[id.into()]);
-        let mut outdated: HashMap<i64, (Option<i64>, Option<i64>, Option<String>)> =
+        let mut outdated: HashMap<i64, StoredFile> =
             stored.iter().filter_map(|row| Some((row.get(0)?, (row.get(1), row.get(2), row.text(3))))).collect();
         let mut fresh = Vec::new();
         for record in files {

@@ -317,6 +317,16 @@ impl std::fmt::Display for Scalar<'_> {
     }
 }
 
+/// Whether a float is written with these digits, given without the zeros around them.
+pub fn prints_as<F: std::fmt::LowerExp + zmij::Float + Copy>(float: F, significant: &str) -> bool {
+    let agrees = |printed: &str| {
+        let digits: String = printed.chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).collect();
+        digits.trim_matches('0') == significant
+    };
+    // At a power of two, the shortest digits that identify a float need not be the nearest ones.
+    agrees(zmij::Buffer::new().format(float)) || agrees(&format!("{float:.*e}", significant.len().saturating_sub(1)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::Scalar::{self, *};

@@ -7,7 +7,7 @@ use crate::error::{Code, excerpt};
 use crate::measure::text::values::Style;
 use crate::model::LogicalType;
 use crate::model::calendar::{SECONDS_PER_DAY, day_number};
-use crate::model::scalar::{Scalar, count_chars};
+use crate::model::scalar::{Scalar, count_chars, prints_as};
 
 /// PostgreSQL counts from here, and knows the days from `FIRST_DAY` up to the two ends.
 const EPOCH_DAY: i64 = day_number(2000, 1, 1);
@@ -285,13 +285,5 @@ fn nearest<F: std::str::FromStr + std::fmt::LowerExp + zmij::Float + Copy>(value
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
     let significant = digits.trim_matches('0');
     let float: F = text.parse().or_else(|_| out_of_range())?;
-    let agrees = |printed: &str| {
-        let digits: String = printed.chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).collect();
-        digits.trim_matches('0') == significant
-    };
-    // At a power of two, the shortest digits that identify a float need not be the nearest ones.
-    let is_kept = significant.is_empty()
-        || agrees(zmij::Buffer::new().format(float))
-        || agrees(&format!("{float:.*e}", significant.len() - 1));
-    if is_kept { Ok(float) } else { rounded() }
+    if significant.is_empty() || prints_as(float, significant) { Ok(float) } else { rounded() }
 }

@@ -1,6 +1,7 @@
 //! Numbers as people write them.
 
 use crate::model::MAX_DECIMAL_PRECISION;
+use crate::model::scalar::prints_as;
 
 /// A number's digits, without the marks between them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,9 +97,6 @@ impl<'a> Number<'a> {
         }
         let significant = String::from_utf8_lossy(&self.digits().collect::<Vec<_>>()).trim_matches('0').to_owned();
         let double = self.to_double().abs();
-        let printed = format!("{double:.*e}", significant.len().saturating_sub(1));
-        significant.is_empty()
-            || (double.is_finite()
-                && printed.split('e').next().is_some_and(|digits| digits.replace('.', "") == significant))
+        significant.is_empty() || (double.is_finite() && prints_as(double, &significant))
     }
 }
