@@ -10,7 +10,7 @@ use schema_profile_core::render::KnownFile;
 use super::{Store, encoding};
 use crate::pg::datum::{self, Text};
 
-/// Size, modification time and ETag.
+/// Layout, row count and figures.
 type StoredFile = (Option<i64>, Option<i64>, Option<String>);
 
 impl Store<'_> {
