@@ -64,4 +64,6 @@ def test_a_users_trigger_keeps_the_callers_path(old_db, folder, setup):
     flow.adopt(old_db, setup)
     assert trail_of_two(lambda: flow.save(old_db, "new", ["eltm_txid"])) == expected
     if setup:
-        assert trail_of_two(lambda: save(old_db, write(folder, a=[1]))) == expected
+        values = iter(["short", "a value that is a good deal longer"])
+        assert trail_of_two(lambda: save(old_db, write(folder, a=[next(values)]))) == expected
+        assert trail_of_two(lambda: save(old_db, folder)) == ["UPDATE header"] * 2

@@ -111,6 +111,10 @@ BEGIN
             EXECUTE format('CREATE TABLE %s.%I (%s, %s)', home, wanted.name, wanted.definition, audit_columns);
             relation := format('%s.%I', home, wanted.name);
             EXECUTE format('COMMENT ON TABLE %s IS %L', relation, wanted.purpose);
+            IF wanted.name = 't_sql_profile_change_log' THEN
+                EXECUTE format('COMMENT ON SEQUENCE %s IS %L', pg_get_serial_sequence(relation::text, 'change_id'),
+                               'Numbers the applied change lists.');
+            END IF;
         END IF;
         IF wanted.is_side THEN
             PERFORM @extschema@._profile_share_table(relation, (home || '.t_sql_profile_column')::regclass);

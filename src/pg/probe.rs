@@ -10,6 +10,10 @@ use pgrx::pg_sys::{self, HeapTuple, Oid, Relation};
 
 /// Locks the row whose `key` column is `id`, as `FOR NO KEY UPDATE` does, unless someone else holds it.
 pub fn lock_row(table: Oid, key: &CStr, id: i64) -> Option<()> {
+    // SAFETY: a plain global, which is also set on a standby. The statement raises the proper error.
+    if unsafe { pg_sys::XactReadOnly } {
+        return None;
+    }
     let lock = |relation: Relation, row: HeapTuple| {
         let (mut locked, mut buffer, mut failure) =
             (pg_sys::HeapTupleData::default(), 0, pg_sys::TM_FailureData::default());
