@@ -17,9 +17,9 @@ use crate::options::Options;
 use profile::ProfilePage;
 
 /// The page stays under 10 MB, which most mail servers take.
-const MAX_PAGE_BYTES: usize = 9_500_000;
+const MAX_PAGE_BYTES: usize = 9_700_000;
 /// Up to here, profiles are plain HTML. Later ones are compressed, and the browser unpacks one when it is opened.
-const MAX_PLAIN_BYTES: usize = 1_000_000;
+const MAX_PLAIN_BYTES: usize = 500_000;
 /// What the list spends on a profile, beside its texts.
 const ROW_BYTES: usize = 400;
 pub const MAX_VERSIONS: i32 = 30;
