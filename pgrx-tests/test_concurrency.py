@@ -79,3 +79,37 @@ def test_writers_leave_one_profile_and_each_order_once(cluster, old_db, folder, 
         elif in_autocommit not in ways:
             # Only calls in transactions of their own can interleave two writers' columns.
             assert flow.names(old_db, profile_id) in map(columns_of, range(WRITERS))
+
+
+@pytest.mark.parametrize("between", ["nothing", "another writer", "rollback", "savepoint", "vacuum", "drop"])
+def test_an_add_notices_what_happened_since_the_last(cluster, db, between):
+    profile_id = flow.save(db, "t", ["a", "b", "c", "eltm_txid"])
+
+    def add(through, order, name):
+        call = "SELECT add_t_sql_profile_column(%s, %s, %s, %s, '', 16, 0)"
+        through.execute(call, profile_id, order, flow.base64(name), flow.base64("-5|BIGINT"))
+
+    db.execute("SELECT clear_t_sql_profile_columns(%s)", profile_id)
+    add(db, 1, "a")
+    add(db, 2, "b")
+    with cluster.connect(db.name) as other:
+        if between == "another writer":
+            add(other, 3, "theirs")
+        elif between == "rollback":
+            with db.connection.transaction(force_rollback=True):
+                add(db, 3, "undone")
+        elif between == "savepoint":
+            with db.connection.transaction(), db.connection.transaction(force_rollback=True):
+                add(db, 3, "undone")
+        elif between == "vacuum":
+            other.execute("VACUUM FULL t_sql_profile_table")
+        elif between == "drop":
+            other.execute("SELECT drop_profile(%s)", profile_id)
+            other.execute("VACUUM t_sql_profile_table")
+            with pytest.raises(psycopg.errors.UndefinedObject):
+                add(db, 3, "c")
+            return
+    add(db, 3, "c")
+    add(db, 4, "eltm_txid")
+    assert flow.names(db, profile_id) == ("a", "b", "c", "eltm_txid")
+    assert db.value("SELECT count(*) FROM v_sql_profile_drift") == 0
