@@ -1,87 +1,41 @@
-//! Look-ups straight through an index or the heap. With each call in its own transaction, the engine's `add_` has
+//! Two look-ups straight through an index. With each call in its own transaction, the engine's `add_` has
 //! to lock a header and look for a row to replace, and as statements these would cost more than its insert.
 //!
-//! Each gives `None` or false for anything out of the ordinary, and the caller then uses a statement. Privileges are
+//! Each gives `None` for anything out of the ordinary, and the caller then uses a statement. Privileges are
 //! the caller's to check.
 
 use std::ffi::CStr;
 
 use pgrx::pg_sys::{self, HeapTuple, Oid, Relation};
 
-/// Where a row was when it was locked.
-#[derive(Clone, Copy)]
-pub struct Place(Oid, pg_sys::ItemPointerData);
-
 /// Locks the row whose `key` column is `id`, as `FOR NO KEY UPDATE` does, unless someone else holds it.
-pub fn lock_row(table: Oid, key: &CStr, id: i64) -> Option<Place> {
-    // SAFETY: the relation is an open heap, and `row` one of its tuples.
-    let lock = |relation: Relation, row: HeapTuple| unsafe {
-        lock_tuple(relation, (*row).t_self).then(|| Place(table, (*row).t_self))
+pub fn lock_row(table: Oid, key: &CStr, id: i64) -> Option<()> {
+    // SAFETY: a plain global, which is also set on a standby. The statement raises the proper error.
+    if unsafe { pg_sys::XactReadOnly } {
+        return None;
+    }
+    let lock = |relation: Relation, row: HeapTuple| {
+        let (mut locked, mut buffer, mut failure) =
+            (pg_sys::HeapTupleData::default(), 0, pg_sys::TM_FailureData::default());
+        // SAFETY: the relation is an open heap, and `row` one of its tuples. The buffer comes back pinned.
+        unsafe {
+            locked.t_self = (*row).t_self;
+            let (mode, wait) = (pg_sys::LockTupleMode::LockTupleNoKeyExclusive, pg_sys::LockWaitPolicy::LockWaitSkip);
+            let result = pg_sys::heap_lock_tuple(
+                relation,
+                &mut locked,
+                pg_sys::GetCurrentCommandId(true),
+                mode,
+                wait,
+                true,
+                &mut buffer,
+                &mut failure,
+            );
+            pg_sys::ReleaseBuffer(buffer);
+            (result == pg_sys::TM_Result::TM_Ok).then_some(())
+        }
     };
     with_last_row(table, pg_sys::RowShareLock, key, id, None, lock)
-}
-
-/// Locks the row again. True only if `locker` committed, and nobody has locked or changed the row since.
-pub fn relock_untouched(table: Oid, Place(known, place): Place, locker: pg_sys::TransactionId) -> bool {
-    // SAFETY: the block is checked to exist, and the tuple's header is read under the buffer's lock.
-    unsafe {
-        let relation = pg_sys::table_open(table, pg_sys::RowShareLock as i32);
-        let block = u32::from(place.ip_blkid.bi_hi) << 16 | u32::from(place.ip_blkid.bi_lo);
-        let mut is_locked = false;
-        if table == known
-            && is_ordinary(relation)
-            && block < pg_sys::RelationGetNumberOfBlocksInFork(relation, pg_sys::ForkNumber::MAIN_FORKNUM)
-        {
-            let (mut row, mut buffer) = (pg_sys::HeapTupleData { t_self: place, ..Default::default() }, 0);
-            let snapshot = pg_sys::GetTransactionSnapshot();
-            let ended_before = (*snapshot).snapXactCompletionCount;
-            if pg_sys::heap_fetch(relation, snapshot, &mut row, &mut buffer, false) {
-                pg_sys::LockBuffer(buffer, pg_sys::BUFFER_LOCK_SHARE as i32);
-                let kind =
-                    u32::from((*row.t_data).t_infomask) & (pg_sys::HEAP_XMAX_LOCK_ONLY | pg_sys::HEAP_XMAX_IS_MULTI);
-                let is_ours = kind == pg_sys::HEAP_XMAX_LOCK_ONLY && (*row.t_data).t_choice.t_heap.t_xmax == locker;
-                pg_sys::LockBuffer(buffer, pg_sys::BUFFER_LOCK_UNLOCK as i32);
-                // A writer that came between the look and the lock either holds the row still, or has ended.
-                is_locked = is_ours
-                    && pg_sys::TransactionIdDidCommit(locker)
-                    && lock_tuple(relation, place)
-                    && (*pg_sys::GetTransactionSnapshot()).snapXactCompletionCount == ended_before;
-                pg_sys::ReleaseBuffer(buffer);
-            }
-        }
-        pg_sys::table_close(relation, pg_sys::NoLock as i32);
-        is_locked
-    }
-}
-
-/// # Safety
-/// `relation` is an open heap, and `place` that of a tuple whose page is pinned.
-unsafe fn lock_tuple(relation: Relation, place: pg_sys::ItemPointerData) -> bool {
-    let (mut row, mut buffer, mut failure) =
-        (pg_sys::HeapTupleData { t_self: place, ..Default::default() }, 0, pg_sys::TM_FailureData::default());
-    let (mode, wait) = (pg_sys::LockTupleMode::LockTupleNoKeyExclusive, pg_sys::LockWaitPolicy::LockWaitSkip);
-    // SAFETY: the buffer comes back pinned.
-    unsafe {
-        let command = pg_sys::GetCurrentCommandId(true);
-        let result = pg_sys::heap_lock_tuple(relation, &mut row, command, mode, wait, true, &mut buffer, &mut failure);
-        pg_sys::ReleaseBuffer(buffer);
-        result == pg_sys::TM_Result::TM_Ok
-    }
-}
-
-/// Also false where the transaction is read-only, as on a standby, so that the statement raises the proper error.
-///
-/// # Safety
-/// `relation` is open.
-unsafe fn is_ordinary(relation: Relation) -> bool {
-    // SAFETY: an open relation has its catalog row; the rest are plain globals.
-    unsafe {
-        let class = &*(*relation).rd_rel;
-        class.relam == pg_sys::HEAP_TABLE_AM_OID
-            && class.relkind as u8 == pg_sys::RELKIND_RELATION
-            && !(class.relrowsecurity || class.relhassubclass || pg_sys::XactReadOnly)
-            && pg_sys::XactIsoLevel == pg_sys::XACT_READ_COMMITTED as i32
-    }
 }
 
 /// The greatest `column` among the rows whose `key` column is `id`.
@@ -112,6 +66,11 @@ fn with_last_row<T>(
     unsafe {
         pg_sys::CommandCounterIncrement();
         let relation = pg_sys::table_open(table, lock as i32);
+        let class = &*(*relation).rd_rel;
+        let is_ordinary = class.relam == pg_sys::HEAP_TABLE_AM_OID
+            && class.relkind as u8 == pg_sys::RELKIND_RELATION
+            && !(class.relrowsecurity || class.relhassubclass)
+            && pg_sys::XactIsoLevel == pg_sys::XACT_READ_COMMITTED as i32;
         let columns: Vec<_> =
             [key].into_iter().chain(then_by).map(|name| pg_sys::get_attnum(table, name.as_ptr())).collect();
         let equality = match pg_sys::get_atttype(table, columns[0]) {
@@ -119,7 +78,7 @@ fn with_last_row<T>(
             pg_sys::INT8OID => Some(pg_sys::F_INT8EQ),
             _ => None,
         };
-        let found = equality.filter(|_| is_ordinary(relation)).and_then(|equality| {
+        let found = equality.filter(|_| is_ordinary).and_then(|equality| {
             let index = open_index(relation, &columns)?;
             let mut scan_key = pg_sys::ScanKeyData::default();
             pg_sys::ScanKeyInit(

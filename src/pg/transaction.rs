@@ -21,12 +21,6 @@ pub fn now() -> Moment {
     }
 }
 
-/// The id of the innermost transaction, which is invalid until that writes.
-pub fn writer() -> pg_sys::TransactionId {
-    // SAFETY: reads the backend's transaction state.
-    unsafe { pg_sys::GetCurrentTransactionIdIfAny() }
-}
-
 /// Runs `step` in a subtransaction. If it fails, all of it is undone and the message is returned.
 /// A cancel is not a failure of the step, and goes on to the caller.
 pub fn attempt<T>(step: impl FnOnce() -> Result<T>) -> std::result::Result<T, String> {

@@ -16,8 +16,6 @@ use crate::pg::{catalog, probe, report};
 #[derive(Clone, Copy)]
 struct Held {
     moment: Moment,
-    writer: pg_sys::TransactionId,
-    header: Option<probe::Place>,
     profile_id: i64,
     greatest_order: Option<i64>,
     /// History knows that a rewrite is under way, or cannot be told.
@@ -44,8 +42,6 @@ impl Store<'_> {
         }
         HELD.set(exists.then(|| Held {
             moment: transaction::now(),
-            writer: transaction::writer(),
-            header: None,
             profile_id: id,
             greatest_order: None,
             is_open: true,
@@ -91,7 +87,6 @@ impl Store<'_> {
         }
         HELD.set(Some(Held {
             moment: transaction::now(),
-            writer: transaction::writer(),
             greatest_order: held.greatest_order.max(Some(row.order)),
             is_open: !is_last,
             fingerprint,
@@ -102,18 +97,7 @@ impl Store<'_> {
 
     /// `earlier` is what this connection knew of the profile in an earlier transaction.
     fn take_hold(&self, id: i64, order: i64, earlier: Option<Held>) -> Result<Held> {
-        // Every other writer would have locked the header.
-        let may_lock = self.may_lock();
-        let is_untouched = |earlier: &Held| {
-            may_lock
-                && earlier.is_open
-                && earlier.header.is_some_and(|place| probe::relock_untouched(self.headers, place, earlier.writer))
-        };
-        if let Some(earlier) = earlier.filter(is_untouched) {
-            return Ok(earlier);
-        }
-        let header = may_lock.then(|| probe::lock_row(self.headers, c"profile_id", id)).flatten();
-        if may_lock && header.is_none() && self.lock_header(id).is_none() {
+        if !self.lock_if_permitted(id) {
             return Err(no_such_profile(id));
         }
         // Another writer's clear, or its last column, would show in the greatest order.
@@ -125,7 +109,7 @@ impl Store<'_> {
                     .is_some_and(|last| last < order && self.can_replace() && greatest() == Some(last))
         };
         if let Some(earlier) = earlier.filter(is_undisturbed) {
-            return Ok(Held { header, ..earlier });
+            return Ok(earlier);
         }
         let (greatest_order, is_open) = match (self.can_replace(), self.can_read_side_tables()) {
             (true, true) => self
@@ -138,8 +122,6 @@ impl Store<'_> {
         let fingerprint = (greatest_order.is_none() && self.can_replace()).then_some(0);
         Ok(Held {
             moment: transaction::now(),
-            writer: transaction::writer(),
-            header,
             profile_id: id,
             greatest_order,
             is_open,
@@ -160,11 +142,9 @@ impl Store<'_> {
 
     /// The old `clear_` and `add_` needed no privilege on the header table. False if there is no such profile.
     fn lock_if_permitted(&self, id: i64) -> bool {
-        !self.may_lock() || probe::lock_row(self.headers, c"profile_id", id).is_some() || self.lock_header(id).is_some()
-    }
-
-    fn may_lock(&self) -> bool {
-        [pg_sys::ACL_SELECT, pg_sys::ACL_UPDATE].into_iter().all(|needed| catalog::may(self.headers, needed))
+        let may_lock =
+            [pg_sys::ACL_SELECT, pg_sys::ACL_UPDATE].into_iter().all(|needed| catalog::may(self.headers, needed));
+        !may_lock || probe::lock_row(self.headers, c"profile_id", id).is_some() || self.lock_header(id).is_some()
     }
 
     /// Work on the side tables that must never cost the engine its legacy row.
