@@ -122,3 +122,22 @@ def test_generated_files(db, folder, format, seed):
             columns[f"d{number}"] = values
             written[f"d{number}"] = [None if value is None else f"{value:f}" for value in values]
     assert load(db, write_as(format, folder, **written), format) == list(columns.values())
+
+
+@pytest.mark.parametrize(
+    "name, reason",
+    [
+        ("encrypt_columns_plaintext_footer.parquet.encrypted", "encrypted"),
+        ("uniform_encryption.parquet.encrypted", "encrypted"),
+        ("large_string_map.brotli.parquet", "memory_limit"),
+    ],
+)
+def test_public_files_that_are_refused(db, public_files, name, reason):
+    error = db.fails("SELECT load_profile(save_profile('t', %s), 't')", public_files / "special" / name)
+    assert reason in f"{error.message_primary} {error.message_hint}".replace(name, "")
+    assert db.value("SELECT to_regclass('t')") is None
+
+
+def test_a_map_whose_keys_are_optional(db, public_files):
+    (maps,) = load(db, public_files / "special/incorrect_map_schema.parquet")
+    assert maps == [{"parent": "another", "name": "report"}]
