@@ -52,3 +52,6 @@ as_server_user() (
         exec sudo -u "$SERVER_USER" -- "$@"
     fi
 )
+
+# Usage: from_conda_forge PREFIX PACKAGE...
+from_conda_forge() { micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"; }

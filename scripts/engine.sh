@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: engine.sh trino|databend
+# Usage: engine.sh trino|databend|seaweedfs
 #
 # Prints the folder of an engine for the tests, after fetching it into target/engines if need be.
 # TRINO_PREFIX, DATABEND_PREFIX and SEAWEEDFS_PREFIX name existing ones.
@@ -9,19 +9,19 @@ name=${1:?name an engine}
 variable=${name^^}_PREFIX
 prefix=${!variable:-$CHECKOUT/target/engines/$name}
 
-from_conda_forge() {
+fetch() {
     have micromamba || die "install micromamba (https://mamba.readthedocs.io) or set $variable, then run this again"
     say "Installing $name into $prefix"
     rm -rf "$prefix"
-    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+    from_conda_forge "$prefix" "$@"
 }
 
 if [ -z "${!variable:-}" ] && [ ! -f "$prefix/.complete" ]; then
     case $name in
-        trino) from_conda_forge trino-server=434 openjdk=17 ;;
-        seaweedfs) from_conda_forge seaweedfs=4.18 ;;
+        trino) fetch trino-server=434 openjdk=17 ;;
+        seaweedfs) fetch seaweedfs=4.18 ;;
         databend)
-            from_conda_forge python=3.12 pip
+            fetch python=3.12 pip
             "$prefix/bin/pip" install --quiet --disable-pip-version-check databend==1.2.895 \
                 "$(grep '^pyarrow==' "$CHECKOUT/requirements.txt")"
             ;;

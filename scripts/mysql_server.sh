@@ -12,7 +12,7 @@ fetch_mysql() {
     [ ! -x "$MYSQLD" ] || return 0
     have micromamba || die "micromamba, which would fetch MySQL, is missing. Install it, or set MYSQLD to MySQL's mysqld."
     say "Fetching MySQL from conda-forge into $prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge mysql-server=9 >&2
+    from_conda_forge "$prefix" mysql-server=9 >&2
 }
 
 install_mariadb() {

@@ -20,7 +20,7 @@ find_or_fetch() {
     have micromamba || die "PostgreSQL $major is not installed, and micromamba, which would fetch it, is missing." \
         "Install either, or set $variable to that version's pg_config."
     say "Fetching PostgreSQL $major from conda-forge into $fetched"
-    micromamba create --yes --quiet --prefix "$fetched" --override-channels --channel conda-forge "postgresql=$major"
+    from_conda_forge "$fetched" "postgresql=$major"
 }
 
 # conda-forge builds against an old glibc, so its headers may ask for xlocale.h, which glibc 2.26 merged into locale.h.
