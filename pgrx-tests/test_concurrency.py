@@ -81,20 +81,39 @@ def test_writers_leave_one_profile_and_each_order_once(cluster, old_db, folder, 
             assert flow.names(old_db, profile_id) in map(columns_of, range(WRITERS))
 
 
-@pytest.mark.parametrize("between", ["nothing", "another writer", "rollback", "savepoint", "vacuum", "drop"])
+PLAIN_INSERT = "INSERT INTO t_sql_profile_column VALUES ({}, 3, 'eA==', 'eA==')"
+BETWEEN = [
+    "nothing",
+    "another writer",
+    "their insert",
+    "our insert",
+    "rollback",
+    "savepoint",
+    "vacuum",
+    "moved",
+    "drop",
+]
+
+
+@pytest.mark.parametrize("between", BETWEEN)
 def test_an_add_notices_what_happened_since_the_last(cluster, db, between):
     profile_id = flow.save(db, "t", ["a", "b", "c", "eltm_txid"])
 
-    def add(through, order, name):
-        call = "SELECT add_t_sql_profile_column(%s, %s, %s, %s, '', 16, 0)"
+    def add(through, order, name, then=""):
+        call = "SELECT add_t_sql_profile_column(%s, %s, %s, %s, '', 16, 0);" + then
         through.execute(call, profile_id, order, flow.base64(name), flow.base64("-5|BIGINT"))
 
     db.execute("SELECT clear_t_sql_profile_columns(%s)", profile_id)
     add(db, 1, "a")
-    add(db, 2, "b")
+    add(db, 2, "b", then=PLAIN_INSERT.format(profile_id) if between == "our insert" else "")
     with cluster.connect(db.name) as other:
         if between == "another writer":
             add(other, 3, "theirs")
+        elif between == "their insert":
+            other.execute(PLAIN_INSERT.format(profile_id))
+        elif between == "moved":
+            other.execute("UPDATE t_sql_profile_table SET updated_by = 'other'")
+            other.execute("VACUUM t_sql_profile_table")
         elif between == "rollback":
             with db.connection.transaction(force_rollback=True):
                 add(db, 3, "undone")
@@ -113,3 +132,19 @@ def test_an_add_notices_what_happened_since_the_last(cluster, db, between):
     add(db, 4, "eltm_txid")
     assert flow.names(db, profile_id) == ("a", "b", "c", "eltm_txid")
     assert db.value("SELECT count(*) FROM v_sql_profile_drift") == 0
+
+
+def test_each_add_locks_its_own_header_even_where_another_has_taken_its_place(cluster, db):
+    ours = flow.save(db, "ours", ["a"])
+    add = "SELECT add_t_sql_profile_column(%s, %s, 'eA==', 'eA==', '', 16, 0)"
+    place = "SELECT profile_id FROM t_sql_profile_table WHERE ctid = '(0,1)'"
+    with cluster.connect(db.name) as other:
+        assert other.value(place) == ours
+        theirs = flow.save(other, "theirs")
+        other.execute("CREATE INDEX newest ON t_sql_profile_table (profile_id DESC)")
+        other.execute("CLUSTER t_sql_profile_table USING newest")
+        assert other.value(place) == theirs
+        for order in 2, 3:
+            with db.connection.transaction():
+                db.execute(add, ours, order)
+                assert other.column("SELECT profile_id FROM t_sql_profile_table FOR UPDATE SKIP LOCKED") == [theirs]

@@ -3,8 +3,10 @@
 pub mod catalog;
 pub mod copy;
 pub mod datum;
+pub mod insert;
 pub mod probe;
 pub mod query;
+pub mod quiet;
 pub mod receive;
 pub mod relation;
 pub mod report;

@@ -22,6 +22,7 @@ use schema_profile_core::error::{Code, Error, Result};
 
 pub use agent_args::AgentArgs;
 pub use column_row::ColumnRow;
+pub use engine::add_column;
 pub use headers::HeaderRow;
 pub use overview::origin;
 pub use reading::{History, Standing};

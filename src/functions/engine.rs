@@ -87,7 +87,7 @@ fn add_t_sql_profile_column(
             length,
             scale,
         };
-        store::open(call, |store| store.add_column(required(profile_id, "profile_id")?, &row))
+        store::add_column(call, required(profile_id, "profile_id")?, &row)
     });
 }
 

@@ -32,12 +32,12 @@ pub fn column_type(relation: Oid, name: &CStr) -> Option<Oid> {
         .filter(|oid| *oid != Oid::INVALID)
 }
 
-/// `privilege` is one of `pg_sys::ACL_*`.
-pub fn may(relation: Oid, privilege: u32) -> bool {
+/// Whether the user has all the `privileges`, which are of `pg_sys::ACL_*`.
+pub fn may(relation: Oid, privileges: u32) -> bool {
+    let wanted = privileges as pg_sys::AclMode;
     // SAFETY: a cache look-up by id.
     unsafe {
-        pg_sys::pg_class_aclcheck(relation, pg_sys::GetUserId(), privilege as pg_sys::AclMode)
-            == pg_sys::AclResult::ACLCHECK_OK
+        pg_sys::pg_class_aclmask(relation, pg_sys::GetUserId(), wanted, pg_sys::AclMaskHow::ACLMASK_ALL) == wanted
     }
 }
 

@@ -35,7 +35,9 @@ fn convert<T>(bytes: &[u8], conversion: Conversion, consume: impl FnOnce(&[u8]) 
 }
 
 pub fn from_server(bytes: &[u8]) -> String {
-    convert(bytes, pg_sys::pg_server_to_any, |utf8| String::from_utf8_lossy(utf8).into_owned())
+    // Checking alone is several times faster than looking for what to replace.
+    let copy = |utf8: &[u8]| str::from_utf8(utf8).map_or_else(|_| String::from_utf8_lossy(utf8).into(), String::from);
+    convert(bytes, pg_sys::pg_server_to_any, copy)
 }
 
 /// PostgreSQL's text cannot hold NUL, which a name in a file can.

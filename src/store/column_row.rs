@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use schema_profile_core::diff::Version;
 use schema_profile_core::model::Column;
 
 use super::encoding;
@@ -39,6 +40,12 @@ impl ColumnRow {
             scale: self.scale.and_then(|scale| scale.try_into().ok()),
             detail: None,
         }
+    }
+
+    pub(super) fn is_end_mark(&self) -> bool {
+        // Only names that start with "e" or "E" are worth decoding.
+        self.name.trim_ascii_start().starts_with(['Z', 'R'])
+            && encoding::try_decode(&self.name).is_some_and(|name| Version::is_end_mark(&name))
     }
 
     /// If another build hashes otherwise, that only costs one full comparison.
