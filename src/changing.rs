@@ -69,6 +69,7 @@ impl Plan {
             plan.chains.push(Chain { column: attribute.name, is_array, steps: Vec::new() });
         }
         for change in changes {
+            pgrx::check_for_interrupts!();
             let action = match change {
                 TableChange::Append { column, sql_type } => {
                     let (id, modifier) = query::resolve_type(sql_type)?;
@@ -130,7 +131,7 @@ impl Plan {
             return Err(Error::new(Code::InvalidName, format!("invalid column name \"{}\"", excerpt(name)))
                 .with_hint("A name has 1 to 63 bytes."));
         }
-        if self.find(columns, name).is_ok() {
+        if columns.iter().any(|column| column.name == name) {
             let message = format!("column \"{name}\" of table {} already exists", relation::qualified_name(self.table));
             return Err(
                 Error::new(Code::DuplicateColumn, message).with_hint("Delete or rename it earlier in the list.")

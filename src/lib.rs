@@ -2,6 +2,7 @@
 
 mod changing;
 mod functions;
+mod loading;
 mod measuring;
 mod pg;
 mod reading;
@@ -17,4 +18,5 @@ pgrx::extension_sql_file!("../sql/releases/schema_profile--0.1.0.sql", name = "r
 #[pgrx::pg_guard]
 pub extern "C-unwind" fn _PG_init() {
     settings::define();
+    schema_profile_core::control::check_cancels_with(pg::worker::check_for_cancel);
 }

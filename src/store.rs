@@ -1,6 +1,5 @@
 //! Profiles in their tables. The statements are in `sql/store`; nothing else names a table.
 
-mod agent_args;
 mod change_log;
 mod column_row;
 pub mod encoding;
@@ -20,10 +19,9 @@ use std::ffi::CStr;
 use pgrx::pg_sys::{self, FunctionCallInfo, Oid};
 use schema_profile_core::error::{Code, Error, Result};
 
-pub use agent_args::AgentArgs;
 pub use column_row::ColumnRow;
 pub use engine::add_column;
-pub use headers::HeaderRow;
+pub use headers::{HeaderRow, object_name_of, object_path_of};
 pub use overview::origin;
 pub use reading::{History, Standing};
 pub use saving::{Save, Target};

@@ -1,9 +1,27 @@
-//! What a long job shares with the thread that waits for it: a stop flag and its progress.
+//! Stopping long work: a flag and a progress figure for worker threads, and cancel points for the caller's own.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crate::error::{Code, Error, Result};
+
+thread_local! {
+    static CANCEL_CHECK: Cell<Option<fn()>> = const { Cell::new(None) };
+}
+
+/// From now on, this thread calls `check` at each cancel point. It stops the work by unwinding.
+pub fn check_cancels_with(check: fn()) {
+    CANCEL_CHECK.set(Some(check));
+}
+
+/// For the loops over columns and files in diffs and rendering, which run on the caller's thread.
+#[inline]
+pub(crate) fn cancel_point() {
+    if let Some(check) = CANCEL_CHECK.get() {
+        check();
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Control {

@@ -3,14 +3,19 @@
 mod change;
 mod history;
 mod order;
+mod refusal;
 mod types;
 
 pub use change::{Change, Kind, Severity};
 pub use history::{Rewrite, Step, Version};
+pub use refusal::Refusal;
 pub use types::{describe_type, relate};
 
+use std::collections::HashMap;
+
+use crate::control::cancel_point;
 use crate::error::{Error, Result, excerpt};
-use crate::model::{Column, LogicalType, pair_columns, pair_names};
+use crate::model::{Column, LogicalType, NameIndex, pair_columns};
 
 /// Pairs of an old and a new name, which only a person can know to be one column.
 pub type Renames = [(String, String)];
@@ -54,23 +59,26 @@ pub fn diff(old: &[Column], new: &[Column], departed: &[Column], renames: &Renam
 /// `old`, under the names that its columns have in `new`.
 pub(crate) fn renamed(old: &[Column], new: &[Column], renames: &Renames) -> Result<Vec<Column>> {
     let mut columns = old.to_vec();
-    let find = |columns: &[Column], name: &str, side: &str| {
-        pair_names(columns.iter().map(|column| &*column.name), [name])[0].ok_or_else(|| {
-            Error::invalid(format!(
-                "column \"{}\" in option \"renames\" is not among the {side} columns",
-                excerpt(name)
-            ))
-            .with_hint("Write it as {\"old name\": \"new name\"}.")
-        })
-    };
-    for (from, to) in renames {
-        columns[find(old, from, "old")?].name = new[find(new, to, "new")?].name.clone();
+    if renames.is_empty() {
+        return Ok(columns);
     }
-    let is_twice = |name: &str| {
-        columns.iter().filter(|column| column.name.eq_ignore_ascii_case(name)).count()
-            > new.iter().filter(|column| column.name.eq_ignore_ascii_case(name)).count()
+    let find = |columns: &[Column], names: Vec<&str>, side: &str| -> Result<Vec<usize>> {
+        let missing = |name: &str| {
+            let message = format!("column \"{}\" in option \"renames\" is not among the {side} columns", excerpt(name));
+            Error::invalid(message).with_hint("Write it as {\"old name\": \"new name\"}.")
+        };
+        let index = NameIndex::new(columns.iter().map(|column| &*column.name));
+        names.into_iter().map(|name| index.find(name).ok_or_else(|| missing(name))).collect()
     };
-    match renames.iter().find(|(_, to)| is_twice(to)) {
+    let (from, to) = renames.iter().map(|(from, to)| (&**from, &**to)).unzip();
+    for (from, to) in find(old, from, "old")?.into_iter().zip(find(new, to, "new")?) {
+        columns[from].name = new[to].name.clone();
+    }
+    let mut surplus = HashMap::<String, i64>::new();
+    for (list, step) in [(&columns[..], 1), (new, -1)] {
+        list.iter().for_each(|column| *surplus.entry(column.name.to_ascii_lowercase()).or_default() += step);
+    }
+    match renames.iter().find(|(_, to)| surplus.get(&to.to_ascii_lowercase()).is_some_and(|count| *count > 0)) {
         Some((_, to)) => {
             Err(Error::invalid(format!("option \"renames\" gives two columns the name \"{}\"", excerpt(to)))
                 .with_hint("Rename only to a name that is new."))
@@ -80,6 +88,7 @@ pub(crate) fn renamed(old: &[Column], new: &[Column], renames: &Renames) -> Resu
 }
 
 fn compare(old: &Column, new: &Column, changes: &mut Vec<Change>) {
+    cancel_point();
     types::compare(old, new, changes);
     let is_sized = |column: &Column| matches!(column.logical_type(), logical if logical.is_text() || logical.is_binary() || logical == LogicalType::Null);
     let size = |column: &Column, other: &Column| {

@@ -1,10 +1,12 @@
-//! The JSON that comes from outside: whole profiles, and figures that another engine measured.
+//! Text that others may have written: whole profiles, figures that another engine measured, and a profile's arguments.
 
+mod agent_args;
 mod document;
 mod document_column;
 mod fields;
 mod measurements;
 
+pub use agent_args::AgentArgs;
 pub use document::{Document, Heading};
 pub use measurements::Measurements;
 

@@ -19,6 +19,7 @@ use crate::options::Options;
 pub use crate::source::Host;
 use crate::source::{Listing, Selection};
 use merge::Merge;
+pub use parquet::NeededPages;
 pub use pool::STACK_BYTES;
 pub use read::{Batch, Reading, Undeclared, Wanted, Wire, convert_text, read_files};
 use recall::Stamper;
@@ -40,6 +41,17 @@ impl FileFormat {
     /// An empty file with one of these endings is damaged. An empty text file has no rows, and can be skipped.
     fn endings(self) -> &'static [&'static str] {
         if self == Self::Parquet { &[".parquet", ".parq", ".pq"] } else { &[] }
+    }
+
+    fn list<'a>(
+        self,
+        source: &str,
+        options: &MeasureOptions,
+        host: &'a Host,
+        control: &Control,
+    ) -> Result<Listing<'a>> {
+        let selection = Selection { endings: self.endings(), modified_after: options.modified_after };
+        Listing::new(source, &selection, host, control)
     }
 }
 
@@ -128,7 +140,7 @@ impl Job<'_> {
     fn scan(&self, files: &[usize], ledger: &Ledger) -> Result<()> {
         match self.format {
             _ if files.is_empty() => Ok(()),
-            FileFormat::Parquet => parquet::scan(self, files, ledger),
+            FileFormat::Parquet => parquet::scan(self, files, ledger, None),
             FileFormat::Csv | FileFormat::Ndjson => text::scan(self, files, ledger),
         }
     }
@@ -164,8 +176,7 @@ pub fn listing_digest(
     host: &Host,
     control: &Control,
 ) -> Result<i64> {
-    let selection = Selection { endings: format.endings(), modified_after: options.modified_after };
-    let listing = Listing::new(source, &selection, host, control)?;
+    let listing = format.list(source, options, host, control)?;
     Ok(Stamper::new(source, format, options).stamp_all(&listing.files))
 }
 
@@ -178,8 +189,7 @@ fn measure(
     control: &Control,
 ) -> Result<Warned<Measurement>> {
     let mut stamper = Stamper::new(source, format, options);
-    let selection = Selection { endings: format.endings(), modified_after: options.modified_after };
-    let listing = Listing::new(source, &selection, host, control)?;
+    let listing = format.list(source, options, host, control)?;
     let job = Job { format, listing: &listing, options, host, control };
     if options.keep_files {
         stamper.let_settle(&listing.files);
@@ -188,12 +198,12 @@ fn measure(
 
     // Each file is measured in its own types. Only a column that then prints differently in the merged
     // type is read a second time, so uniform files take one pass.
-    let ledger = Ledger::new(listing.files.len(), options.keep_files);
+    let ledger = Ledger::new(listing.files.len(), options.keep_files, host.memory_limit);
     let is_unread = |file: &usize| known.is_empty() || !recall(*file).is_some_and(|known| ledger.seed(*file, known));
     job.scan(&(0..listing.files.len()).filter(is_unread).collect::<Vec<_>>(), &ledger)?;
     let mut book = ledger.close();
     let mut files = if options.keep_files { record::all(&book, &listing.files, &stamper) } else { Vec::new() };
-    let merge = Merge::settle(&book, &listing.files, options)?;
+    let merge = Merge::settle(&book, &listing.files, options, control)?;
     let mut stale = merge.retarget(&mut book);
     stale.retain(|file| !recall(*file).is_some_and(|known| book.seed_widened(*file, known)));
     let ledger = Ledger::reopen(book);

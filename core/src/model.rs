@@ -18,11 +18,13 @@ pub use declared::{ANY_DECIMAL, DeclaredType};
 pub use grow::{grow, widest};
 pub use jdbc::{JdbcType, Reading};
 pub use logical::{Field, LogicalType, MAX_DECIMAL_PRECISION, MAX_NESTING};
-pub use matching::{Matched, match_names, pair_columns, pair_names};
+pub use matching::{Matched, NameIndex, match_names, pair_columns, pair_names};
 pub use widen::{covers, widen};
 
 /// The most columns, counting nested fields, that a source may have.
 pub const MAX_COLUMNS: usize = 100_000;
+/// The longest name of a column or field in a file.
+pub const MAX_NAME_BYTES: usize = 16 << 10;
 
 /// One version of a stored profile.
 #[derive(Clone, Debug, Default)]

@@ -11,6 +11,7 @@ mod names;
 mod need;
 mod options;
 mod plan;
+mod retype;
 mod row_growth;
 mod row_size;
 mod shortfall;

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub use access::Access;
 pub use partition::{NULL_FOLDER, PartitionValue, partition_values};
+pub(crate) use pattern::{compile_glob, ensure_glob_fits};
 pub use s3::S3Settings;
 
 use crate::control::Control;

@@ -9,12 +9,6 @@ SELECT profile_id::bigint FROM @schema@.t_sql_profile_table WHERE profile_name::
 SELECT profile_id::bigint, profile_name::pg_catalog.text FROM @schema@.t_sql_profile_table
 
 -- name: read_header
-SELECT profile_type::pg_catalog.text, profile_name::pg_catalog.text, data_object_name::pg_catalog.text,
-       agent_arg_data::pg_catalog.text
-  FROM @schema@.t_sql_profile_table
- WHERE profile_id == $1
-
--- name: read_whole_header
 SELECT profile_type::pg_catalog.text, profile_name::pg_catalog.text, data_object_path::pg_catalog.text,
        data_object_name::pg_catalog.text, created_by::pg_catalog.text, updated_by::pg_catalog.text,
        agent_arg_data::pg_catalog.text

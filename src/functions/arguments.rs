@@ -5,7 +5,11 @@ use schema_profile_core::options::Options;
 
 use crate::pg::datum::{Jsonb, Text};
 
-const MAX_OPTIONS_BYTES: usize = 1 << 20;
+const MAX_SHORT_MEGABYTES: usize = 1;
+/// A list of the most columns that a source may have.
+const MAX_TEXT_MEGABYTES: usize = 16;
+/// An exported profile of as many.
+const MAX_DOCUMENT_MEGABYTES: usize = 128;
 
 pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
     value.ok_or_else(|| {
@@ -14,8 +18,24 @@ pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
     })
 }
 
+fn within(megabytes: usize, text: String, name: &str) -> Result<String> {
+    if text.len() > megabytes << 20 {
+        return Err(Error::new(Code::Limit, format!("argument \"{name}\" is larger than {megabytes} MB"))
+            .with_hint("Check that the arguments are in the right order, or split the work into several calls."));
+    }
+    Ok(text)
+}
+
 pub fn text(value: Option<Text>, name: &str) -> Result<String> {
-    required(value, name).map(|text| text.0)
+    within(MAX_TEXT_MEGABYTES, required(value, name)?.0, name)
+}
+
+pub fn document(value: Option<Jsonb>, name: &str) -> Result<String> {
+    within(MAX_DOCUMENT_MEGABYTES, required(value, name)?.0, name)
+}
+
+pub fn short_json(value: Option<Jsonb>, name: &str) -> Result<String> {
+    within(MAX_SHORT_MEGABYTES, required(value, name)?.0, name)
 }
 
 /// An argument that stands just before `options`, where callers tend to put those.
@@ -25,7 +45,7 @@ pub fn before_options(value: Option<Text>, name: &str) -> Result<Option<String>>
             Err(Error::invalid(format!("argument \"{name}\" cannot be JSON"))
                 .with_hint("Pass options by name: options => '{...}'."))
         }
-        value => Ok(value.map(|text| text.0)),
+        value => value.map(|text| within(MAX_SHORT_MEGABYTES, text.0, name)).transpose(),
     }
 }
 
@@ -34,10 +54,5 @@ pub fn format(value: Option<Text>) -> Result<String> {
 }
 
 pub fn options(value: Option<Jsonb>) -> Result<Options> {
-    let Jsonb(text) = required(value, "options")?;
-    if text.len() > MAX_OPTIONS_BYTES {
-        return Err(Error::new(Code::Limit, "options are larger than 1 MB")
-            .with_hint("Pass only the options that differ from their defaults."));
-    }
-    Options::parse(&text)
+    Options::parse(&short_json(value, "options")?)
 }

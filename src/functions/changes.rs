@@ -14,7 +14,7 @@ use crate::pg::report::boundary;
 
 fn read(target: Option<Oid>, changes: Option<Jsonb>, options: Option<Jsonb>) -> Result<(Oid, Vec<TableChange>)> {
     arguments::options(options)?.finish()?;
-    let list = serde_json::from_str(&required(changes, "changes")?.0).unwrap_or_default();
+    let list = serde_json::from_str(&arguments::short_json(changes, "changes")?).unwrap_or_default();
     Ok((required(target, "target")?, change_list::parse(&list)?))
 }
 

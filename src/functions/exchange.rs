@@ -2,12 +2,11 @@
 
 use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
-use schema_profile_core::diff::{Severity, Version};
+use schema_profile_core::diff::{Refusal, Version};
 use schema_profile_core::error::Error;
 use schema_profile_core::exchange::{Document, Measurements};
 
 use super::arguments;
-use super::save::ensure_milder;
 use crate::pg::datum::Jsonb;
 use crate::pg::report::boundary;
 use crate::store::{self, encoding};
@@ -26,12 +25,11 @@ fn export_profile(call: FunctionCallInfo, profile_id: Option<i64>, options: Opti
 #[pg_extern(sql = false)]
 fn import_profile(call: FunctionCallInfo, profile: Option<Jsonb>, options: Option<Jsonb>) -> i64 {
     boundary(|| {
-        let document = Document::parse(&arguments::required(profile, "profile")?.0)?;
+        let document = Document::parse(&arguments::document(profile, "profile")?)?;
         let mut options = arguments::options(options)?;
         let name = options.text("profile_name")?.or_else(|| document.heading.profile_name.clone());
         let reset = options.flag("reset", false)?;
-        let refuse = options
-            .choice("refuse", &[Severity::Breaking, Severity::Alter].map(|severity| (severity.label(), severity)))?;
+        let refusal = Refusal::read(&mut options)?;
         options.finish()?;
         let name = name.filter(|name| !name.is_empty()).ok_or_else(|| {
             Error::invalid("the profile has no name")
@@ -39,7 +37,7 @@ fn import_profile(call: FunctionCallInfo, profile: Option<Jsonb>, options: Optio
         })?;
         let fold_in = |before: &Version| {
             let (columns, step) = document.fold_in(before, reset);
-            refuse.map_or(Ok(()), |least| ensure_milder(&name, &step.changes, least))?;
+            refusal.check(&name, &step.changes)?;
             Ok((columns, step))
         };
         store::open(call, |store| store.import(&name, &document, fold_in))
@@ -50,7 +48,7 @@ fn import_profile(call: FunctionCallInfo, profile: Option<Jsonb>, options: Optio
 fn save_measurements(call: FunctionCallInfo, profile_id: Option<i64>, measurements: Option<Jsonb>) -> i64 {
     boundary(|| {
         let id = arguments::required(profile_id, "profile_id")?;
-        let measurements = Measurements::parse(&arguments::required(measurements, "measurements")?.0)?;
+        let measurements = Measurements::parse(&arguments::document(measurements, "measurements")?)?;
         store::open(call, |store| store.save_measurements(id, &measurements)).map(|()| id)
     })
 }

@@ -4,6 +4,7 @@ use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
 use schema_profile_core::dialect::{self, Dialect};
 use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::exchange::AgentArgs;
 use schema_profile_core::model::Profile;
 use schema_profile_core::options::Options;
 use schema_profile_core::render::{self, AlterOptions, LoadOptions, LoadSource, MeasuredNames, Origin, RenderOptions};
@@ -11,7 +12,7 @@ use schema_profile_core::render::{self, AlterOptions, LoadOptions, LoadSource, M
 use super::arguments;
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::report::{boundary, heed, warn};
-use crate::store::{self, AgentArgs, History};
+use crate::store::{self, History};
 
 /// The arguments that all render functions have.
 struct Rendering {

@@ -2,8 +2,9 @@
 
 use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
-use schema_profile_core::diff::{Change, Severity, Version};
+use schema_profile_core::diff::{Refusal, Version};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
+use schema_profile_core::exchange::AgentArgs;
 use schema_profile_core::options::Options;
 use serde_json::{Map, Value};
 
@@ -12,7 +13,7 @@ use crate::measuring::{self, Format, Request};
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::report::boundary;
 use crate::remembering::{self, Earlier};
-use crate::store::{self, AgentArgs, Save, Target};
+use crate::store::{self, Save, Target};
 
 /// These steer one call, and are not replayed by a refresh.
 const ONE_CALL_OPTIONS: [&str; 4] = ["threads", "reset", "rescan", "allow_query"];
@@ -48,22 +49,21 @@ fn refresh_profile(call: FunctionCallInfo, profile_id: Option<i64>, options: Opt
         let (id, mut options) = (arguments::required(profile_id, "profile_id")?, arguments::options(options)?);
         let header = store::open(call, |store| store.header(id))?;
         let recorded = AgentArgs::parse(&header.agent_args);
-        let (Some(source), Some(format)) = (recorded.source, recorded.file_format) else {
+        let (Some(source), Some(format)) = (&recorded.source, &recorded.file_format) else {
             return Err(Error::new(Code::NotReady, format!("profile \"{}\" has no recorded source", header.name))
                 .with_detail("It was last written by something other than save_profile.")
                 .with_hint("Call save_profile with its name and a source."));
         };
         // Whoever may write the profile chose this text, and it would run with the caller's rights.
-        if !options.flag("allow_query", false)? && matches!(Format::find(&format)?.1, Format::Table | Format::Query) {
+        if !options.flag("allow_query", false)? && matches!(Format::find(format)?.1, Format::Table | Format::Query) {
             return Err(Error::new(
                 Code::Privilege,
                 format!("profile \"{}\" is refreshed by running SQL that another role may have written", header.name),
             )
-            .with_detail(format!("Its source is: {}", excerpt(&source)))
+            .with_detail(format!("Its source is: {}", excerpt(source)))
             .with_hint("If you trust it, pass option \"allow_query\"."));
         }
-        let replayed = recorded.options.as_deref().map(Options::parse).transpose()?.unwrap_or_default();
-        save(call, &header.name, Some(id), source, &format, options.or(replayed))
+        save(call, &header.name, Some(id), source.clone(), format, options.or(recorded.saved_options()?))
     })
 }
 
@@ -76,15 +76,12 @@ fn save(
     mut options: Options,
 ) -> Result<i64> {
     let request = Request::read(source, format, &mut options)?;
-    let object_name =
-        options.text("object_name")?.unwrap_or_else(|| name.rsplit('.').next().unwrap_or(name).to_owned());
-    let object_path =
-        options.text("object_path")?.unwrap_or_else(|| name.split_once('.').map_or(name, |(_, path)| path).to_owned());
+    let object_name = options.text("object_name")?.unwrap_or_else(|| store::object_name_of(name).to_owned());
+    let object_path = options.text("object_path")?.unwrap_or_else(|| store::object_path_of(name).to_owned());
     let role = options.choice("role", &[("source", "source"), ("target", "target")])?.unwrap_or("source");
     let reset = options.flag("reset", false)?;
     let rescan = options.flag("rescan", false)?;
-    let refuse = options
-        .choice("refuse", &[Severity::Breaking, Severity::Alter].map(|severity| (severity.label(), severity)))?;
+    let refusal = Refusal::read(&mut options)?;
     options.finish()?;
     let existing = store::open(call, |store| store.ensure_can_save().map(|()| id.or_else(|| store.find(name))))?;
 
@@ -114,21 +111,8 @@ fn save(
     };
     let fold_in = |before: &Version| {
         let (columns, step) = measuring::fold_in(before, &measurement, reset)?;
-        refuse.map_or(Ok(()), |least| ensure_milder(name, &step.changes, least))?;
+        refusal.check(name, &step.changes)?;
         Ok((columns, step))
     };
     store::open(call, |store| store.save(&save, fold_in))
-}
-
-pub(super) fn ensure_milder(name: &str, changes: &[Change], refused: Severity) -> Result<()> {
-    if changes.iter().all(|change| change.kind.severity() < refused) {
-        return Ok(());
-    }
-    let listed = changes.iter().filter(|change| change.kind.severity() >= refused);
-    Err(Error::new(
-        Code::Refused,
-        format!("saving would change profile \"{name}\" in ways that option \"refuse\" forbids"),
-    )
-    .with_detail(Change::list(listed))
-    .with_hint("Nothing was stored. To accept the changes, save without the option, or set it to null."))
 }

@@ -24,8 +24,13 @@ struct Memory(pg_sys::MemoryContext);
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        // SAFETY: the context is this value's own, and is not the current one.
-        unsafe { pg_sys::MemoryContextDelete(self.0) }
+        // SAFETY: the context is this value's own. An error while compiling leaves it current, which it must not be.
+        unsafe {
+            if pg_sys::CurrentMemoryContext == self.0 {
+                pg_sys::CurrentMemoryContext = pg_sys::CurTransactionContext;
+            }
+            pg_sys::MemoryContextDelete(self.0)
+        }
     }
 }
 
@@ -39,8 +44,8 @@ pub fn try_insert(_: &Connection, plan: Plan, arguments: &[Argument]) -> bool {
     if !plan.takes(arguments) {
         return false;
     }
-    // SAFETY: SPI is connected, and a valid cached plan holds the locks of its tables. After an error, the transaction's abort releases
-    // the plan and the relation.
+    // SAFETY: SPI is connected, and a valid cached plan holds the locks of its tables. After an error, the
+    // transaction's abort releases the plan and the relation.
     COMPILED.with(|compiled| unsafe {
         // Auditing extensions watch statements through this hook. An index's function could call us again.
         let is_watched = (&raw const pg_sys::ExecutorCheckPerms_hook).read().is_some();

@@ -45,7 +45,7 @@ unsafe extern "C-unwind" fn follow(event: pg_sys::XactEvent::Type, _argument: *m
 
 /// Whether this connection's last transaction committed all that it had at `moment`, and has written nothing since.
 pub fn was_committed_at(moment: Moment) -> bool {
-    WATCH.get() == Some(Watch::Committed(moment)) && !transaction::now().has_written()
+    WATCH.get() == Some(Watch::Committed(moment)) && moment.has_written() && !transaction::now().has_written()
 }
 
 /// How many transactions that wrote have ended on the server. `None` where the snapshot is not the newest.

@@ -182,6 +182,7 @@ pub struct Rows<'a> {
 impl Rows<'_> {
     pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
         (0..if self.table.is_null() { 0 } else { self.count }).map(|index| {
+            pgrx::check_for_interrupts!();
             let (mut values, mut nulls) = (vec![pg_sys::Datum::null(); self.types.len()], vec![true; self.types.len()]);
             // SAFETY: the table lives as long as the connection, `index` is within it, and there is room for each column.
             unsafe {

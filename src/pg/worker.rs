@@ -66,6 +66,11 @@ pub fn stream<I: Send, T: Send, U>(
     outcome
 }
 
+/// Raises the error of a cancel or a timeout. Only for the backend's thread.
+pub fn check_for_cancel() {
+    pgrx::check_for_interrupts!();
+}
+
 /// A NOTICE every five seconds.
 pub struct Progress(Instant);
 

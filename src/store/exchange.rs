@@ -6,24 +6,10 @@ use schema_profile_core::exchange::{Document, Heading, Measurements};
 use schema_profile_core::model::Column;
 
 use super::recording::Author;
-use super::{HeaderRow, Standing, Store, encoding, no_such_profile};
+use super::{HeaderRow, Standing, Store, encoding, no_such_profile, object_name_of, object_path_of};
 use crate::pg::catalog;
 
 impl Store<'_> {
-    fn header_row(&self, id: i64) -> Result<HeaderRow> {
-        let rows = self.run("read_whole_header", &[id.into()]);
-        let row = rows.first().ok_or_else(|| no_such_profile(id))?;
-        Ok(HeaderRow {
-            kind: row.text(0),
-            name: row.text(1).unwrap_or_default(),
-            path: row.text(2),
-            object: row.text(3),
-            created_by: row.text(4),
-            updated_by: row.text(5),
-            agent_args: row.text(6),
-        })
-    }
-
     pub fn export(&self, id: i64, version: Option<i32>) -> Result<Document> {
         let version = self.version(&self.history(id)?, version)?;
         let row = self.header_row(id)?;
@@ -71,8 +57,8 @@ impl Store<'_> {
             None => HeaderRow {
                 kind: Some("IMPORTED".to_owned()),
                 name: encoding::encode(name),
-                path: Some(encoding::encode(name.split_once('.').map_or(name, |(_, path)| path))),
-                object: name.rsplit('.').next().map(encoding::encode),
+                path: Some(encoding::encode(object_path_of(name))),
+                object: Some(encoding::encode(object_name_of(name))),
                 created_by: None,
                 updated_by: None,
                 agent_args: Some(String::new()),
@@ -88,10 +74,7 @@ impl Store<'_> {
             updated_by: user(&heading.updated_by),
             agent_args: heading.agent_args.clone().or(old.agent_args),
         };
-        match id {
-            Some(id) => self.update_header(id, &header).map(|()| id),
-            None => self.insert_header(&header),
-        }
+        self.put_header(id, &header)
     }
 
     pub fn save_measurements(&self, id: i64, measurements: &Measurements) -> Result<()> {

@@ -10,6 +10,9 @@ use schema_profile_core::render::KnownFile;
 use super::{Store, encoding};
 use crate::pg::datum::{self, Text};
 
+/// An array is built whole, and cannot pass 1 GB.
+const FILES_PER_INSERT: usize = 200;
+
 /// Layout, row count and figures.
 type StoredFile = (Option<i64>, Option<i64>, Option<String>);
 
@@ -22,6 +25,7 @@ impl Store<'_> {
             stored.iter().filter_map(|row| Some((row.get(0)?, (row.get(1), row.get(2), row.text(3))))).collect();
         let mut fresh = Vec::new();
         for record in files {
+            pgrx::check_for_interrupts!();
             let (layout, _) = *layouts.entry(Arc::as_ptr(&record.layout)).or_insert_with(|| {
                 let json = encoding::to_json(&*record.layout);
                 (digest(&json), json)
@@ -37,9 +41,7 @@ impl Store<'_> {
         if !outdated.is_empty() {
             self.run("delete_files", &[id.into(), outdated.into_keys().collect::<Vec<_>>().into()]);
         }
-        if !fresh.is_empty() {
-            self.insert_files(id, &fresh);
-        }
+        fresh.chunks(FILES_PER_INSERT).for_each(|rows| self.insert_files(id, rows));
         let (numbers, definitions): (Vec<_>, Vec<_>) =
             layouts.into_values().map(|(number, json)| (number, Text(json))).unzip();
         self.run("write_layouts", &[id.into(), numbers.into(), definitions.into()]);

@@ -26,6 +26,15 @@ pub struct Header {
     pub agent_args: String,
 }
 
+/// A profile's name is `connection.schema.table`, or an end of that.
+pub fn object_name_of(profile_name: &str) -> &str {
+    profile_name.rsplit_once('.').map_or(profile_name, |(_, name)| name)
+}
+
+pub fn object_path_of(profile_name: &str) -> &str {
+    profile_name.split_once('.').map_or(profile_name, |(_, path)| path)
+}
+
 impl Store<'_> {
     /// The newest profile of a plain name.
     pub fn find(&self, name: &str) -> Option<i64> {
@@ -43,16 +52,30 @@ impl Store<'_> {
     }
 
     pub fn header(&self, id: i64) -> Result<Header> {
+        let row = self.header_row(id)?;
+        let name = encoding::decode(row.name);
+        let object_name = row.object.map(encoding::decode).filter(|object| !object.is_empty());
+        let object_name = object_name.unwrap_or_else(|| object_name_of(&name).to_owned());
+        Ok(Header {
+            kind: row.kind.unwrap_or_default(),
+            name,
+            object_name,
+            agent_args: row.agent_args.unwrap_or_default(),
+        })
+    }
+
+    pub(super) fn header_row(&self, id: i64) -> Result<HeaderRow> {
         let rows = self.run("read_header", &[id.into()]);
         let row = rows.first().ok_or_else(|| no_such_profile(id))?;
-        let (plain, decoded) = (
-            |column| row.text(column).unwrap_or_default(),
-            |column| row.text(column).map(encoding::decode).unwrap_or_default(),
-        );
-        let (name, object_name) = (decoded(1), decoded(2));
-        let object_name =
-            if object_name.is_empty() { name.rsplit('.').next().unwrap_or_default().to_owned() } else { object_name };
-        Ok(Header { kind: plain(0), name, object_name, agent_args: plain(3) })
+        Ok(HeaderRow {
+            kind: row.text(0),
+            name: row.text(1).unwrap_or_default(),
+            path: row.text(2),
+            object: row.text(3),
+            created_by: row.text(4),
+            updated_by: row.text(5),
+            agent_args: row.text(6),
+        })
     }
 
     /// Every writer of a profile holds this lock. Gives the name as it is stored, if the profile exists.
@@ -61,14 +84,16 @@ impl Store<'_> {
     }
 
     pub fn upsert_header(&self, id: i64, header: &HeaderRow) -> Result<i64> {
-        let id = match id {
-            0 => match self.lock_name(&header.name)? {
-                Some((id, _)) => id,
-                None => return self.insert_header(header),
-            },
-            id => id,
-        };
-        self.update_header(id, header).map(|()| id)
+        let id = if id == 0 { self.lock_name(&header.name)?.map(|(id, _)| id) } else { Some(id) };
+        self.put_header(id, header)
+    }
+
+    /// Updates the profile `id`, or without one creates a profile.
+    pub(super) fn put_header(&self, id: Option<i64>, header: &HeaderRow) -> Result<i64> {
+        match id {
+            Some(id) => self.update_header(id, header).map(|()| id),
+            None => self.insert_header(header),
+        }
     }
 
     /// Locks the profile of a stored name, and gives its id and its own spelling. Where there is none, the
@@ -87,7 +112,7 @@ impl Store<'_> {
         })
     }
 
-    pub(super) fn insert_header(&self, header: &HeaderRow) -> Result<i64> {
+    fn insert_header(&self, header: &HeaderRow) -> Result<i64> {
         let sequence = required(self.schema, c"seq_profile_id")?;
         let mut arguments = header.arguments(sequence.into());
         arguments.push(header.created_by.as_deref().into());

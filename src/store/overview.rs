@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use schema_profile_core::diff::Severity;
 use schema_profile_core::error::Result;
+use schema_profile_core::exchange::AgentArgs;
 use schema_profile_core::report::{Details, MAX_VERSIONS, Origin, Summary, VersionInfo};
 
-use super::{AgentArgs, Store, statements};
+use super::{Store, statements};
 use crate::pg::spi::{self, Snapshot};
 
 /// It needs no storage, so that an empty database can be told how to begin.

@@ -73,10 +73,7 @@ impl Store<'_> {
             updated_by: Some(catalog::current_user()),
             agent_args: Some(save.agent_args.clone()),
         };
-        match id {
-            Some(id) => self.update_header(id, &header).map(|()| id),
-            None => self.insert_header(&header),
-        }
+        self.put_header(id, &header)
     }
 
     pub(super) fn write_columns(&self, id: i64, columns: &[Column]) {

@@ -64,6 +64,11 @@ impl Retype {
         Self::ToText,
         Self::Convert,
     ];
+
+    /// Only the room for text or bytes grows.
+    pub fn is_length(self) -> bool {
+        matches!(self, Self::TextLength | Self::TextToWidest | Self::BinaryLength | Self::BinaryToWidest)
+    }
 }
 
 /// Statements with `{table}`, `{column}`, `{type}`, and `{definition}` for the column as `CREATE TABLE` has it.
@@ -115,6 +120,11 @@ pub struct Alter {
 }
 
 impl Alter {
+    /// `None` if the target cannot make the change in place.
+    pub fn retype_action(&self, retype: Retype) -> Option<Action> {
+        self.retype.iter().find(|(kinds, _)| kinds.contains(&retype)).map(|(_, action)| *action)
+    }
+
     pub const STANDARD: Self = Self {
         transactional: false,
         add: Action::metadata(&["ALTER TABLE {table} ADD COLUMN {definition}"]),

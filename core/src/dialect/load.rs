@@ -82,8 +82,8 @@ impl Loader {
 }
 
 /// Statements with `{table}`, `{path}` (a literal), `{credential}` and `{extras}`. They may also use `{stage}`, a spare
-/// name; `{file_columns}`, definitions that mirror the files; and `{ignore_case}`, 1 or 0. `{table_text}` and
-/// `{stage_text}` are literals, as are the table's quoted parts `{name_text}` and `{schema_text}` (or NULL).
+/// name; `{file_columns}`, definitions that mirror the files; and `{ignore_case}`, 1 or 0. `{table_text}` is
+/// a literal, as are the table's quoted parts `{name_text}` and `{schema_text}` (or NULL).
 /// `{file_fields}` is the files' own names, each with a bare type. `{names_text}` is a literal for each of those names,
 /// and `{structure_text}` one literal of all with the types to read. `{depth}` counts the path's last names that are
 /// patterns.

@@ -16,6 +16,16 @@ pub enum Unit {
     Utf16,
 }
 
+impl Unit {
+    pub fn length_of(self, character: char) -> usize {
+        match self {
+            Self::Bytes => character.len_utf8(),
+            Self::Chars => 1,
+            Self::Utf16 => character.len_utf16(),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Quote {
     /// Between these two, with the closing one doubled inside.
@@ -175,7 +185,7 @@ pub struct RowLimit {
 #[derive(Clone, Copy)]
 pub enum Guard {
     Clause,
-    /// Around `{statement}`, or the literal `{statement_text}`; the table is `{table_text}`.
+    /// Around `{statement}`; the table is `{table_text}`.
     Wrapper(&'static str),
 }
 

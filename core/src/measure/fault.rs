@@ -1,6 +1,7 @@
 //! What can go wrong inside a file, before it is known which file and column to name.
 
 use crate::error::{Code, Error};
+use crate::model::MAX_NAME_BYTES;
 
 pub(super) type Outcome<T> = Result<T, Fault>;
 
@@ -16,6 +17,8 @@ pub(super) enum Fault {
     PastLimit(&'static str, usize),
     /// Bytes that would have to be in memory at once.
     NoRoom(usize),
+    /// What is kept about all files so far has outgrown the memory limit.
+    TooMuchToKeep,
     Reported(Error),
 }
 
@@ -27,6 +30,10 @@ impl From<Error> for Fault {
 
 pub(super) fn ensure(holds: bool, otherwise: &'static str) -> Outcome<()> {
     if holds { Ok(()) } else { Err(Fault::Damaged(otherwise)) }
+}
+
+pub(super) fn ensure_name_fits(bytes: usize) -> Outcome<()> {
+    if bytes <= MAX_NAME_BYTES { Ok(()) } else { Err(Fault::PastLimit("bytes in a column's name", MAX_NAME_BYTES)) }
 }
 
 impl Fault {
@@ -43,6 +50,14 @@ impl Fault {
             }
             Self::PastLimit(what, most) => Error::new(Code::Limit, format!("{subject} has more than {most} {what}"))
                 .with_hint("This limit is fixed. Write the data in a simpler shape."),
+            Self::TooMuchToKeep => Error::new(
+                Code::Limit,
+                format!("the columns of the files up to {subject} exceed schema_profile.memory_limit"),
+            )
+            .with_detail(
+                "Saving keeps figures for each column of each file, and measuring for each different list of columns.",
+            )
+            .with_hint("Raise schema_profile.memory_limit, or take fewer files at a time."),
             Self::NoRoom(bytes) => {
                 let megabytes = bytes.div_ceil(1 << 20);
                 Error::new(

@@ -1,9 +1,11 @@
 //! Settles names and types from all files together, so that file order changes neither.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use super::MeasureOptions;
 use super::tally::{Book, Extent, LayoutColumn};
+use crate::control::Control;
 use crate::error::{Code, Error, Result};
 use crate::model::{Column, Detail, LogicalType, MAX_COLUMNS, match_names, widen};
 use crate::source::{PartitionValue, SourceFile, partition_values};
@@ -24,18 +26,27 @@ struct MergedColumn<'a> {
 }
 
 impl<'a> Merge<'a> {
-    pub fn settle(book: &Book, files: &'a [SourceFile], options: &MeasureOptions) -> Result<Self> {
+    pub fn settle(book: &Book, files: &'a [SourceFile], options: &MeasureOptions, control: &Control) -> Result<Self> {
         let mut order: Vec<usize> = (0..book.tallies.len()).collect();
         order.sort_by_key(|tally| book.tallies[*tally].first_file);
-        let names_of = |tally: &usize| book.tallies[*tally].layout.columns.iter().map(|column| &*column.name).collect();
-        let names: Vec<Vec<&str>> = order.iter().map(names_of).collect();
+        // Where each file has its own tally, most share a layout, whose names are matched once.
+        let (mut names, mut sharers, mut lists) = (Vec::<Vec<&str>>::new(), Vec::<Vec<usize>>::new(), HashMap::new());
+        for &tally in &order {
+            let layout = &book.tallies[tally].layout;
+            let list = *lists.entry(Arc::as_ptr(layout)).or_insert(names.len());
+            if list == names.len() {
+                names.push(layout.columns.iter().map(|column| &*column.name).collect());
+                sharers.push(Vec::new());
+            }
+            sharers[list].push(tally);
+        }
         let columns = match_names(&names, options.case_sensitive).into_iter().map(|matched| {
-            let places = matched.places.iter().map(|&(list, position)| (order[list], position)).collect();
-            MergedColumn::new(matched.name, places)
+            let shared = |&(list, position): &(usize, usize)| sharers[list].iter().map(move |tally| (*tally, position));
+            MergedColumn::new(matched.name, matched.places.iter().flat_map(shared).collect())
         });
         let mut merge = Self { columns: columns.collect(), warnings: Vec::new() };
         if options.partitions {
-            merge.add_partitions(book, files, options.case_sensitive);
+            merge.add_partitions(book, files, options.case_sensitive, control)?;
         }
         if merge.columns.len() > MAX_COLUMNS {
             return Err(Error::new(Code::Limit, format!("the files have more than {MAX_COLUMNS} different columns"))
@@ -55,26 +66,36 @@ impl<'a> Merge<'a> {
             }
         }
         for column in &mut merge.columns {
+            control.check()?;
             merge.warnings.extend(column.settle_type(book, files, options.case_sensitive));
         }
         Ok(merge)
     }
 
-    fn add_partitions(&mut self, book: &Book, files: &'a [SourceFile], case_sensitive: bool) {
+    fn add_partitions(
+        &mut self,
+        book: &Book,
+        files: &'a [SourceFile],
+        case_sensitive: bool,
+        control: &Control,
+    ) -> Result<()> {
+        // For each key, its column and the tallies of the files that hold it themselves.
         let mut by_key = HashMap::new();
         for (file, facts) in book.files.iter().enumerate() {
             for value in partition_values(files[file].relative_path()) {
-                let index = *by_key
-                    .entry(value.key.clone())
-                    .or_insert_with(|| self.partition_column(&value.key, case_sensitive));
-                let column = &mut self.columns[index];
-                let is_in_file = column.places.iter().any(|place| place.0 == facts.tally);
-                if facts.rows > 0 && !is_in_file {
+                control.check()?;
+                let (index, holders) = by_key.entry(value.key.clone()).or_insert_with(|| {
+                    let index = self.partition_column(&value.key, case_sensitive);
+                    (index, self.columns[index].places.iter().map(|place| place.0).collect::<HashSet<_>>())
+                });
+                let column = &mut self.columns[*index];
+                if facts.rows > 0 && !holders.contains(&facts.tally) {
                     column.folder_values.pop_if(|earlier| earlier.0 == file);
                     column.folder_values.push((file, value));
                 }
             }
         }
+        Ok(())
     }
 
     fn partition_column(&mut self, key: &str, case_sensitive: bool) -> usize {
@@ -170,7 +191,7 @@ impl<'a> MergedColumn<'a> {
 
     fn conflict(&self, mut witnesses: Vec<(usize, &LogicalType)>, files: &[SourceFile]) -> Error {
         witnesses.sort_by_key(|witness| witness.0);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let distinct = witnesses.into_iter().filter(|witness| seen.insert(witness.1));
         let described: Vec<_> =
             distinct.take(10).map(|(file, logical)| format!("{logical} in \"{}\"", files[file].path)).collect();

@@ -11,6 +11,7 @@ mod cursor;
 mod delta;
 mod file;
 mod flat;
+mod floor;
 mod footer;
 mod header;
 mod leaf;
@@ -19,6 +20,7 @@ mod pages;
 mod probe;
 mod read;
 mod schema;
+mod snappy;
 mod thrift;
 mod values;
 mod variant;
@@ -34,6 +36,8 @@ use super::tally::{Finding, Ledger, Targets};
 use crate::error::{Error, Result};
 use codec::Decompressor;
 use file::ParquetFile;
+pub use floor::NeededPages;
+use floor::PageLog;
 use pages::Context;
 pub(super) use read::read;
 use schema::{Schema, Shape};
@@ -41,17 +45,18 @@ use schema::{Schema, Shape};
 /// A file up to this size is not worth sharing between threads.
 const SMALL_FILE_BYTES: u64 = 1 << 20;
 
-pub(super) fn scan(job: &Job, files: &[usize], ledger: &Ledger) -> Result<()> {
+pub(super) fn scan(job: &Job, files: &[usize], ledger: &Ledger, log: Option<&PageLog>) -> Result<()> {
     let is_tiny = matches!(files, [only] if job.listing.files[*only].size <= SMALL_FILE_BYTES);
     let threads = if is_tiny { 1 } else { job.threads() };
     let room = Room::new(job.host.memory_limit - job.listing.cache_bytes(), threads);
-    pool::run(&Scan { job, ledger, room }, job, files, threads)
+    pool::run(&Scan { job, ledger, room, log }, job, files, threads)
 }
 
 struct Scan<'a> {
     job: &'a Job<'a>,
     ledger: &'a Ledger,
     room: Room,
+    log: Option<&'a PageLog>,
 }
 
 #[derive(Default)]
@@ -144,7 +149,8 @@ impl Scan<'_> {
         decompressor: &Decompressor,
         failed_column: &mut Option<String>,
     ) -> Outcome<()> {
-        let context = Context { file: &opened.file, memory, decompressor, control: self.job.control };
+        let log = self.log.map(|log| (log, opened.index));
+        let context = Context { file: &opened.file, memory, decompressor, control: self.job.control, log };
         let mut findings = self.ledger.begin(opened.index, columns);
         for group in opened.file.row_groups[groups].iter().filter(|group| group.rows > 0) {
             for Finding { column, values, extent } in &mut findings {

@@ -6,24 +6,16 @@ mod convert;
 mod numeric;
 mod parse;
 mod wire;
+mod writer;
 
-use std::collections::BTreeSet;
-
-use super::text::values::Style;
 use super::{FileFormat, Host, Job, MeasureOptions, parquet, text};
 use crate::control::Control;
-use crate::error::{Code, Error, Result, excerpt};
-use crate::model::pair_names;
-use crate::model::scalar::Scalar;
-use crate::source::{Listing, Selection, partition_values};
+use crate::error::{Error, Result};
 pub(crate) use convert::Cell;
-use convert::{Converter, Misfit};
+use convert::Converter;
 pub(crate) use parse::Doubt;
 pub use wire::Wire;
-
-const BATCH_BYTES: usize = 256 << 10;
-/// PostgreSQL holds no larger value.
-const MAX_ROW_BYTES: usize = (1 << 30) - 1024;
+pub(crate) use writer::RowWriter;
 
 /// A declared column.
 #[derive(Clone, Debug)]
@@ -67,24 +59,10 @@ pub fn read_files(
     control: &Control,
     emit: &mut dyn FnMut(Batch) -> Result<()>,
 ) -> Result<Vec<Error>> {
-    let selection = Selection { endings: reading.format.endings(), modified_after: reading.options.modified_after };
-    let listing = Listing::new(reading.source, &selection, host, control)?;
+    let listing = reading.format.list(reading.source, reading.options, host, control)?;
     let job = Job { format: reading.format, listing: &listing, options: reading.options, host, control };
     control.expect(listing.files.len(), listing.files.iter().map(|file| file.size).sum());
-    let mut writer = RowWriter {
-        reading,
-        emit,
-        max_row_bytes: (host.memory_limit / 4).min(MAX_ROW_BYTES),
-        path: String::new(),
-        folders: Vec::new(),
-        bytes: Vec::new(),
-        row: 0,
-        line: None,
-        first_row: 1,
-        told: BTreeSet::new(),
-        warnings: Vec::new(),
-        has_cut_digits: false,
-    };
+    let mut writer = RowWriter::new(reading, control, host.memory_limit, emit);
     for (index, file) in listing.files.iter().enumerate() {
         let root = reading.options.partition_root.as_deref();
         let below_root = root.and_then(|root| file.path.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/'));
@@ -103,190 +81,9 @@ pub fn read_files(
 
 /// Converts one value, given as text, as reading a file would; but no digit may be lost. `Err` has the reason.
 pub fn convert_text(text: &str, wire: &Wire) -> std::result::Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
+    let (mut bytes, control) = (Vec::new(), &Control::default());
     let mut converter =
-        Converter { out: &mut bytes, has_cut_digits: false, settle: &mut |doubt| doubt.usual_style(None) };
+        Converter { out: &mut bytes, control, has_cut_digits: false, settle: &mut |doubt| doubt.usual_style(None) };
     converter.write(Cell::Written(text), wire).map_err(|misfit| misfit.reason)?;
     if converter.has_cut_digits { Err("it has digits below a microsecond".to_owned()) } else { Ok(bytes) }
-}
-
-pub(crate) struct RowWriter<'a> {
-    reading: &'a Reading<'a>,
-    emit: &'a mut dyn FnMut(Batch) -> Result<()>,
-    pub max_row_bytes: usize,
-    path: String,
-    /// For each wanted column, whether a folder names it, and the folder's value.
-    folders: Vec<Option<Option<String>>>,
-    bytes: Vec<u8>,
-    row: u64,
-    line: Option<u64>,
-    first_row: u64,
-    told: BTreeSet<String>,
-    pub warnings: Vec<Error>,
-    has_cut_digits: bool,
-}
-
-impl<'a> RowWriter<'a> {
-    pub fn wanted(&self) -> &'a [Wanted] {
-        self.reading.wanted
-    }
-
-    fn begin_file(&mut self, path: &str, relative_path: &str) {
-        let folders = partition_values(relative_path);
-        let pairs = self.pair(folders.iter().map(|folder| &*folder.key));
-        self.folders =
-            pairs.into_iter().map(|index| Some(folders[index?].text.as_deref().map(str::to_owned))).collect();
-        (self.path, self.row, self.first_row) = (path.to_owned(), 0, 1);
-    }
-
-    fn pair<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<Option<usize>>
-    where
-        'a: 'n,
-    {
-        let names: Vec<_> = names.collect();
-        let mut pairs = pair_names(names.iter().copied(), self.wanted().iter().map(|wanted| &*wanted.name));
-        for (pair, wanted) in pairs.iter_mut().zip(self.wanted()).filter(|_| self.reading.options.case_sensitive) {
-            *pair = pair.filter(|index| names[*index] == wanted.name);
-        }
-        pairs
-    }
-
-    /// For each wanted column, its position among a file's `names`.
-    pub fn by_name(&mut self, names: &[&str]) -> Result<Vec<Option<usize>>> {
-        let positions = self.pair(names.iter().copied());
-        self.note_undeclared(names, &positions).map(|()| positions)
-    }
-
-    /// The same for a file without names. A column named `_...` takes its place and stays NULL.
-    pub fn by_position(&mut self, names: &[&str]) -> Result<Vec<Option<usize>>> {
-        let mut next = 0..names.len();
-        let mut positions: Vec<_> =
-            self.folders.iter().map(|folder| if folder.is_some() { None } else { next.next() }).collect();
-        self.note_undeclared(names, &positions)?;
-        positions
-            .iter_mut()
-            .zip(self.wanted())
-            .filter(|(_, wanted)| wanted.name.starts_with('_'))
-            .for_each(|(position, _)| *position = None);
-        Ok(positions)
-    }
-
-    pub fn is_from_folder(&self, column: usize) -> bool {
-        self.folders[column].is_some()
-    }
-
-    fn note_undeclared(&mut self, names: &[&str], positions: &[Option<usize>]) -> Result<()> {
-        let used: BTreeSet<_> = positions.iter().flatten().collect();
-        for (_, name) in names.iter().enumerate().filter(|(index, _)| !used.contains(index)) {
-            let error = || {
-                Error::new(
-                    Code::UndefinedColumn,
-                    format!("column \"{}\" of file \"{}\" is not among those that are read", excerpt(name), self.path),
-                )
-            };
-            match self.reading.undeclared {
-                Undeclared::Refuse => return Err(error().with_hint("Declare it, or leave out option \"strict\".")),
-                Undeclared::Warn if self.told.len() < 100 && self.told.insert(name.to_lowercase()) => {
-                    self.warnings
-                        .push(error().with_hint("Its values are not loaded. Refresh the profile to take it in."));
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub fn begin_row(&mut self, line: Option<u64>) -> Result<()> {
-        if self.bytes.len() >= BATCH_BYTES {
-            self.flush()?;
-        }
-        (self.row, self.line) = (self.row + 1, line);
-        self.bytes.extend_from_slice(&(self.wanted().len() as i16).to_be_bytes());
-        Ok(())
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        let batch = Batch {
-            bytes: std::mem::take(&mut self.bytes),
-            rows: self.row + 1 - self.first_row,
-            file: self.path.clone(),
-            first_row: self.first_row,
-        };
-        self.first_row = self.row + 1;
-        if batch.rows == 0 {
-            return Ok(());
-        }
-        self.bytes.reserve(batch.bytes.len().min(BATCH_BYTES) + 1024);
-        (self.emit)(batch)
-    }
-
-    /// A column that the file lacks: its folder's value, or NULL.
-    pub fn put_missing(&mut self, column: usize) -> Result<()> {
-        let folder = self.folders[column].take();
-        let written = self.put(
-            column,
-            folder.as_ref().and_then(Option::as_deref).map(|text| Cell::Scalar(Scalar::Text(text.as_bytes()))),
-        );
-        self.folders[column] = folder;
-        written
-    }
-
-    #[inline]
-    pub fn put(&mut self, column: usize, cell: Option<Cell>) -> Result<()> {
-        let day_first = self.reading.options.text.day_first;
-        self.put_settling(column, cell, &mut |doubt| doubt.usual_style(day_first))
-    }
-
-    /// `settle` says how to read text that can be read in two ways.
-    #[inline]
-    pub fn put_settling(
-        &mut self,
-        column: usize,
-        cell: Option<Cell>,
-        settle: &mut dyn FnMut(Doubt) -> Option<Style>,
-    ) -> Result<()> {
-        let wanted = &self.reading.wanted[column];
-        if cell.is_some_and(|cell| self.bytes.len() + cell.size() > BATCH_BYTES + self.max_row_bytes) {
-            return Err(self.too_large(column));
-        }
-        let mut converter = Converter { out: &mut self.bytes, has_cut_digits: false, settle };
-        let written = converter.write_field(cell, &wanted.wire);
-        if converter.has_cut_digits && !std::mem::replace(&mut self.has_cut_digits, true) {
-            let message = format!("digits below a microsecond are dropped, first at {}", self.place(column));
-            self.warnings.push(
-                Error::new(Code::DoesNotFit, message)
-                    .with_hint("PostgreSQL keeps six fractional digits. Read the column as text to keep all."),
-            );
-        }
-        written.map_err(|misfit| self.misfit(column, cell, &misfit))
-    }
-
-    fn place(&self, column: usize) -> String {
-        let line = self.line.map(|line| format!(" (line {line})")).unwrap_or_default();
-        format!(
-            "column \"{}\" in row {}{line} of file \"{}\"",
-            excerpt(&self.wanted()[column].name),
-            self.row,
-            self.path
-        )
-    }
-
-    #[cold]
-    fn misfit(&self, column: usize, cell: Option<Cell>, misfit: &Misfit) -> Error {
-        Error::new(
-            misfit.code,
-            format!("{} does not fit type {}: {}", self.place(column), self.wanted()[column].type_name, misfit.reason),
-        )
-        .with_detail(format!("The value is \"{}\".", cell.map(|cell| cell.excerpt()).unwrap_or_default()))
-        .with_hint("Nothing is cut or rounded. Declare a type that holds it, or read it as text or bytea.")
-    }
-
-    pub fn too_large(&self, column: usize) -> Error {
-        Error::new(
-            Code::Limit,
-            format!("{} makes the row larger than {} bytes", self.place(column), self.max_row_bytes),
-        )
-        .with_hint("A row may take a quarter of schema_profile.memory_limit, and at most 1 GB.")
-    }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::fault::{Outcome, ensure};
+use super::fault::{Fault, Outcome, ensure, ensure_name_fits};
 use super::pool::lock;
 use super::recall::Remembered;
 use crate::error::Error;
@@ -38,6 +38,21 @@ impl LayoutColumn {
     pub fn optional(name: String, logical: LogicalType) -> Self {
         Self { name, logical, required: false, physical: None }
     }
+}
+
+/// About how many bytes it takes to merge a column and to tell its changes, each under its whole path.
+fn weight(name: &str, above: usize, logical: &LogicalType) -> Outcome<usize> {
+    ensure_name_fits(name.len())?;
+    let path = above + name.len();
+    let inside = match logical {
+        LogicalType::List(element) => weight("", path, element)?,
+        LogicalType::Map(key, value) => weight("", path, key)? + weight("", path, value)?,
+        LogicalType::Struct(fields) => {
+            fields.iter().map(|field| weight(&field.name, path, &field.logical)).sum::<Outcome<_>>()?
+        }
+        _ => 0,
+    };
+    Ok(300 + 4 * path + inside)
 }
 
 /// How far a column's values reach.
@@ -122,6 +137,8 @@ pub(super) struct Book {
     by_layout: HashMap<Arc<Layout>, usize>,
     /// Each file has a tally of its own.
     is_per_file: bool,
+    /// How many more bytes the tallies may take.
+    room: usize,
 }
 
 impl Book {
@@ -148,10 +165,17 @@ impl Book {
         true
     }
 
-    fn tally_for(&mut self, layout: &Arc<Layout>) -> usize {
+    fn tally_for(&mut self, layout: &Arc<Layout>) -> Outcome<usize> {
+        // A tally, and the file's record that is made of it.
+        let own = 2 * size_of::<ColumnTally>() * layout.columns.len();
+        let needed = match self.by_layout.get(layout) {
+            Some(first) if !self.is_per_file => return Ok(*first),
+            Some(_) => own,
+            None => own + layout.columns.iter().map(|c| weight(&c.name, 0, &c.logical)).sum::<Outcome<usize>>()?,
+        };
+        self.room = self.room.checked_sub(needed).ok_or(Fault::TooMuchToKeep)?;
         let first = *self.by_layout.entry(layout.clone()).or_insert(self.tallies.len());
         let (layout, targets) = match self.tallies.get(first) {
-            Some(_) if !self.is_per_file => return first,
             Some(twin) => (twin.layout.clone(), twin.targets.clone()),
             None => (layout.clone(), layout.columns.iter().map(|column| Some(column.logical.clone())).collect()),
         };
@@ -162,7 +186,7 @@ impl Book {
             first_file: usize::MAX,
             codecs: BTreeSet::new(),
         });
-        self.tallies.len() - 1
+        Ok(self.tallies.len() - 1)
     }
 }
 
@@ -180,9 +204,9 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(files: usize, is_per_file: bool) -> Self {
+    pub fn new(files: usize, is_per_file: bool, room: usize) -> Self {
         Self {
-            book: Mutex::new(Book { files: vec![FileFacts::default(); files], is_per_file, ..Book::default() }),
+            book: Mutex::new(Book { files: vec![FileFacts::default(); files], is_per_file, room, ..Book::default() }),
             is_second_pass: false,
         }
     }
@@ -233,7 +257,7 @@ impl Ledger {
     ) -> Outcome<Targets> {
         let book = &mut *lock(&self.book);
         if !book.files[file].is_entered {
-            book.files[file] = FileFacts { tally: book.tally_for(layout), rows, is_entered: true };
+            book.files[file] = FileFacts { tally: book.tally_for(layout)?, rows, is_entered: true };
             let own = &mut book.tallies[book.files[file].tally].codecs;
             for codec in codecs {
                 if !own.contains(codec) {

@@ -5,6 +5,9 @@ use std::{fmt, str::FromStr};
 use super::logical::{Field, LogicalType, MAX_DECIMAL_PRECISION, MAX_NESTING};
 use crate::error::{Error, excerpt};
 
+/// As many as a file's schema may have elements.
+const MAX_FIELDS: usize = 3 * super::MAX_COLUMNS;
+
 const fn unsigned(bits: u8) -> LogicalType {
     LogicalType::Int { bits, signed: false }
 }
@@ -80,7 +83,7 @@ impl FromStr for LogicalType {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let mut parser = Parser { rest: text };
+        let mut parser = Parser { rest: text, fields_left: MAX_FIELDS };
         parser.logical(0).filter(|_| parser.rest.trim().is_empty()).ok_or_else(|| {
             Error::invalid(format!("invalid logical type \"{}\"", excerpt(text)))
                 .with_hint("Write it as profile_source shows it, such as int64, decimal(10,2) or list<string>.")
@@ -104,6 +107,7 @@ impl TryFrom<String> for LogicalType {
 
 struct Parser<'a> {
     rest: &'a str,
+    fields_left: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -164,6 +168,7 @@ impl<'a> Parser<'a> {
             if !fields.is_empty() {
                 self.eat(',')?;
             }
+            self.fields_left = self.fields_left.checked_sub(1)?;
             let name = self.field_name()?;
             self.eat(':')?;
             fields.push(Field { name, logical: self.logical(depth)? });

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Column;
+use crate::control::cancel_point;
 
 /// One column: its first spelling, and `(list, position)` for each list that holds it.
 #[derive(Debug, PartialEq, Eq)]
@@ -29,6 +30,7 @@ pub fn match_names<'a>(lists: &[Vec<&'a str>], case_sensitive: bool) -> Vec<Matc
     let mut columns: Vec<Matched> = Vec::new();
     let mut indexes = HashMap::new();
     for (list_index, (list, folded)) in lists.iter().zip(&folded).enumerate() {
+        cancel_point();
         let mut repeats = HashMap::<&str, usize>::with_capacity(list.len());
         for (position, (&name, key)) in list.iter().zip(folded).enumerate() {
             let key = if case_sensitive || spelled_twice.contains(key) { name } else { key };
@@ -68,6 +70,29 @@ pub fn pair_columns(old: &[Column], new: &[Column]) -> Vec<Option<usize>> {
     pair_names(old.iter().map(|column| &*column.name), new.iter().map(|column| &*column.name))
 }
 
+/// Finds single names in one list, by the rule of `match_names`.
+pub struct NameIndex<'a> {
+    exact: HashMap<&'a str, usize>,
+    /// `None` where the list has two spellings.
+    folded: HashMap<String, Option<usize>>,
+}
+
+impl<'a> NameIndex<'a> {
+    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let (mut exact, mut folded) = (HashMap::new(), HashMap::new());
+        for (position, name) in names.into_iter().enumerate() {
+            if *exact.entry(name).or_insert(position) == position {
+                folded.entry(name.to_lowercase()).and_modify(|first| *first = None).or_insert(Some(position));
+            }
+        }
+        Self { exact, folded }
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.exact.get(name).copied().or_else(|| *self.folded.get(&name.to_lowercase())?)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,6 +101,14 @@ mod tests {
     fn case_is_ignored_unless_a_list_holds_both_spellings() {
         assert_eq!(pair_names(["id", "name"], ["Name", "x"]), [Some(1), None]);
         assert_eq!(pair_names(["name"], ["Name", "name"]), [None, Some(0)]);
+    }
+
+    #[test]
+    fn an_index_finds_what_pairing_finds() {
+        let list = ["id", "Name", "name", "Total", "id"];
+        for name in ["id", "ID", "Name", "name", "NAME", "total", "other"] {
+            assert_eq!(NameIndex::new(list).find(name), pair_names(list, [name])[0], "{name}");
+        }
     }
 
     #[test]

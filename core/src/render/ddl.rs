@@ -49,11 +49,8 @@ pub(super) fn create_table(
         &[("if_not_exists", clause), ("table", &table.quoted()), ("columns", &body), ("extras", extras)],
     );
     if let (true, Guard::Wrapper(wrapper)) = (options.if_not_exists, guard) {
-        let (statement_text, table_text) = (dialect.literal.apply(&statement), dialect.literal.apply(&table.quoted()));
-        statement = fill(
-            wrapper,
-            &[("statement", &statement), ("statement_text", &statement_text), ("table_text", &table_text)],
-        );
+        let table_text = dialect.literal.apply(&table.quoted());
+        statement = fill(wrapper, &[("statement", &statement), ("table_text", &table_text)]);
     }
     Ok([statement]
         .into_iter()

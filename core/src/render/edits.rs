@@ -3,11 +3,11 @@
 use super::need::{Need, Width};
 use super::options::RenderOptions;
 use super::plan::{TargetColumn, plan_columns};
-use super::types::Mapper;
-use crate::dialect::{Dialect, Retype, Unit};
-use crate::diff::{self, Kind, Renames};
+use super::retype::settle_type;
+use crate::dialect::{Dialect, Retype};
+use crate::diff::{self, Renames};
 use crate::error::{Error, Result};
-use crate::model::{Column, LogicalType, Profile, Reading, covers, pair_columns, pair_names, widen};
+use crate::model::{Column, LogicalType, Profile, pair_columns, pair_names};
 
 /// What is known of the table.
 #[derive(Clone, Copy)]
@@ -147,97 +147,4 @@ fn existing_from_table(table: &Profile, dialect: &Dialect) -> Vec<Existing> {
         Existing { source: column.clone(), target, is_uncertain: false }
     };
     table.columns.iter().enumerate().map(existing).collect()
-}
-
-/// Gives `target` the type that the column is to have: never narrower than any that it may have already.
-fn settle_type(
-    before: &Existing,
-    source: &Column,
-    target: &mut TargetColumn,
-    dialect: &Dialect,
-    is_real: bool,
-) -> (Option<Retype>, bool) {
-    let old = &before.target;
-    if target.is_overridden {
-        return (None, false);
-    }
-    let render = |need: &Need| Mapper::new(dialect).map(need);
-    let (had, needs) = (render(&old.need), render(&target.need));
-    let is_stored_alike = had.sql == needs.sql || (had.is_text && needs.is_text);
-    let is_breaking = diff::relate(&before.source, source) == Some(Kind::TypeChanged) && !(is_real && is_stored_alike);
-
-    let mut widest = target.widest.clone();
-    widest.width = widest.width.union(old.widest.width);
-    if !is_breaking {
-        widest.logical = widen(&[&old.widest.logical, &widest.logical], false).unwrap_or(widest.logical);
-        if old.widest.reading == Reading::EstimatedPrecision {
-            widest.reading = Reading::EstimatedPrecision;
-        }
-    }
-    let wide = render(&widest).sql;
-    let holds_type = is_stored_alike || covers(&old.need.logical, &target.need.logical);
-    let is_enough = if is_real {
-        holds_type
-            && (!(had.is_text || old.need.logical.is_binary())
-                || holds_length(old.need.width, &target.need, source, dialect))
-    } else {
-        wide == had.sql || (holds_type && wide == render(&old.widest).sql && (had.sql == needs.sql || !is_stored_alike))
-    };
-    if is_enough || wide == had.sql {
-        target.retype(dialect, if wide == had.sql || !is_real { widest } else { old.need.clone() });
-        return (None, is_breaking);
-    }
-    if !render(&widest).is_text {
-        widest.allow_for_estimate(old.widest.estimated_whole_digits);
-    }
-    target.retype(dialect, widest);
-    (Some(classify(&old.need, &target.need, dialect)), is_breaking)
-}
-
-/// A real table is wide enough if the longest value measured fits, even without the usual headroom.
-fn holds_length(has: Width, need: &Need, source: &Column, dialect: &Dialect) -> bool {
-    let chars =
-        source.detail.as_ref().and_then(|detail| detail.max_chars).filter(|_| dialect.types.text.unit == Unit::Chars);
-    let needed = chars.or(need.longest).map_or(need.width, Width::Bytes);
-    need.logical == LogicalType::Null || need.is_empty || has.union(needed) == has
-}
-
-fn classify(old: &Need, new: &Need, dialect: &Dialect) -> Retype {
-    use LogicalType::*;
-    let (had, gets) = (Mapper::new(dialect).map(old), Mapper::new(dialect).map(new));
-    let stored = |logical: &LogicalType| match logical {
-        Int96 => Timestamp { digits: 6, zoned: dialect.types.int96_is_zoned },
-        _ if dialect.types.unsigned.is_none() => logical.without_unsigned(),
-        _ => logical.clone(),
-    };
-    match (stored(&old.logical), stored(&new.logical)) {
-        _ if had.is_text && gets.is_text => {
-            if gets.sql == dialect.types.text.widest {
-                Retype::TextToWidest
-            } else {
-                Retype::TextLength
-            }
-        }
-        _ if gets.is_text => Retype::ToText,
-        _ if had.is_text || !covers(&new.logical, &old.logical) => Retype::Convert,
-        (_, Binary | Bson | Fixed(_) | Geometry | Geography) => match &dialect.types.binary {
-            Some(binary) if gets.sql == binary.widest => Retype::BinaryToWidest,
-            _ => Retype::BinaryLength,
-        },
-        (_, Int { .. }) => Retype::Integer,
-        (Int { .. }, Decimal { scale: 0, .. }) => Retype::IntegerToDecimal,
-        (before, Decimal { scale, .. }) => {
-            if before.scale() == scale {
-                Retype::Precision
-            } else {
-                Retype::Scale
-            }
-        }
-        (Int { .. }, Double) => Retype::IntegerToDouble,
-        (_, Double) => Retype::FloatToDouble,
-        (Date, _) => Retype::DateToTimestamp,
-        (Timestamp { zoned: before, .. }, Timestamp { zoned, .. }) if before != zoned => Retype::Zone,
-        (_, Time { .. } | Timestamp { .. }) => Retype::Digits,
-        _ => Retype::Nested,
-    }
 }

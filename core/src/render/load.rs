@@ -8,16 +8,19 @@ mod shape;
 mod statements;
 mod values;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use batches::Batch;
 pub use options::LoadOptions;
 use place::Place;
 use shape::Shape;
+use statements::Statements;
 
 use super::options::RenderOptions;
 use super::plan::{TargetColumn, plan_columns};
 use super::table_name::TableName;
+use crate::control::cancel_point;
 use crate::dialect::{Dialect, Form, Load, Loader};
 use crate::error::{Code, Error, Result, Warned, excerpt};
 use crate::measure::{Layout, LayoutColumn};
@@ -85,25 +88,35 @@ pub fn render_load(
         dialect,
         loader,
     };
-    let place = Place::new(source, profile, loader);
-    let mut batches = job.batches(&place, load, &mut warnings);
+    let place = Place::new(source, profile, loader)?;
+    let batches = job.batches(&place, load, &mut warnings);
     let assumed = assumed_layout(profile, source, &place, &mut warnings);
 
-    let (mut statements, mut number) = (Vec::new(), 0);
-    while let Some(layout) = batches.first().map(|batch| batch.layout.unwrap_or(&assumed)) {
-        let alike: Vec<_>;
-        (alike, batches) = batches.into_iter().partition(|batch| batch.layout.unwrap_or(&assumed) == layout);
-        number += 1;
+    let (mut statements, mut told) = (Statements::default(), HashSet::new());
+    for (number, (layout, alike)) in (1..).zip(by_layout(batches, &assumed)) {
         let shape = Shape::new(&job, layout, !source.files.is_empty(), number);
-        for warning in shape.warnings(&job) {
-            if !warnings.contains(&warning) {
-                warnings.push(warning);
-            }
-        }
-        statements.extend(job.statements(&shape, &alike)?);
+        warnings.extend(shape.warnings(&job).into_iter().filter(|warning| told.insert(warning.message.clone())));
+        job.write_statements(&shape, &alike, &mut statements)?;
     }
-    let value = statements.into_iter().map(|statement| statement + &options.terminator).collect();
+    let value = statements.texts.into_iter().map(|statement| statement + &options.terminator).collect();
     Ok(Warned { value, warnings })
+}
+
+/// In order of first appearance.
+fn by_layout<'a>(batches: Vec<Batch<'a>>, assumed: &'a Arc<Layout>) -> Vec<(&'a Layout, Vec<Batch<'a>>)> {
+    let (mut groups, mut by_value, mut by_address) = (Vec::new(), HashMap::new(), HashMap::new());
+    for batch in batches {
+        let layout: &Layout = batch.layout.unwrap_or(assumed);
+        // Most files share their layout, whose columns are then hashed once.
+        let group = *by_address.entry(std::ptr::from_ref(layout)).or_insert_with(|| {
+            *by_value.entry(layout).or_insert_with(|| {
+                groups.push((layout, Vec::new()));
+                groups.len() - 1
+            })
+        });
+        groups[group].1.push(batch);
+    }
+    groups
 }
 
 /// Files that were not seen are taken to be like those that were, or else to hold the profile's columns in its order.
@@ -138,10 +151,11 @@ impl Job<'_> {
 
 fn sole_layout<'a>(mut files: impl Iterator<Item = &'a KnownFile>) -> Option<&'a Arc<Layout>> {
     let first = &files.next()?.layout;
-    files.all(|file| file.layout == *first).then_some(first)
+    files.all(|file| Arc::ptr_eq(&file.layout, first) || file.layout == *first).then_some(first)
 }
 
 fn is_same_name(a: &str, b: &str) -> bool {
+    cancel_point();
     a == b || a.to_lowercase() == b.to_lowercase()
 }
 

@@ -1,10 +1,10 @@
 //! Names that a target accepts. A replacement depends only on its own name and on those before it, so a
 //! column keeps its name when others are added.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::options::NameCase;
-use crate::dialect::{Case, NameRules, Names, Unit};
+use crate::dialect::{Case, NameRules, Names};
 
 pub(super) fn in_case(name: &str, case: Option<Case>) -> String {
     match case {
@@ -31,6 +31,8 @@ pub(super) fn cased(name: &str, names: &Names, wanted: NameCase) -> String {
 pub(super) struct Namer<'a> {
     names: &'a Names,
     taken: HashSet<String>,
+    /// For a name that comes again, where the search for its last replacement ended.
+    checksums: HashMap<String, u32>,
 }
 
 pub(super) struct Named {
@@ -41,7 +43,7 @@ pub(super) struct Named {
 
 impl<'a> Namer<'a> {
     pub fn new(names: &'a Names) -> Self {
-        Self { names, taken: HashSet::new() }
+        Self { names, taken: HashSet::new(), checksums: HashMap::new() }
     }
 
     pub fn assign(&mut self, original: &str, wanted: String, rules: &NameRules) -> Named {
@@ -61,7 +63,8 @@ impl<'a> Namer<'a> {
         if stem.is_empty() || has_reserved_prefix(&stem, rules) {
             stem.insert_str(0, &in_case("c", self.names.fold));
         }
-        let mut checksum = crc32fast::hash(original.as_bytes());
+        let mut checksum =
+            self.checksums.get(original).copied().unwrap_or_else(|| crc32fast::hash(original.as_bytes()));
         loop {
             let suffix = in_case(&format!("_{:06x}", checksum & 0xFF_FFFF), self.names.fold);
             while length(&stem, rules) + suffix.len() > rules.longest.0 {
@@ -69,6 +72,7 @@ impl<'a> Namer<'a> {
             }
             let name = format!("{stem}{suffix}");
             if self.take(&name) {
+                self.checksums.insert(original.to_owned(), checksum);
                 return Named { name, problem: Some(problem) };
             }
             checksum = checksum.wrapping_add(1);
@@ -81,11 +85,7 @@ impl<'a> Namer<'a> {
 }
 
 fn length(name: &str, rules: &NameRules) -> usize {
-    match rules.longest.1 {
-        Unit::Bytes => name.len(),
-        Unit::Chars => name.chars().count(),
-        Unit::Utf16 => name.encode_utf16().count(),
-    }
+    name.chars().map(|c| rules.longest.1.length_of(c)).sum()
 }
 
 fn has_reserved_prefix(name: &str, rules: &NameRules) -> bool {

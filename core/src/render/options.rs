@@ -1,5 +1,7 @@
 //! The options that the render functions share.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use crate::dialect::Case;
@@ -57,7 +59,7 @@ impl RenderOptions {
         let terminator =
             options.read("terminator", "true, false, \";\", \"@\", \"\\n/\" and \"\\nGO\"", |value| match value {
                 Value::Bool(wanted) => Some(if *wanted { ";" } else { "" }.to_owned()),
-                _ => value.as_str().filter(|text| ["", ";", "@", "/", "GO"].contains(&text.trim())).map(str::to_owned),
+                _ => value.as_str().filter(|text| is_terminator(text)).map(str::to_owned),
             })?;
         let column_types = options.pairs("column_types")?;
         if let Some((column, text)) = column_types.iter().find(|(_, text)| !is_one_type(text)) {
@@ -81,9 +83,13 @@ impl RenderOptions {
 
     /// The overrides that name one of `columns`.
     pub(super) fn overrides_for(&self, columns: &[Column]) -> Vec<(String, String)> {
-        let is_known = |name: &str| columns.iter().any(|column| column.name.to_lowercase() == name.to_lowercase());
-        self.column_types.iter().filter(|(name, _)| is_known(name)).cloned().collect()
+        let known: HashSet<_> = columns.iter().map(|column| column.name.to_lowercase()).collect();
+        self.column_types.iter().filter(|(name, _)| known.contains(&name.to_lowercase())).cloned().collect()
     }
+}
+
+fn is_terminator(text: &str) -> bool {
+    text.len() <= 16 && ["", ";", "@", "/", "GO"].contains(&text.trim())
 }
 
 /// An override is written out as it is, so it must not be able to end its column or its statement.

@@ -169,11 +169,7 @@ fn comments(columns: &[Column], source: &CommentSource) -> Result<Vec<Option<Str
 fn storable_comment(text: &str, dialect: &Dialect) -> String {
     let (mut room, unit) = dialect.create.longest_comment.unwrap_or((usize::MAX, Unit::Chars));
     let fit = |c: char| {
-        room = room.checked_sub(match unit {
-            Unit::Bytes => c.len_utf8(),
-            Unit::Chars => 1,
-            Unit::Utf16 => c.len_utf16(),
-        })?;
+        room = room.checked_sub(unit.length_of(c))?;
         Some(c)
     };
     text.chars().map(|c| if (dialect.create.comment_allows)(c) { c } else { '\u{FFFD}' }).map_while(fit).collect()

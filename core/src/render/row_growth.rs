@@ -3,6 +3,8 @@
 //! A table at some version has spilled at least the columns that `CREATE TABLE` spills at that version. One that came
 //! there step by step may have spilled more.
 
+use std::collections::HashSet;
+
 use super::edits::{Edit, Origin};
 use super::need::{Need, Width};
 use super::plan::TargetColumn;
@@ -30,11 +32,9 @@ pub(super) fn fit_edits(
     if let Origin::Version(_) = origin {
         doubtful = perhaps_spilled(edits, dialect);
         note_earlier_spills(edits, dialect);
-        for position in spills(planned, dialect).0 {
-            let is_it =
-                |edit: &&mut Edit| edit.wanted.as_ref().is_some_and(|column| column.index == planned[position].index);
-            edits.iter_mut().filter(is_it).for_each(|edit| spill_edit(edit, dialect));
-        }
+        let spilling: HashSet<_> = spills(planned, dialect).0.iter().map(|&position| planned[position].index).collect();
+        let must_spill = |edit: &&mut Edit| edit.wanted.as_ref().is_some_and(|column| spilling.contains(&column.index));
+        edits.iter_mut().filter(must_spill).for_each(|edit| spill_edit(edit, dialect));
     }
     // A bounded type might narrow these.
     for &position in &doubtful {
@@ -72,10 +72,12 @@ fn perhaps_spilled(edits: &[Edit], dialect: &Dialect) -> Vec<usize> {
     let mut positions = Vec::new();
     for limit in dialect.create.row_limits {
         let peaks: Vec<_> = edits.iter().filter_map(had).map(|column| peak(column, limit, dialect)).collect();
-        let was_crowded = |&(size, spilled_size): &(u64, u64)| {
-            size > spilled_size
-                && row_size(peaks.iter().map(|other| other.0.min(size).max(other.1)), limit) > limit.bytes
-        };
+        let mut sizes: Vec<_> = peaks.iter().map(|peak| peak.0).collect();
+        sizes.sort_unstable();
+        let fits =
+            |&size: &u64| row_size(peaks.iter().map(|other| other.0.min(size).max(other.1)), limit) <= limit.bytes;
+        let Some(&crowded_from) = sizes.get(sizes.partition_point(fits)) else { continue };
+        let was_crowded = |&(size, spilled_size): &(u64, u64)| size > spilled_size && size >= crowded_from;
         // The table's own columns come first among the edits.
         positions.extend(peaks.iter().enumerate().filter(|(_, peak)| was_crowded(peak)).map(|(position, _)| position));
     }

@@ -39,7 +39,7 @@ pub fn shortfall(
         }
         match edit.retype {
             Some(_) if edit.is_breaking => note(Kind::TypeChanged, &before.sql_type, &column.sql_type),
-            Some(Retype::TextLength | Retype::TextToWidest | Retype::BinaryLength | Retype::BinaryToWidest) => {
+            Some(retype) if retype.is_length() => {
                 let needed = profile.columns[column.index].length.filter(|_| edit.retype == Some(Retype::TextLength));
                 note(
                     Kind::LengthGrew,

@@ -1,6 +1,9 @@
 //! Fills `{placeholders}` in one pass, so that users' text is never taken for a placeholder.
 
+use crate::control::cancel_point;
+
 pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    cancel_point();
     let mut pieces = template.split('{');
     let mut filled = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

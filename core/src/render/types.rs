@@ -3,6 +3,7 @@
 use super::names::Namer;
 use super::need::{Days, Need, Width};
 use super::template::fill;
+use crate::control::cancel_point;
 use crate::dialect::{Clock, Dialect, Nested, Nulls, Sized, Unit};
 use crate::error::excerpt;
 use crate::model::scalar::Scalar;
@@ -27,8 +28,12 @@ impl<'a> Mapper<'a> {
     }
 
     fn warn(&mut self, problem: String) {
-        if !self.problems.contains(&problem) {
-            self.problems.push(problem);
+        // A struct may have a problem with each of thousands of fields.
+        const MOST_WORTH_TELLING: usize = 20;
+        match self.problems.len() {
+            ..MOST_WORTH_TELLING if !self.problems.contains(&problem) => self.problems.push(problem),
+            MOST_WORTH_TELLING if !self.problems.contains(&problem) => self.problems.push("and more".to_owned()),
+            _ => {}
         }
     }
 
@@ -49,6 +54,7 @@ impl<'a> Mapper<'a> {
 
     pub fn map(&mut self, need: &Need) -> Mapped {
         use LogicalType::*;
+        cancel_point();
         let types = &self.dialect.types;
         let by_size = |names: [&str; 4], bits: u8| Some(names[bits.ilog2() as usize - 3].to_owned());
         let native = match need.logical {

@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use crate::error::{Error, Result, excerpt};
 
 const MAX_PATTERN_BYTES: usize = 4096;
+const MAX_ALTERNATIONS: usize = 64;
 
 /// The part of a source from its first wildcard name on.
 pub(super) struct Pattern {
@@ -20,17 +21,11 @@ impl Pattern {
     pub fn split(source: &str) -> Result<Option<(&str, Self)>> {
         let Some(wildcard) = source.find(['*', '?', '[', '{']) else { return Ok(None) };
         let (folder, rest) = source.split_at(source[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-        let invalid = |reason: String| {
-            Error::invalid(format!("invalid glob \"{}\": {reason}", excerpt(source)))
-                .with_hint("To match one of * ? [ { itself, put it in square brackets.")
-        };
-        if rest.len() > MAX_PATTERN_BYTES || rest.matches('{').count() > 64 {
-            return Err(invalid("it is too long".to_owned()));
-        }
+        ensure_glob_fits(rest)?;
         let rest = rest.trim_end_matches('/');
-        let whole = compile(rest).map_err(|cause| invalid(cause.kind().to_string()))?;
+        let whole = compile_glob(rest).map_err(|cause| invalid(source, cause.kind()))?;
         let levels =
-            rest.split('/').take_while(|name| !name.contains("**")).map_while(|name| compile(name).ok()).collect();
+            rest.split('/').take_while(|name| !name.contains("**")).map_while(|name| compile_glob(name).ok()).collect();
         Ok(Some((folder, Self { whole, levels })))
     }
 
@@ -45,6 +40,19 @@ impl Pattern {
     }
 }
 
-fn compile(glob: &str) -> std::result::Result<GlobSet, globset::Error> {
+fn invalid(glob: &str, reason: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("invalid glob \"{}\": {reason}", excerpt(glob)))
+        .with_hint("To match one of * ? [ { itself, put it in square brackets.")
+}
+
+/// Compiling one recurses at each brace.
+pub(crate) fn ensure_glob_fits(glob: &str) -> Result<()> {
+    if glob.len() > MAX_PATTERN_BYTES || glob.matches('{').count() > MAX_ALTERNATIONS {
+        return Err(invalid(glob, "it is too long"));
+    }
+    Ok(())
+}
+
+pub(crate) fn compile_glob(glob: &str) -> std::result::Result<GlobSet, globset::Error> {
     GlobSetBuilder::new().add(GlobBuilder::new(glob).literal_separator(true).empty_alternates(true).build()?).build()
 }

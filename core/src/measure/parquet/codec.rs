@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::Read;
 
+use super::snappy;
 use crate::control::Control;
 use crate::measure::fault::{Fault, Outcome};
 
@@ -23,9 +24,19 @@ impl Decompressor {
     pub fn expand(&self, codec: i64, input: &[u8], output: &mut [u8], control: &Control) -> Outcome<()> {
         let written = match codec {
             _ if output.is_empty() => Some(0),
-            1 => snap::raw::Decoder::new().decompress(input, output).ok(),
+            1 => {
+                let mut decoder = snappy::Decoder::new(input, output).ok_or(UNREADABLE)?;
+                while !decoder.advance(SLICE_BYTES).ok_or(UNREADABLE)? {
+                    control.check()?;
+                }
+                return Ok(());
+            }
             2 => stream(flate2::bufread::MultiGzDecoder::new(input), output, control)?,
             3 => return Err(Fault::Unsupported("LZO compression")),
+            // The decoder would allocate up to a gigabyte for this extension of the format.
+            4 if input.first().is_some_and(|byte| byte & 0x7F == 0x11) => {
+                return Err(Fault::Unsupported("Brotli with a large window"));
+            }
             4 => stream(brotli_decompressor::Decompressor::new(input, 1 << 16), output, control)?,
             // The old LZ4 id stands for three framings, depending on the writer.
             5 => match hadoop_lz4(input, output).or_else(|| lz4_flex::block::decompress_into(input, output).ok()) {

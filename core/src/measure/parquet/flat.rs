@@ -173,6 +173,9 @@ impl Walk<'_> {
         let mut left = values.count;
         while left > 0 {
             let (index, times) = runs.next_run(values.page, left)?;
+            if (left - times) / BATCH != left / BATCH {
+                self.context.control.check()?;
+            }
             left -= times;
             ensure((index as usize) < dictionary.entries, "a value is missing from its dictionary")?;
             let (flags, flag) = (&mut seen[index as usize / 8], 1 << (index % 8));

@@ -56,7 +56,7 @@ pub fn parse(
             (2, LIST) => {
                 footer.schema = Some(match known.filter(|known| reader.rest().starts_with(&known.encoded)) {
                     Some(known) => reader.take(known.encoded.len()).map(|_| known.clone())?,
-                    None => Arc::new(Schema::parse(reader, binary_as_string)?),
+                    None => Arc::new(Schema::parse(reader, binary_as_string, memory)?),
                 });
             }
             (4, LIST) => reader.structs(|reader| row_group(reader, &mut footer, memory))?,

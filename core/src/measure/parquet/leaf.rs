@@ -185,9 +185,7 @@ impl Leaf {
                 Scalar::Timestamp { seconds, nanos }
             }
             Int96 => {
-                // Spark lets the microseconds wrap when it writes far years, and again when it reads them.
-                let day_start = (i64::from(word(8) as i32) - JULIAN_DAY_OF_EPOCH).wrapping_mul(MICROS_PER_DAY);
-                let (seconds, nanos) = Scalar::split_seconds(day_start.wrapping_add(signed() / 1000), 6);
+                let (seconds, nanos) = Scalar::split_seconds(int96_micros(&array(bytes, 0)), 6);
                 Scalar::Timestamp { seconds, nanos: nanos + (signed() % 1000).max(0) as u32 }
             }
             Uuid => Scalar::Uuid(array(bytes, 0)),
@@ -200,6 +198,13 @@ impl Leaf {
 #[inline]
 pub fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     bytes.get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; N])
+}
+
+/// Spark lets the microseconds wrap when it writes far years, and again when it reads them.
+#[inline]
+pub fn int96_micros(bytes: &[u8; 12]) -> i64 {
+    let (nanos, day) = (i64::from_le_bytes(array(bytes, 0)), i32::from_le_bytes(array(bytes, 8)));
+    (i64::from(day) - JULIAN_DAY_OF_EPOCH).wrapping_mul(MICROS_PER_DAY).wrapping_add(nanos / 1000)
 }
 
 fn big_endian_decimal(bytes: &[u8], scale: u32) -> Outcome<Scalar<'_>> {

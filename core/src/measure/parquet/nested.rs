@@ -107,7 +107,7 @@ fn json_key(name: &str) -> Vec<u8> {
 pub struct Rows<'a> {
     cursors: Vec<Cursor<'a>>,
     first_leaf: usize,
-    control: &'a Control,
+    pub control: &'a Control,
 }
 
 impl<'a> Rows<'a> {

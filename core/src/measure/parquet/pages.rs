@@ -3,6 +3,7 @@
 use super::bits::Runs;
 use super::codec::{self, Decompressor};
 use super::file::ParquetFile;
+use super::floor::{LoadedPage, PageLog};
 use super::footer::Chunk;
 use super::header::{Header, encoding, page_kind};
 use super::leaf::Leaf;
@@ -10,6 +11,7 @@ use super::thrift::Reader;
 use crate::control::Control;
 use crate::measure::fault::{Fault, Outcome, ensure};
 use crate::measure::memory::{Buffer, Memory};
+use crate::measure::pool::lock;
 
 /// Read past what is needed, to catch the next header or the next small pages.
 const READ_AHEAD_BYTES: u64 = 16 << 10;
@@ -21,6 +23,8 @@ pub struct Context<'a> {
     pub memory: &'a Memory,
     pub decompressor: &'a Decompressor,
     pub control: &'a Control,
+    /// Where to note each page that is loaded, and under which file's number.
+    pub log: Option<(&'a PageLog, usize)>,
 }
 
 pub struct Pages<'a> {
@@ -74,23 +78,32 @@ impl<'a> Pages<'a> {
     /// Reads, verifies and decompresses the page whose header came last.
     pub fn load(&mut self, header: &Header, into: &mut Buffer) -> Outcome<()> {
         let is_plain = self.codec == codec::UNCOMPRESSED || header.is_stored_plain;
+        let stored_bytes = header.stored_bytes;
+        let (plain_bytes, expanded_bytes) = if is_plain {
+            (stored_bytes, stored_bytes)
+        } else {
+            (header.level_bytes.iter().sum(), header.expanded_bytes)
+        };
+        if let Some((log, file)) = self.context.log {
+            let (start, codec) = (self.body_start, self.codec);
+            lock(log).push(LoadedPage { file, start, stored_bytes, plain_bytes, expanded_bytes, codec });
+        }
         let verify = |stored: &[u8]| {
             ensure(
                 header.checksum.is_none_or(|sum| sum == crc32fast::hash(stored)),
                 "a page does not match its checksum",
             )
         };
-        if is_plain && header.stored_bytes as u64 > READ_AHEAD_BYTES {
-            let output = into.resize(header.stored_bytes)?;
+        let output = into.resize(expanded_bytes)?;
+        if is_plain && stored_bytes as u64 > READ_AHEAD_BYTES {
             self.context.file.bytes.read_at(self.body_start, output)?;
             return verify(output);
         }
-        let output = into.resize(if is_plain { header.stored_bytes } else { header.expanded_bytes })?;
-        let stored = &self.window.read(self.body_start, header.stored_bytes)?[..header.stored_bytes];
+        let stored = &self.window.read(self.body_start, stored_bytes)?[..stored_bytes];
         verify(stored)?;
-        let plain = if is_plain { stored.len() } else { header.level_bytes[0] + header.level_bytes[1] };
-        output[..plain].copy_from_slice(&stored[..plain]);
-        self.context.decompressor.expand(self.codec, &stored[plain..], &mut output[plain..], self.context.control)
+        let (plain, output) = output.split_at_mut(plain_bytes);
+        plain.copy_from_slice(&stored[..plain_bytes]);
+        self.context.decompressor.expand(self.codec, &stored[plain_bytes..], output, self.context.control)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What to look for in a flat column's values, and when to stop looking.
 
-use super::leaf::{Leaf, Physical, array};
+use super::leaf::{Leaf, Physical, array, int96_micros};
 use super::values::take_plain;
 use crate::measure::fault::{Fault, Outcome};
 use crate::measure::tally::Extent;
@@ -136,15 +136,22 @@ impl Printed<'_> {
         }
     }
 
-    fn observe_extremes<const N: usize, K: Ord + Copy>(
+    fn observe_extremes<const N: usize>(
         &self,
         words: &[[u8; N]],
-        key: impl Fn([u8; N]) -> K,
-        word: impl Fn(K) -> [u8; N],
+        key: impl Fn(&[u8; N]) -> i64,
         extent: &mut Extent,
     ) -> Outcome<()> {
-        let keys = words.iter().map(|word| key(*word));
-        [keys.clone().min(), keys.max()].into_iter().flatten().try_for_each(|key| self.observe(&word(key), extent))
+        let Some(first) = words.first() else { return Ok(()) };
+        let mut extremes = [(key(first), first); 2];
+        for word in words {
+            match key(word) {
+                least if least < extremes[0].0 => extremes[0] = (least, word),
+                greatest if greatest > extremes[1].0 => extremes[1] = (greatest, word),
+                _ => {}
+            }
+        }
+        extremes.into_iter().try_for_each(|(_, word)| self.observe(word, extent))
     }
 }
 
@@ -165,10 +172,13 @@ impl Probe for Printed<'_> {
         let is_signed = self.follows_order() && !matches!(self.leaf.logical, LogicalType::Int { signed: false, .. });
         match self.leaf.physical {
             Physical::Int32 if is_signed => {
-                self.observe_extremes(take_words(data, count)?, i32::from_le_bytes, i32::to_le_bytes, extent)
+                self.observe_extremes(take_words(data, count)?, |word| i32::from_le_bytes(*word).into(), extent)
             }
             Physical::Int64 if is_signed => {
-                self.observe_extremes(take_words(data, count)?, i64::from_le_bytes, i64::to_le_bytes, extent)
+                self.observe_extremes(take_words(data, count)?, |word| i64::from_le_bytes(*word), extent)
+            }
+            Physical::Int96 if self.target.has_days() => {
+                self.observe_extremes(take_words(data, count)?, int96_micros, extent)
             }
             _ => (0..count).try_for_each(|_| self.observe(take_plain(data, self.leaf.width)?, extent)),
         }

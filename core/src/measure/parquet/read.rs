@@ -41,7 +41,8 @@ pub(in crate::measure) fn read(job: &Job, index: usize, writer: &mut RowWriter) 
     let outcome = Room::new(job.host.memory_limit, 1).run(&memory, || {
         let file = ParquetFile::open(job.listing.open(listed)?, &listed.path, None, job.options, &memory)?;
         let positions = writer.by_name(&file.schema.columns.iter().map(|node| &*node.name).collect::<Vec<_>>())?;
-        let context = Context { file: &file, memory: &memory, decompressor: &decompressor, control: job.control };
+        let context =
+            Context { file: &file, memory: &memory, decompressor: &decompressor, control: job.control, log: None };
         for group in file.row_groups.iter().filter(|group| group.rows > 0) {
             read_group(&context, group, &positions, writer, &mut column)?;
             job.control.advance(listed.size / file.row_groups.len() as u64);

@@ -5,12 +5,16 @@ use std::sync::Arc;
 
 use super::leaf::{Annotation, Leaf, Physical};
 use super::thrift::{BINARY, I32, Reader, STRUCT};
-use crate::measure::fault::{Fault, Outcome, ensure};
+use crate::measure::fault::{Fault, Outcome, ensure, ensure_name_fits};
+use crate::measure::memory::Memory;
 use crate::measure::tally::{Layout, LayoutColumn};
 use crate::model::{Field, LogicalType, MAX_COLUMNS, MAX_NESTING};
 
 const OPTIONAL: i64 = 1;
 const REPEATED: i64 = 2;
+/// What the tree, the leaves and the layout take for each element, at most.
+const BYTES_PER_ELEMENT: usize = 400;
+const COPIES_OF_ELEMENT: usize = 10;
 
 pub struct Schema {
     /// The schema's bytes in the footer, by which the same schema is recognized in the next file.
@@ -56,7 +60,7 @@ struct Element {
 }
 
 impl Schema {
-    pub fn parse(reader: &mut Reader, binary_as_string: bool) -> Outcome<Self> {
+    pub fn parse(reader: &mut Reader, binary_as_string: bool, memory: &Memory) -> Outcome<Self> {
         let encoded = reader.rest();
         let mut elements = Vec::new();
         reader.structs(|reader| {
@@ -64,7 +68,9 @@ impl Schema {
             if elements.len() > 3 * MAX_COLUMNS {
                 return Err(Fault::PastLimit("columns", MAX_COLUMNS));
             }
+            let start = reader.position;
             elements.push(Element::parse(reader)?);
+            memory.charge(BYTES_PER_ELEMENT + COPIES_OF_ELEMENT * (reader.position - start))?;
             Ok(())
         })?;
 
@@ -126,7 +132,11 @@ impl Element {
                 (1, I32) => element.physical = Some(reader.integer()?),
                 (2, I32) => element.fixed_width = reader.integer()?,
                 (3, I32) => element.repetition = reader.integer()?,
-                (4, BINARY) => element.name = String::from_utf8_lossy(reader.binary()?).into_owned(),
+                (4, BINARY) => {
+                    let name = reader.binary()?;
+                    ensure_name_fits(name.len())?;
+                    element.name = String::from_utf8_lossy(name).into_owned();
+                }
                 (5, I32) => element.children = reader.count()?,
                 (6, I32) => converted = Some(reader.integer()?),
                 (7, I32) => scale = reader.integer()?,

@@ -4,6 +4,7 @@ use super::leaf::array;
 use super::nested::Rows;
 use super::schema::{Node, Shape};
 use super::thrift::Reader;
+use crate::control::Control;
 use crate::measure::fault::{Fault, Outcome, ensure};
 use crate::model::scalar::{Output, Scalar, print_json_string};
 use crate::model::{LogicalType, MAX_NESTING};
@@ -32,7 +33,7 @@ fn take_bytes(rows: &mut Rows, node: Option<&Node>) -> Outcome<Option<Vec<u8>>> 
 /// `typed_value` holds what fits its type, and `value` the rest.
 fn write_shredded(rows: &mut Rows, fields: &[Node], metadata: &[u8], out: &mut impl Output) -> Outcome<()> {
     let encoded = take_bytes(rows, field(fields, "value"))?;
-    let mut decoder = Decoder { metadata, values_left: encoded.as_ref().map_or(0, Vec::len) };
+    let mut decoder = Decoder { metadata, control: rows.control, values_left: encoded.as_ref().map_or(0, Vec::len) };
     let typed = field(fields, "typed_value");
     let Some(typed) = typed.filter(|typed| !rows.is_null(typed)) else {
         typed.map_or(Ok(()), |typed| rows.skip(typed))?;
@@ -74,6 +75,7 @@ fn write_shredded(rows: &mut Rows, fields: &[Node], metadata: &[u8], out: &mut i
 
 struct Decoder<'a> {
     metadata: &'a [u8],
+    control: &'a Control,
     /// Each value takes a byte; offsets that share values could otherwise multiply them without end.
     values_left: usize,
 }
@@ -89,6 +91,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn write(&mut self, value: &[u8], depth: usize, out: &mut impl Output) -> Outcome<()> {
+        self.control.check()?;
         ensure(self.values_left > 0, MALFORMED)?;
         self.values_left -= 1;
         let mut reader = Reader::at(value, 0);

@@ -21,7 +21,7 @@ pub(super) fn write(
     element_type: u32,
     is_nested: bool,
 ) -> Fit<()> {
-    let Ok(array @ Json::Array(_)) = Json::parse(text, MAX_ELEMENTS) else {
+    let Ok(array @ Json::Array(_)) = Json::parse(text, MAX_ELEMENTS, converter.control) else {
         return misfit(Code::InvalidText, "it is not a list");
     };
     let most = if matches!(element, Wire::Json { .. }) { 1 } else { MAX_DIMENSIONS };

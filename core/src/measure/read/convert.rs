@@ -3,6 +3,7 @@
 use super::numeric::write_numeric;
 use super::parse::{self, Doubt};
 use super::{Wire, arrays};
+use crate::control::Control;
 use crate::error::{Code, excerpt};
 use crate::measure::text::values::Style;
 use crate::model::LogicalType;
@@ -72,6 +73,7 @@ impl Cell<'_> {
 
 pub(super) struct Converter<'a> {
     pub out: &'a mut Vec<u8>,
+    pub control: &'a Control,
     pub has_cut_digits: bool,
     pub settle: &'a mut dyn FnMut(Doubt) -> Option<Style>,
 }

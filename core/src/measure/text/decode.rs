@@ -98,10 +98,13 @@ impl<'a> Decoded<'a> {
         }
 
         let (start, is_last) = (text.len(), self.piece.is_empty());
+        text.try_reserve(3 * self.piece.len() + 16).map_err(|_| {
+            Error::new(Code::Limit, format!("out of memory at line {} of file \"{}\"", self.lines + 1, self.path))
+                .with_hint("The server has less memory than schema_profile.memory_limit allows. Lower the setting.")
+        })?;
         let is_valid = match &mut self.decoder {
             None => std::str::from_utf8(&self.piece).map(|ascii| text.push_str(ascii)).is_ok(),
             Some(decoder) => {
-                text.reserve(3 * self.piece.len() + 16);
                 decoder.decode_to_string_without_replacement(&self.piece, text, is_last).0 == DecoderResult::InputEmpty
             }
         };

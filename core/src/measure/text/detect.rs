@@ -9,6 +9,8 @@ use super::values::{Style, parse};
 
 const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
 const SAMPLE_ROWS: usize = 200;
+/// Empty ones included.
+const MAX_SAMPLE_LINES: usize = 200_000;
 const MAX_TITLE_ROWS: usize = 20;
 
 #[derive(Debug)]
@@ -45,7 +47,8 @@ impl Row<'_> {
 fn sample(text: &str, mut start: usize, is_last: bool, marks: Marks) -> Vec<Row<'_>> {
     let (mut rows, mut follows_gap) = (Vec::new(), false);
     let mut fields = Vec::new();
-    while rows.len() < SAMPLE_ROWS && start < text.len() {
+    let mut lines = 0..MAX_SAMPLE_LINES;
+    while rows.len() < SAMPLE_ROWS && start < text.len() && lines.next().is_some() {
         let Ok(length) = split(&text[start..], is_last, marks, &mut fields) else { break };
         let row = Row { fields: fields.clone(), start, end: start + length, follows_gap };
         (start, follows_gap) = (row.end, row.filled() == 0);

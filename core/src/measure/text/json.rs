@@ -2,13 +2,17 @@
 
 use std::borrow::Cow;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::numbers::Number;
 use super::values::{Style, Value, parse_stamp};
+use crate::control::Control;
+use crate::error::Error;
 use crate::model::scalar::{Escaped, Output, print_json_string};
 use crate::model::{LogicalType, MAX_NESTING};
+
+const LONG_TEXT_BYTES: usize = 16 << 10;
 
 #[derive(Debug)]
 pub(crate) enum Json<'a> {
@@ -23,26 +27,36 @@ pub(crate) enum Json<'a> {
 #[derive(serde::Deserialize)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-struct Members<'a>(Vec<(Key<'a>, &'a RawValue)>);
+/// Takes an array or an object apart by one level, while any of the budget is `left`. An array's parts have no keys.
+struct Parts<'b> {
+    left: &'b mut usize,
+}
 
-impl<'a> Deserialize<'a> for Members<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members(Vec::new()))
+impl Parts<'_> {
+    fn collect<'a, E>(self, next: impl FnMut() -> Option<Result<Part<'a>, E>>) -> Result<Vec<Part<'a>>, E> {
+        let parts: Vec<_> = std::iter::from_fn(next).take(*self.left).collect::<Result<_, _>>()?;
+        *self.left -= parts.len();
+        Ok(parts)
     }
 }
 
-impl<'a> Visitor<'a> for Members<'a> {
-    type Value = Self;
+type Part<'a> = (Cow<'a, str>, &'a RawValue);
+
+impl<'a> Visitor<'a> for Parts<'_> {
+    type Value = Vec<Part<'a>>;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("an object")
+        f.write_str("an array or an object")
     }
 
-    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
+    fn visit_seq<A: SeqAccess<'a>>(self, mut array: A) -> Result<Self::Value, A::Error> {
+        let next = || array.next_element().transpose().map(|raw| Ok((Cow::Borrowed(""), raw?)));
+        self.collect(next)
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut object: A) -> Result<Self::Value, A::Error> {
+        let next = || object.next_entry().transpose().map(|entry| entry.map(|(Key(key), raw)| (key, raw)));
+        self.collect(next)
     }
 }
 
@@ -50,43 +64,65 @@ pub(crate) enum Invalid {
     Syntax(serde_json::Error),
     TooDeep,
     TooManyValues,
+    Stopped(Error),
+}
+
+fn is_too_deep(text: &str) -> bool {
+    let (mut depth, mut is_quoted, mut bytes) = (0_usize, false, text.bytes());
+    while let Some(byte) = bytes.next().filter(|_| depth <= MAX_NESTING + 1) {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_quoted = !is_quoted,
+            b'[' | b'{' if !is_quoted => depth += 1,
+            b']' | b'}' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    depth > MAX_NESTING + 1
 }
 
 impl<'a> Json<'a> {
     /// `budget` bounds the number of values, since each takes more memory than its text.
-    pub fn parse(text: &'a str, mut budget: usize) -> Result<Self, Invalid> {
+    pub fn parse(text: &'a str, mut budget: usize, control: &Control) -> Result<Self, Invalid> {
+        // Building would find out too, but only after a pass over the text for each level.
+        if text.len() > LONG_TEXT_BYTES && is_too_deep(text) {
+            return Err(Invalid::TooDeep);
+        }
         let is_object = text.trim_start().starts_with('{');
         let checked = if is_object {
             text.trim_start()
         } else {
             serde_json::from_str::<&RawValue>(text).map_err(Invalid::Syntax)?.get()
         };
-        Self::build(checked, 0, &mut budget)
+        Self::build(checked, 0, &mut budget, control)
     }
 
-    fn build(text: &'a str, depth: usize, budget: &mut usize) -> Result<Self, Invalid> {
-        *budget = budget.checked_sub(1).ok_or(Invalid::TooManyValues)?;
+    fn build(text: &'a str, depth: usize, budget: &mut usize, control: &Control) -> Result<Self, Invalid> {
         if depth > MAX_NESTING {
             return Err(Invalid::TooDeep);
         }
-        let mut inner = |raw: &'a RawValue| Self::build(raw.get(), depth + 1, budget);
+        // Each level reads all that is inside it again.
+        control.check().map_err(Invalid::Stopped)?;
         Ok(match text.as_bytes().first() {
             Some(b'n') => Self::Null,
             Some(b't' | b'f') => Self::Boolean(text.starts_with('t')),
             Some(b'"') => Self::String(serde_json::from_str::<Key>(text).map_err(Invalid::Syntax)?.0),
-            Some(b'[') => Self::Array(
-                serde_json::from_str::<Vec<&RawValue>>(text)
-                    .map_err(Invalid::Syntax)?
-                    .into_iter()
-                    .map(inner)
-                    .collect::<Result<_, _>>()?,
-            ),
-            Some(b'{') => {
-                let Members(members) = serde_json::from_str(text).map_err(Invalid::Syntax)?;
-                Self::Object(members.into_iter().map(|(key, raw)| Ok((key.0, inner(raw)?))).collect::<Result<_, _>>()?)
+            Some(opening @ (b'[' | b'{')) => {
+                let parts = Self::parts(text, budget)?.into_iter();
+                let built = parts.map(|(key, raw)| Ok((key, Self::build(raw.get(), depth + 1, budget, control)?)));
+                match opening {
+                    b'[' => Self::Array(built.map(|part| part.map(|(_, value)| value)).collect::<Result<_, _>>()?),
+                    _ => Self::Object(built.collect::<Result<_, _>>()?),
+                }
             }
             _ => Self::Number(text),
         })
+    }
+
+    fn parts(text: &'a str, budget: &mut usize) -> Result<Vec<Part<'a>>, Invalid> {
+        let mut reader = serde_json::Deserializer::from_str(text);
+        let parts = reader.deserialize_any(Parts { left: budget }).and_then(|parts| reader.end().map(|()| parts));
+        if *budget == 0 { Err(Invalid::TooManyValues) } else { parts.map_err(Invalid::Syntax) }
     }
 
     /// What a scalar stands for, if it is more than text.

@@ -10,7 +10,7 @@ use super::{Input, Survey, Surveyed, values};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::measure::tally::{Extent, Finding};
 use crate::model::scalar::Counter;
-use crate::model::{Field, LogicalType, MAX_COLUMNS, MAX_NESTING};
+use crate::model::{Field, LogicalType, MAX_COLUMNS, MAX_NAME_BYTES, MAX_NESTING};
 
 pub(crate) type Row<'a> = [(Cow<'a, str>, Json<'a>)];
 
@@ -23,13 +23,14 @@ pub(crate) fn for_each_row(input: &Input, mut visit: impl FnMut(&Row, u64) -> Re
     loop {
         let complete = if text.is_last { text.text.len() } else { text.text.rfind('\n').map_or(0, |end| end + 1) };
         for line in text.text[..complete].lines() {
+            input.job.control.check()?;
             // A carriage return cannot occur inside a value. RFC 7464 starts each with a separator, and joined files keep their marks.
             for object in line
                 .split('\r')
                 .map(|part| part.trim_matches([' ', '\t', '\u{1E}', '\u{1A}', '\u{FEFF}']))
                 .filter(|part| !part.is_empty())
             {
-                match Json::parse(object, input.max_record_bytes / 16) {
+                match Json::parse(object, input.max_record_bytes / 32, input.job.control) {
                     Ok(Json::Object(members)) => visit(&members, text.line)?,
                     Ok(_) => return Err(input.malformed(text.line, "it is not a JSON object", ONE_A_LINE)),
                     Err(Invalid::Syntax(cause)) => {
@@ -40,6 +41,7 @@ pub(crate) fn for_each_row(input: &Input, mut visit: impl FnMut(&Row, u64) -> Re
                             ONE_A_LINE,
                         ));
                     }
+                    Err(Invalid::Stopped(error)) => return Err(error),
                     Err(Invalid::TooManyValues) => return Err(input.too_long(text.line)),
                     Err(Invalid::TooDeep) => {
                         return Err(past_limit(input, text.line, MAX_NESTING, "levels of nesting"));
@@ -87,6 +89,20 @@ struct Walk<'a> {
     input: &'a Input<'a>,
     line: u64,
     fields: usize,
+    name_bytes: usize,
+}
+
+impl Walk<'_> {
+    fn count_field(&mut self, name: &str) -> Result<()> {
+        (self.fields, self.name_bytes) = (self.fields + 1, self.name_bytes + name.len());
+        let limits = [
+            (self.fields, MAX_COLUMNS, "different keys and arrays"),
+            (name.len(), MAX_NAME_BYTES, "bytes in a key"),
+            (self.name_bytes, self.input.max_record_bytes, "bytes of different keys"),
+        ];
+        let passed = limits.into_iter().find(|(count, most, _)| count > most);
+        passed.map_or(Ok(()), |(_, most, what)| Err(past_limit(self.input, self.line, most, what)))
+    }
 }
 
 impl Node {
@@ -110,6 +126,9 @@ impl Node {
                 4
             }
             Json::Array(elements) => {
+                if self.element.is_none() {
+                    walk.count_field("")?;
+                }
                 let element = self.element.get_or_insert_default();
                 elements.iter().try_for_each(|value| element.add(value, walk))?;
                 8
@@ -128,14 +147,11 @@ impl Node {
                 .filter(|(known, _)| known == name)
                 .map(|_| guess)
                 .or_else(|| self.positions.get(&**name).copied());
-            let position = known.unwrap_or_else(|| {
-                walk.fields += 1;
-                self.positions.insert(name.to_string(), self.fields.len());
+            let position = known.unwrap_or(self.fields.len());
+            if known.is_none() {
+                walk.count_field(name)?;
+                self.positions.insert(name.to_string(), position);
                 self.fields.push((name.to_string(), Self::default()));
-                self.fields.len() - 1
-            });
-            if walk.fields > MAX_COLUMNS {
-                return Err(past_limit(walk.input, walk.line, MAX_COLUMNS, "different keys"));
             }
             let field = &mut self.fields[position].1;
             if std::mem::replace(&mut field.set_by, self.values) == self.values {
@@ -156,7 +172,7 @@ impl Node {
                 let field = |(name, node): &(String, Self)| {
                     Ok(Field {
                         name: name.clone(),
-                        logical: node.settle(&format!("{path}.{name}"), input, evidence, warnings)?.logical,
+                        logical: node.settle(&format!("{}.{name}", excerpt(path)), input, evidence, warnings)?.logical,
                     })
                 };
                 LogicalType::Struct(self.fields.iter().map(field).collect::<Result<_>>()?)
@@ -192,7 +208,7 @@ impl Node {
 }
 
 pub(crate) fn survey(input: &Input) -> Result<Survey> {
-    let (mut root, mut walk) = (Node::default(), Walk { input, line: 0, fields: 0 });
+    let (mut root, mut walk) = (Node::default(), Walk { input, line: 0, fields: 0, name_bytes: 0 });
     let compression = for_each_row(input, |members, line| {
         walk.line = line;
         root.add_object(members, &mut walk)

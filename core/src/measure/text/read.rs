@@ -1,5 +1,7 @@
 //! The rows of CSV and NDJSON files.
 
+use std::collections::HashMap;
+
 use super::json::Json;
 use super::values::Style;
 use super::{Input, Survey, csv, ndjson};
@@ -14,7 +16,7 @@ use crate::model::scalar::Scalar;
 struct Styles<'a> {
     input: &'a Input<'a>,
     survey: fn(&Input) -> Result<Survey>,
-    found: Option<Result<Survey>>,
+    found: Option<HashMap<String, Style>>,
 }
 
 impl Styles<'_> {
@@ -22,11 +24,13 @@ impl Styles<'_> {
         let options = self.input.options();
         let given = if let Doubt::Date = doubt { options.day_first } else { options.decimal_comma };
         given.map(|is_second| Style::BOTH[usize::from(is_second)]).or_else(|| {
-            let survey = self.found.get_or_insert_with(|| (self.survey)(self.input)).as_ref().ok();
-            let column = survey.and_then(|survey| {
-                survey.columns.iter().find(|column| column.name == name && !column.logical.is_text())
+            let styles = self.found.get_or_insert_with(|| {
+                let columns = (self.survey)(self.input).map(|survey| survey.columns).unwrap_or_default();
+                // Of two columns with one name, the first counts.
+                let typed = columns.into_iter().rev().filter(|column| !column.logical.is_text());
+                typed.map(|column| (column.name, column.style)).collect()
             });
-            column.map(|column| column.style).or(doubt.usual_style(None).filter(|_| point_is_usual))
+            styles.get(name).copied().or(doubt.usual_style(None).filter(|_| point_is_usual))
         })
     }
 }

@@ -114,8 +114,15 @@ impl<'a> Buffered<'a> {
             return Err(input.too_long(self.line));
         }
         let wanted = (2 * self.text.len()).min(input.max_record_bytes);
-        while !self.is_last && self.text.len() <= wanted {
+        // Until a line ends there is nothing to look at.
+        let mut has_break = false;
+        while !self.is_last && self.text.len() <= if has_break { wanted } else { input.max_record_bytes } {
+            let start = self.text.len();
             self.is_last = !self.decoded.append_to(&mut self.text)?;
+            has_break = has_break || memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[start..]).is_some();
+        }
+        if !has_break && self.text.len() > input.max_record_bytes {
+            return Err(input.too_long(self.line));
         }
         Ok(())
     }
@@ -130,6 +137,7 @@ impl<'a> Buffered<'a> {
         loop {
             let (mut rest, mut fields) = (&self.text[..], Vec::new());
             while !rest.is_empty() {
+                input.job.control.check()?;
                 let length = match split(rest, self.is_last, marks, &mut fields) {
                     Ok(length) => length,
                     Err(Stop::Incomplete) => break,

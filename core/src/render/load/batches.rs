@@ -1,6 +1,6 @@
 //! Sorts a location's files into as few batches as possible, each of which one statement can load.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::place::{Place, TargetPath};
@@ -54,10 +54,13 @@ impl Job<'_> {
 
     /// The table's columns that some file has only in the names of its folders.
     fn keys_in_folders(&self, place: &Place) -> Vec<&str> {
-        let lacks = |file: &KnownFile, key| !file.layout.columns.iter().any(|column| is_same_name(&column.name, key));
+        let mut seen = HashSet::new();
+        let layouts: Vec<_> =
+            place.files.iter().map(|file| &file.layout).filter(|l| seen.insert(Arc::as_ptr(l))).collect();
+        let lacks = |layout: &Layout, key| !layout.columns.iter().any(|column| is_same_name(&column.name, key));
         let needed = self.targets.iter().filter(|target| {
             self.profile.columns[target.index].is_only_in_folders()
-                || (self.is_partition(target) && place.files.iter().any(|file| lacks(file, &target.source_name)))
+                || (self.is_partition(target) && layouts.iter().any(|layout| lacks(layout, &target.source_name)))
         });
         needed.map(|target| &*target.source_name).collect()
     }
@@ -78,9 +81,9 @@ impl Job<'_> {
 
     fn misread_path(&self, place: &Place, batches: &[Batch]) -> Option<Error> {
         let (name, wildcards) = (self.dialect.name, self.loader.wildcards.characters);
-        let begins_next = |pair: &&[&KnownFile]| {
-            pair[1].path.starts_with(&pair[0].path) && batches.iter().any(|b| b.path.text == place.file(pair[0]).text)
-        };
+        let paths: HashSet<_> = batches.iter().map(|batch| &batch.path.text).collect();
+        let begins_next =
+            |pair: &&[&KnownFile]| pair[1].path.starts_with(&pair[0].path) && paths.contains(&place.file(pair[0]).text);
         let (message, hint) = if wildcards.is_empty() && place.location.contains('*') {
             (
                 format!("{name} takes no pattern in \"{}\"", excerpt(place.location)),

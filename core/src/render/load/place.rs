@@ -1,12 +1,12 @@
 //! Which of the known files a location stands for, and how paths below it are spelled for the target.
 
-use globset::GlobBuilder;
-
 use super::{KnownFile, LoadSource, is_same_name};
+use crate::control::cancel_point;
 use crate::dialect::{Loader, Paths};
+use crate::error::Result;
 use crate::model::Profile;
 use crate::render::template::fill;
-use crate::source::{PartitionValue, partition_values};
+use crate::source::{PartitionValue, compile_glob, ensure_glob_fits, partition_values};
 
 pub(super) struct Place<'a> {
     pub location: &'a str,
@@ -35,7 +35,7 @@ pub(super) struct TargetPath {
 
 impl<'a> Place<'a> {
     /// The location takes the place of the source's folder, unless it ends in one of its subfolders or files.
-    pub fn new(source: &LoadSource<'a>, profile: &'a Profile, loader: &'a Loader) -> Self {
+    pub fn new(source: &LoadSource<'a>, profile: &'a Profile, loader: &'a Loader) -> Result<Self> {
         let (location, fixed) = (source.location, fixed_part(source.location));
         let mut place = Self {
             location,
@@ -65,29 +65,33 @@ impl<'a> Place<'a> {
                 place.files = source.files.iter().collect();
             }
         }
-        place.apply_pattern();
+        place.apply_pattern()?;
         if place.files.is_empty() {
             place.folders = folders_of(fixed, has_parquet_ending(fixed));
             let is_named = |key: &&str| place.folders.iter().any(|folder| is_same_name(&folder.key, key));
             let keys = partitions().filter(|column| column.is_only_in_folders()).map(|column| &*column.name);
             place.levels = keys.filter(|key| !is_named(key)).collect();
         }
-        place
+        Ok(place)
     }
 
     fn pattern(&self) -> Option<&'a str> {
         self.location.contains('*').then(|| self.location[self.fixed.len()..].trim_matches('/'))
     }
 
-    fn apply_pattern(&mut self) {
-        let glob = self.pattern().and_then(|pattern| GlobBuilder::new(pattern).literal_separator(true).build().ok());
-        let Some(matcher) = glob.map(|glob| glob.compile_matcher()) else { return };
+    /// A pattern that is not a glob of ours may still be one of the target's.
+    fn apply_pattern(&mut self) -> Result<()> {
+        let Some(pattern) = self.pattern() else { return Ok(()) };
+        ensure_glob_fits(pattern)?;
+        let Ok(matcher) = compile_glob(pattern) else { return Ok(()) };
         let matches = |file: &&KnownFile| parts(self.below(file)).any(|part| matcher.is_match(part));
         let matching: Vec<_> = self.files.iter().copied().filter(matches).collect();
         (self.is_partial, self.files) = (matching.len() < self.files.len(), matching);
+        Ok(())
     }
 
     pub fn below<'f>(&self, file: &'f KnownFile) -> &'f str {
+        cancel_point();
         file.path.get(self.skipped..).unwrap_or_default()
     }
 

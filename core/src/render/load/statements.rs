@@ -3,7 +3,7 @@
 use super::batches::Batch;
 use super::shape::Shape;
 use super::{Job, has_distinct_names};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::model::LogicalType;
 use crate::render::ddl::{create_table, definition};
 use crate::render::options::RenderOptions;
@@ -11,88 +11,102 @@ use crate::render::table_name::TableName;
 use crate::render::template::fill;
 use crate::render::types::Mapper;
 
+const MAX_BYTES: usize = 256 << 20;
+
+/// The statements so far. Each may list every column, so many files and many columns make a great deal of text.
+#[derive(Default)]
+pub(super) struct Statements {
+    pub texts: Vec<String>,
+    bytes: usize,
+}
+
+impl Statements {
+    fn add(&mut self, texts: impl IntoIterator<Item = String>) -> Result<()> {
+        for text in texts {
+            self.bytes += text.len();
+            self.texts.push(text);
+        }
+        if self.bytes > MAX_BYTES {
+            return Err(Error::new(Code::Limit, "the statements of this load take more than 256 MB")
+                .with_hint("Give one of the source's folders at a time as the location."));
+        }
+        Ok(())
+    }
+}
+
+/// The placeholders that all batches of one layout share.
+type Shared = Vec<(&'static str, String)>;
+
 impl Job<'_> {
-    pub(super) fn statements(&self, shape: &Shape, batches: &[Batch]) -> Result<Vec<String>> {
-        if !self.form.copy.is_empty() && shape.can_be_copied(self) {
-            return Ok(batches
-                .iter()
-                .flat_map(|batch| self.fill(self.form.copy, &self.table, shape, batch, &[]))
-                .collect());
+    pub(super) fn write_statements(&self, shape: &Shape, batches: &[Batch], out: &mut Statements) -> Result<()> {
+        let is_copy = !self.form.copy.is_empty() && shape.can_be_copied(self);
+        if !is_copy && self.form.select.is_empty() {
+            return self.by_staging(shape, batches, out);
         }
-        if self.form.select.is_empty() {
-            return self.by_staging(shape, batches);
-        }
-        let mut statements = Vec::new();
+        let shared = self.shared(&self.table, shape);
         for batch in batches {
-            let (targets, values) = self.select_list(shape, batch, false)?;
-            let lists = [("targets", &*targets), ("values", &values)];
-            statements.extend(self.fill(self.form.select, &self.table, shape, batch, &lists));
+            out.add(if is_copy {
+                self.fill(self.form.copy, &shared, batch, &[])
+            } else {
+                let (targets, values) = self.select_list(shape, batch, false)?;
+                self.fill(self.form.select, &shared, batch, &[("targets", &targets), ("values", &values)])
+            })?;
         }
-        Ok(statements)
+        Ok(())
     }
 
-    fn by_staging(&self, shape: &Shape, batches: &[Batch]) -> Result<Vec<String>> {
+    fn by_staging(&self, shape: &Shape, batches: &[Batch], out: &mut Statements) -> Result<()> {
         let temporary = self.dialect.create.temporary.is_some() && self.dialect.create.loads_temporary;
         let stage = if temporary { shape.stage.as_temporary() } else { shape.stage.clone() };
         let options = RenderOptions { temporary, ..RenderOptions::default() };
-        let mut statements = create_table(self.dialect, &stage, &shape.mirror, &options)?;
-        let (table_name, stage_name) = (self.table.quoted(), stage.quoted());
+        out.add(create_table(self.dialect, &stage, &shape.mirror, &options)?)?;
+        let (table_name, stage_name, shared) = (self.table.quoted(), stage.quoted(), self.shared(&stage, shape));
         for (number, run) in batches.chunk_by(|a, b| a.folders == b.folders).enumerate() {
             if number > 0 {
                 // Not TRUNCATE, which commits on Redshift.
-                statements.push(format!("DELETE FROM {stage_name} WHERE 1 = 1"));
+                out.add([format!("DELETE FROM {stage_name} WHERE 1 = 1")])?;
             }
-            statements.extend(run.iter().flat_map(|batch| self.fill(self.form.copy, &stage, shape, batch, &[])));
+            run.iter().try_for_each(|batch| out.add(self.fill(self.form.copy, &shared, batch, &[])))?;
             let (targets, values) = self.select_list(shape, &run[0], true)?;
-            statements.push(format!("INSERT INTO {table_name} ({targets})\nSELECT {values}\nFROM {stage_name}"));
+            out.add([format!("INSERT INTO {table_name} ({targets})\nSELECT {values}\nFROM {stage_name}")])?;
         }
-        statements.push(format!("DROP TABLE {stage_name}"));
-        Ok(statements)
+        out.add([format!("DROP TABLE {stage_name}")])
     }
 
-    fn fill(
-        &self,
-        templates: &[&str],
-        table: &TableName,
-        shape: &Shape,
-        batch: &Batch,
-        more: &[(&str, &str)],
-    ) -> Vec<String> {
+    fn shared(&self, table: &TableName, shape: &Shape) -> Shared {
         let columns = &shape.layout.columns;
         let has = |test: fn(&LogicalType) -> bool| columns.iter().any(|column| column.logical.any(&test));
-        let extras: String = self.loader.extras.iter().filter(|(test, _)| has(*test)).map(|(_, text)| *text).collect();
         let literal = |text: &str| self.dialect.literal.apply(text);
         let file_columns: Vec<_> = shape.mirror.iter().map(|column| definition(self.dialect, column)).collect();
         let names: Vec<_> = columns.iter().filter(|c| !c.name.is_empty()).map(|column| literal(&column.name)).collect();
         let quote = self.dialect.names.quote;
         let fields: Vec<_> =
             shape.mirror.iter().map(|c| format!("{} {}", quote.apply(&c.source_name), c.sql_type)).collect();
-        let name_text = literal(&quote.apply(table.last_part()));
-        let schema_text = table.schema().map_or_else(|| "NULL".to_owned(), |schema| literal(&quote.apply(schema)));
-        let (table, stage) = (table.quoted(), shape.stage.quoted());
-        let values = [
-            ("table", &*table),
-            ("table_text", &literal(&table)),
-            ("name_text", &name_text),
-            ("schema_text", &schema_text),
-            ("file_fields", &fields.join(", ")),
-            ("stage", &stage),
-            ("stage_text", &literal(&stage)),
-            ("stage_name", &quote.apply(shape.stage.last_part())),
-            ("path", &literal(&batch.path.text)),
-            ("depth", &batch.path.depth.to_string()),
-            ("credential", &self.credential),
-            ("extras", &extras),
-            ("file_columns", &file_columns.join(", ")),
-            ("names_text", &names.join(", ")),
-            ("structure_text", &literal(&self.structure(shape))),
-            ("ignore_case", if has_distinct_names(columns.iter().map(|column| &*column.name)) { "1" } else { "0" }),
-        ];
+        let ignores_case = has_distinct_names(columns.iter().map(|column| &*column.name));
+        vec![
+            ("table", table.quoted()),
+            ("table_text", literal(&table.quoted())),
+            ("name_text", literal(&quote.apply(table.last_part()))),
+            ("schema_text", table.schema().map_or_else(|| "NULL".to_owned(), |schema| literal(&quote.apply(schema)))),
+            ("file_fields", fields.join(", ")),
+            ("stage", shape.stage.quoted()),
+            ("stage_name", quote.apply(shape.stage.last_part())),
+            ("credential", self.credential.clone()),
+            ("extras", self.loader.extras.iter().filter(|(test, _)| has(*test)).map(|(_, text)| *text).collect()),
+            ("file_columns", file_columns.join(", ")),
+            ("names_text", names.join(", ")),
+            ("structure_text", literal(&self.structure(shape))),
+            ("ignore_case", u8::from(ignores_case).to_string()),
+        ]
+    }
+
+    fn fill(&self, templates: &[&str], shared: &Shared, batch: &Batch, more: &[(&str, &str)]) -> Vec<String> {
+        let (path, literal) = (&batch.path.text, self.dialect.literal);
+        let mut own = vec![("path", literal.apply(path)), ("depth", batch.path.depth.to_string())];
         let locators = self.loader.locators.iter();
-        let located: Vec<_> =
-            locators.map(|(key, locate)| (*key, literal(&locate(&batch.path.text, self.credential_name)))).collect();
-        let located: Vec<_> = located.iter().map(|(key, text)| (*key, &**text)).collect();
-        let values = [&values, more, &located].concat();
+        own.extend(locators.map(|(key, locate)| (*key, literal.apply(&locate(path, self.credential_name)))));
+        let values: Vec<_> =
+            shared.iter().chain(&own).map(|(key, text)| (*key, &**text)).chain(more.iter().copied()).collect();
         templates.iter().map(|template| fill(template, &values)).collect()
     }
 

@@ -4,7 +4,10 @@ use std::fmt;
 
 use percent_encoding::percent_decode_str;
 
-#[derive(Default)]
+use crate::error::Result;
+use crate::options::Options;
+
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct AgentArgs {
     pub file_format: Option<String>,
     pub compression: Option<String>,
@@ -18,6 +21,11 @@ impl AgentArgs {
     /// `Parquet`, as the engine writes it.
     pub fn spell_format(name: &str) -> String {
         name[..1].to_uppercase() + &name[1..]
+    }
+
+    /// The options that the profile was saved with.
+    pub fn saved_options(&self) -> Result<Options> {
+        self.options.as_deref().map_or_else(|| Ok(Options::default()), Options::parse)
     }
 
     pub fn parse(stored: &str) -> Self {

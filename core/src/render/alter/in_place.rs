@@ -1,0 +1,138 @@
+//! The statements that change one column where it is.
+
+use super::{AlterStep, Writer};
+use crate::dialect::{Action, Cost, Nulls};
+use crate::render::ddl::{comment_statement, definition};
+use crate::render::edits::Edit;
+use crate::render::plan::TargetColumn;
+use crate::render::template::fill;
+
+impl Writer<'_> {
+    /// What frees room in the row comes first.
+    /// Drops come last: a table cannot lose its only column, and a failure before them has lost nothing.
+    pub(super) fn in_safe_order<'e>(&self, edits: &'e [Edit]) -> impl Iterator<Item = &'e Edit> {
+        let mut ordered: Vec<_> = edits.iter().collect();
+        ordered.sort_by_key(|edit| (edit.wanted.is_none(), !edit.makes_room));
+        ordered.into_iter()
+    }
+
+    fn act(&self, action: Action, column: &TargetColumn, old_name: &str, note: String) -> Vec<AlterStep> {
+        let (quote, literal) = (self.dialect.names.quote, self.dialect.literal);
+        let (table, old_column) = (self.table.quoted(), quote.apply(old_name));
+        let values = [
+            ("table", &*table),
+            ("column", &quote.apply(&column.name)),
+            ("old_column", &old_column),
+            ("type", &column.sql_type),
+            ("definition", &definition(self.dialect, column)),
+            ("table_text", &literal.apply(&table)),
+            ("column_text", &literal.apply(&column.name)),
+            ("old_column_text", &literal.apply(&format!("{table}.{old_column}"))),
+        ];
+        let note = format!("{note} {}", action.note).trim_end().to_owned();
+        let transactional = self.dialect.alter.transactional && !action.needs_autocommit;
+        action
+            .statements
+            .iter()
+            .map(|statement| AlterStep {
+                statement: fill(statement, &values),
+                cost: action.cost,
+                transactional,
+                note: note.clone(),
+            })
+            .collect()
+    }
+
+    fn add_action(&self, column: &TargetColumn) -> Option<Action> {
+        let rules = &self.dialect.alter;
+        let special = rules.special_adds.iter().find(|(suits, _)| suits(&column.name, &column.sql_type));
+        special.map_or(Some(rules.add), |(_, action)| *action)
+    }
+
+    fn add(&self, action: Action, column: &TargetColumn, note: &str) -> Vec<AlterStep> {
+        let mut steps = self.act(action, column, "", format!("Adds \"{}\"{note}.", column.name));
+        let comment = comment_statement(self.dialect, &self.table, column);
+        steps.extend(steps.last().cloned().zip(comment).map(|(step, statement)| AlterStep {
+            statement,
+            cost: Cost::Metadata,
+            ..step
+        }));
+        steps
+    }
+
+    /// `None` if the target cannot make this edit in place.
+    pub(super) fn in_place(&self, edit: &Edit) -> Option<Vec<AlterStep>> {
+        let rules = &self.dialect.alter;
+        let relax =
+            |action, column: &TargetColumn| self.act(action, column, "", format!("Lets \"{}\" be NULL.", column.name));
+        let (before, column) = match (&edit.before, &edit.wanted) {
+            (Some(before), Some(column)) => (before, column),
+            (None, column) => return Some(self.add(self.add_action(column.as_ref()?)?, column.as_ref()?, "")),
+            (Some(gone), None) if self.alter.drop_columns => {
+                return Some(self.act(
+                    rules.drop?,
+                    &gone.target,
+                    "",
+                    format!("Drops \"{}\", and its values with it.", gone.target.name),
+                ));
+            }
+            (Some(gone), None) if gone.target.not_null && !gone.is_uncertain => {
+                return Some(relax(rules.drop_not_null?, &self.left_over(&gone.target)));
+            }
+            (Some(_), None) => return Some(Vec::new()),
+        };
+
+        let mut steps = Vec::new();
+        match rules.add_if_missing {
+            Some(action) if before.is_uncertain => {
+                steps = self.add(
+                    action,
+                    &TargetColumn { name: before.target.name.clone(), ..column.clone() },
+                    ", which returns, unless the table still has it",
+                )
+            }
+            None if before.is_uncertain && self.alter.drop_columns => {
+                return Some(self.add(self.add_action(column)?, column, ", which returns"));
+            }
+            _ => {}
+        }
+        if before.target.name != column.name {
+            steps.extend(self.act(
+                rules.rename?,
+                column,
+                &before.target.name,
+                format!("Renames \"{}\".", before.target.name),
+            ));
+        }
+        if let Some(retype) = edit.retype {
+            // Where only scalars can be NULL, a column of NULLs cannot be converted to a nested type.
+            if edit.is_first_nested() && matches!(self.dialect.create.nulls, Nulls::Wrapped(_)) {
+                return None;
+            }
+            let verb = if edit.is_breaking { "Converts" } else { "Widens" };
+            steps.extend(self.act(
+                rules.retype_action(retype)?,
+                column,
+                "",
+                format!("{verb} \"{}\" from {}.", column.name, before.target.sql_type),
+            ));
+        }
+        let is_now_nullable =
+            before.source.nullable() == Some(false) && self.profile.columns[column.index].nullable() == Some(true);
+        if before.target.not_null && !column.not_null && !before.is_uncertain {
+            steps.extend(relax(rules.drop_not_null?, column));
+        } else if let Some(action) = rules.drop_not_null.filter(|_| is_now_nullable && rules.drop_not_null_repeats) {
+            steps.extend(relax(action, column));
+        }
+        // A statement that restates the whole column makes both changes at once.
+        steps.dedup_by(|later, earlier| later.statement == earlier.statement);
+        Some(steps)
+    }
+
+    /// It takes room in the row until it is dropped, if it ever is.
+    pub(super) fn spill_leftover(&self, edit: &Edit) -> Option<Vec<AlterStep>> {
+        let (kept, retype) = (self.left_over(&edit.before.as_ref()?.target), edit.retype?);
+        let action = self.dialect.alter.retype_action(retype)?;
+        Some(self.act(action, &kept, "", format!("Widens \"{}\", to make room in the row.", kept.name)))
+    }
+}
