@@ -2,6 +2,7 @@ PG_CONFIG ?= pg_config
 DIALECT ?= redshift
 SCALE ?= 1
 RUNS ?= 7
+DURATION ?= 600
 MAJORS ?= 15 16 17 18
 FILE ?= examples/orders
 
@@ -11,7 +12,7 @@ export PG_CONFIG DESTDIR FILE DIALECT FORCE
 
 VENV := target/venv/bin
 
-.PHONY: help build demo install package release-sql test test-full golden lint bench
+.PHONY: help build demo install package release-sql test test-full golden lint fuzz bench
 # Targets may install packages, and apt runs one at a time.
 .NOTPARALLEL:
 
@@ -60,7 +61,11 @@ lint: ## Check formatting, lints and types
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
 
+fuzz: ## Fuzz the parsers [ONLY=name] [DURATION=600]
+	@scripts/deps.sh build
+	@scripts/fuzz.sh $(DURATION) $(ONLY)
+
 bench: ## Time the extension beside DuckDB, ClickHouse and Polars [ONLY=name] [SCALE=1] [RUNS=7]
-	@scripts/deps.sh build server python
-	@scripts/cargo.sh build --release
+	@scripts/deps.sh build server python jdbc
+	@scripts/cargo.sh build --release --workspace
 	@PYTHONPATH=pgrx-tests $(VENV)/python -m bench --scale $(SCALE) --runs $(RUNS) $(ONLY)

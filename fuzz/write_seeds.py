@@ -1,0 +1,63 @@
+"""Writes the Parquet seeds of the `footer` and `pages` fuzzers: small files of each encoding, codec and shape."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+INPUTS = Path(__file__).with_name("inputs")
+WORDS = ["a", None, "déjà vu " * 6, "", "déjà vu", "a"] * 2
+NUMBERS = [1, -(2**40), None, 7, 7, 2**62] * 2
+FLAT = {
+    "text": WORDS,
+    "long": NUMBERS,
+    "double": [0.5, 0.1 + 0.2, None, 1e300, 2.0, 2.0] * 2,
+    "flag": [True, None, False] * 4,
+}
+LOGICAL = {
+    "decimal": pa.array([Decimal("-1.5"), None], pa.decimal256(50, 3)),
+    "date": [date(2024, 2, 29), None],
+    "stamp": [datetime(2024, 1, 1, 1, 2, 3, 4), None],
+    "half": pa.array([1.5, None], pa.float16()),
+    "uuid": pa.array([bytes(16), None], pa.uuid()),
+}
+NESTED = {
+    "list": [[[1, None], []], None, [[2]]],
+    "map": pa.array([[("k", 0.5), ("l", None)], [], None], pa.map_(pa.string(), pa.float64())),
+    "struct": [{"a": 'x"', "b": [b"\xff"]}, {"a": None, "b": None}, None],
+}
+PLAIN: dict[str, Any] = {"use_dictionary": False}
+SEEDS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "dictionary": (FLAT, {"write_statistics": True, "row_group_size": 8}),
+    "plain": (FLAT, PLAIN),
+    "version_2": (FLAT, {"data_page_version": "2.0", "compression": "snappy"}),
+    "delta": (FLAT, PLAIN | {"column_encoding": {"text": "DELTA_BYTE_ARRAY", "long": "DELTA_BINARY_PACKED"}}),
+    "split": (FLAT, PLAIN | {"column_encoding": {"text": "DELTA_LENGTH_BYTE_ARRAY", "double": "BYTE_STREAM_SPLIT"}}),
+    "logical": (LOGICAL, {"use_deprecated_int96_timestamps": True, "write_statistics": True}),
+    "nested": (NESTED, {}),
+    "nested_plain": (NESTED, PLAIN | {"data_page_version": "2.0"}),
+    **{
+        codec: ({"text": WORDS * 4}, PLAIN | {"compression": codec})
+        for codec in ("snappy", "gzip", "brotli", "lz4", "zstd")
+    },
+}
+
+
+def main() -> None:
+    for name, (columns, options) in SEEDS.items():
+        defaults = {"compression": "none", "store_schema": False, "write_statistics": False}
+        pq.write_table(pa.table(columns), INPUTS / f"footer/{name}.parquet", **(defaults | options))
+    values = "({'a': [1, 2], 'b': 'x'}::VARIANT), ({'a': 'y', 'c': [0.5]}::VARIANT), (DATE '2024-01-01'::VARIANT)"
+    duckdb.sql(f"COPY (FROM (VALUES {values}) t (v)) TO '{INPUTS}/footer/variant.parquet' (COMPRESSION uncompressed)")
+    for number, file in enumerate(sorted(INPUTS.glob("footer/*.parquet"))):
+        content = file.read_bytes()
+        footer = int.from_bytes(content[-8:-4], "little") + 8
+        (INPUTS / "pages" / file.stem).write_bytes(bytes([number]) + content[4:-footer])
+
+
+if __name__ == "__main__":
+    main()
