@@ -1,5 +1,7 @@
 """Who may read which files."""
 
+from itertools import product
+
 import pytest
 
 from calls import figures, profile, refusal, save, wording
@@ -72,6 +74,20 @@ def test_an_entry_allows_whole_segments_below_it_and_no_more(db, files, role, se
     assert refusal(db, files / "open/f.parquet").sqlstate == "42501"
 
 
+# Whoever may write a profile may also change its recorded source.
+RECORD = "UPDATE t_sql_profile_table SET agent_arg_data = 'fileFormat=Parquet;source=' || %s;"
+READERS = {
+    "profile_parquet": "SELECT profile_parquet(%s)",
+    "profile_source": "SELECT profile_source(%s, 'csv')",
+    "save_profile": "SELECT save_profile('t', %s, 'ndjson')",
+    "diff_source": "SELECT diff_source(ID, %s)",
+    "diff_files": "SELECT diff_files(%s)",
+    "scan_source": "SELECT * FROM scan_source(%s, 'csv') AS t (v text)",
+    "scan_source_as": "SELECT scan_source_as(NULL::target, %s)",
+    "load_profile": "SELECT load_profile(ID, 'target', %s)",
+    "load_profile, recorded": f"{RECORD} SELECT load_profile(ID, 'target')",
+    "refresh_profile": f"{RECORD} SELECT refresh_profile(ID)",
+}
 OUTSIDE = [
     "",
     "closed",
@@ -99,19 +115,29 @@ OUTSIDE = [
 ]
 
 
-def test_every_path_outside_gets_the_same_refusal(db, files, role):
+@pytest.mark.parametrize("reader", READERS)
+def test_every_path_outside_gets_the_same_refusal(db, files, role, reader):
+    profile_id = save(db, files / "open")
+    db.execute(f"CREATE TABLE target (v bigint); ALTER TABLE target OWNER TO {role}")
     (files / "open/to_file").symlink_to(files / "closed/hidden_name.parquet")
     (files / "open/to_nothing").symlink_to(files / "closed/absent.parquet")
     (files / "open/to_folder").symlink_to(files / "closed")
     become(db, role, files / "open")
 
     def answer(source):
-        error = refusal(db, f"{files}/{source}")
+        error = db.fails(READERS[reader].replace("ID", str(profile_id)), f"{files}/{source}")
         return error.sqlstate, wording(error).replace(f"{files}/{source}", "SOURCE")
 
     expected = answer("closed")
-    assert expected[0] == "42501"
+    assert expected[0] == "42501" and "allowed_paths" in expected[1]
     assert {source: answer(source) for source in OUTSIDE} == dict.fromkeys(OUTSIDE, expected)
+
+
+def test_no_function_with_a_source_is_left_out(db):
+    functions = db.column("""SELECT proname FROM pg_proc WHERE probin LIKE '%schema_profile'
+                                AND proargnames[:pronargs] && ARRAY['source', 'path']""")
+    # The engine's header only records a path.
+    assert set(functions) - set(READERS) == {"upsert_t_sql_profile_table"}
 
 
 def test_a_detour_does_not_tell_whether_an_outside_folder_exists(db, files, role):
@@ -128,14 +154,16 @@ def test_a_detour_does_not_tell_whether_an_outside_folder_exists(db, files, role
     assert outcome("closed") == outcome("absent")
 
 
-@pytest.mark.parametrize("source", ["open", "open/*", "open/**/*.parquet"])
 @pytest.mark.parametrize("target", ["closed/hidden_name.parquet", "closed"])
-def test_a_link_found_while_listing_cannot_lead_outside(db, files, role, source, target):
+def test_a_link_found_while_listing_cannot_lead_outside(db, files, role, target):
+    profile_id = save(db, files / "open")
+    db.execute(f"CREATE TABLE target (v bigint); ALTER TABLE target OWNER TO {role}")
     (files / "open/link.parquet").symlink_to(files / target)
     become(db, role, files / "open")
-    error = refusal(db, files / source)
-    assert error.sqlstate == "42501"
-    assert "hidden" not in wording(error) and "closed" not in wording(error)
+    for call, source in product(READERS.values(), ["open", "open/*", "open/**/*.parquet"]):
+        error = db.fails(call.replace("ID", str(profile_id)), files / source)
+        assert error.sqlstate == "42501", call
+        assert "hidden" not in wording(error) and "closed" not in wording(error)
 
 
 def test_a_link_that_stays_inside_is_followed(db, files, role):

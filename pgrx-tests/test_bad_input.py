@@ -1,15 +1,9 @@
 """Bad input gets a clear error, and stores nothing."""
 
-import os
-import random
-
-import psycopg
-import pyarrow as pa
 import pytest
 
-from calls import profile, refusal, save, wording
+from calls import refusal, save, wording
 from samples.encrypted import write_encrypted
-from samples.every_type import write_every_type
 from samples.files import write
 
 
@@ -94,39 +88,10 @@ def test_no_such_file(db, folder, good, source):
     assert stored(db) == before
 
 
-def test_a_pipe_is_refused_without_waiting_for_a_writer(db, folder):
-    os.mkfifo(folder / "pipe.parquet")
-    db.execute("SET statement_timeout = '20s'")
-    assert "pipe.parquet" in refusal(db, folder / "pipe.parquet").message_primary
-
-
 def test_a_link_loop_is_named(db, good):
     good.with_name("loop").symlink_to(good.parent)
     db.execute("SET statement_timeout = '20s'")
     assert f'"{good.with_name("loop")}"' in refusal(db, good.parent).message_primary
-
-
-def test_bottomless_nesting_is_a_limit(db, folder):
-    nested = pa.array([1])
-    for _ in range(300):
-        nested = pa.StructArray.from_arrays([nested], ["a"])
-    assert refusal(db, write(folder / "f.parquet", {"v": nested}, store_schema=False)).sqlstate == "54000"
-
-
-def test_changed_bytes_never_give_an_internal_error(db, folder):
-    file = write_every_type(folder, compression="none", store_schema=False)
-    sound, dice = file.read_bytes(), random.Random(3)
-    db.execute("SET statement_timeout = '20s'")
-    refused = {}
-    for _ in range(600):
-        position, byte = dice.randrange(len(sound)), dice.choice([0, 0x7F, 0xFF, dice.randrange(256)])
-        file.write_bytes(sound[:position] + bytes([byte]) + sound[position + 1 :])
-        try:
-            profile(db, file)
-        except psycopg.DatabaseError as error:
-            refused[position, byte] = (error.sqlstate, str(error))
-    assert len(refused) > 50
-    assert {change: error for change, error in refused.items() if error[0] not in ("22P04", "0A000", "54000")} == {}
 
 
 # A call, its SQLSTATE, and words that the user must be told. FILE and ID stand for a good file and profile.

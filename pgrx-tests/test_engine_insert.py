@@ -15,19 +15,25 @@ MARK = """CREATE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS $$
 CHANGES = {
     "a default": f"ALTER TABLE {TABLE} ADD site varchar(9) DEFAULT upper('north')",
     "a default for the role": f"ALTER TABLE {TABLE} ADD who text DEFAULT current_user; SET ROLE ENGINE",
+    "a default that the role may not call": f"""ALTER TABLE {TABLE} ADD luck float8 DEFAULT random();
+                                                REVOKE EXECUTE ON FUNCTION random() FROM PUBLIC; SET ROLE ENGINE""",
     "a user's default": f"""CREATE FUNCTION site() RETURNS text LANGUAGE plpgsql AS 'BEGIN RETURN 1; END';
                             ALTER TABLE {TABLE} ADD site text DEFAULT site()""",
     "a dropped column": f"ALTER TABLE {TABLE} ADD a int, ADD b int DEFAULT 7; ALTER TABLE {TABLE} DROP a",
     "a generated column": f"ALTER TABLE {TABLE} ADD twice bigint GENERATED ALWAYS AS (column_length * 2) STORED",
-    "a domain": f"CREATE DOMAIN few AS int CHECK (VALUE < 3); ALTER TABLE {TABLE} ADD n few; ALTER TABLE {TABLE} ALTER n SET DEFAULT 5",
+    "a domain": f"""CREATE DOMAIN few AS int CHECK (VALUE < 3); ALTER TABLE {TABLE} ADD n few;
+                    ALTER TABLE {TABLE} ALTER n SET DEFAULT 5""",
     "a check": f"ALTER TABLE {TABLE} ADD CHECK (column_order < 4) NOT VALID",
     "not null": f"ALTER TABLE {TABLE} ADD n int NOT NULL DEFAULT 1; ALTER TABLE {TABLE} ALTER n DROP DEFAULT",
-    "a unique index": f"CREATE UNIQUE INDEX ON {TABLE} (profile_id, lower(column_name)) WHERE column_order > 2 AND profile_id >= FIRST",
-    "a foreign key": f"CREATE TABLE known (n int PRIMARY KEY); ALTER TABLE {TABLE} ADD FOREIGN KEY (column_order) REFERENCES known NOT VALID",
+    "a unique index": f"""CREATE UNIQUE INDEX ON {TABLE} (profile_id, lower(column_name))
+                          WHERE column_order > 2 AND profile_id >= FIRST""",
+    "a foreign key": f"""CREATE TABLE known (n int PRIMARY KEY);
+                         ALTER TABLE {TABLE} ADD FOREIGN KEY (column_order) REFERENCES known NOT VALID""",
     "a row trigger": f"{MARK} CREATE TRIGGER t BEFORE INSERT ON {TABLE} FOR EACH ROW EXECUTE FUNCTION mark()",
     "a statement trigger": f"{MARK} CREATE TRIGGER t AFTER INSERT ON {TABLE} EXECUTE FUNCTION mark()",
     "a rule": f"CREATE RULE r AS ON INSERT TO {TABLE} DO INSTEAD INSERT INTO seen VALUES ('rule')",
-    "a policy": f"ALTER TABLE {TABLE} ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON {TABLE} USING (column_order < 4); SET ROLE ENGINE",
+    "a policy": f"""ALTER TABLE {TABLE} ENABLE ROW LEVEL SECURITY;
+                    CREATE POLICY p ON {TABLE} USING (column_order < 4); SET ROLE ENGINE""",
     "a revoked grant": f"REVOKE INSERT ON {TABLE} FROM ENGINE; SET ROLE ENGINE",
     "read only": "SET transaction_read_only = on",
 }  # fmt: skip

@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import signal
 import subprocess
 import tempfile
 import time
@@ -13,6 +14,7 @@ from typing import Self
 import psycopg
 
 from harness.database import Database
+from harness.process import children, is_running, wait_until
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -31,8 +33,13 @@ class Cluster:
     """A server with the last release build: `with Cluster({"max_connections": 20}) as cluster: ...`."""
 
     def __init__(
-        self, settings: Mapping[str, object] | None = None, environment: Mapping[str, str] | None = None
+        self,
+        settings: Mapping[str, object] | None = None,
+        environment: Mapping[str, str] | None = None,
+        memory_cap: int | None = None,
     ) -> None:
+        """`memory_cap` is the most private memory, in bytes, that each of the server's processes can allocate."""
+        self._launcher = ["sh", "-c", f'ulimit -d {memory_cap >> 10} && exec "$@"', "sh"] if memory_cap else []
         self._environment = dict(environment or {})
         self._settings = dict(settings or {})
         self._database_numbers = itertools.count(1)
@@ -47,7 +54,7 @@ class Cluster:
         # Whoever runs the tests may have real keys.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
         self._script = subprocess.Popen(
-            [str(CHECKOUT / "scripts/cluster.sh"), *options, "sh", "-c", _REPORT_AND_WAIT],
+            [*self._launcher, str(CHECKOUT / "scripts/cluster.sh"), *options, "sh", "-c", _REPORT_AND_WAIT],
             env=inherited | self._environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -109,6 +116,28 @@ class Cluster:
             except psycopg.errors.InsufficientPrivilege:
                 return False
         return True
+
+    def server_user(self) -> tuple[int | None, int | None]:
+        """The user and group to start a server program as. Under root the server runs as another user."""
+        owner = self.data_dir.stat()
+        return (owner.st_uid, owner.st_gid) if os.geteuid() == 0 else (None, None)
+
+    def kill_and_restart(self) -> None:
+        """`kill -9` of the postmaster and all its children, then crash recovery. Only on Linux."""
+        pid_file = self.data_dir / "postmaster.pid"
+        postmaster = int(pid_file.read_text().split()[0])
+        # Stopped first, so that it starts no further child.
+        os.kill(postmaster, signal.SIGSTOP)
+        processes = [*children(postmaster), postmaster]
+        for pid in processes:
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: not any(map(is_running, processes)))
+        # Where nobody reaps orphans, the dead postmaster still seems to hold these.
+        for lock in pid_file, *self.socket_dir.glob("*.lock"):
+            lock.unlink()
+        user, group = self.server_user()
+        start = ["start", "--silent", "-D", str(self.data_dir), "-l", str(self.log_path), "-o", f"-p {self.port}"]
+        subprocess.run([self.bin_dir / "pg_ctl", *start], cwd="/", user=user, group=group, check=True)
 
     def assert_no_crash(self) -> None:
         """Fails if the log has shown a crash or a restart since the last call."""

@@ -25,9 +25,7 @@ def standby(primary: Cluster, dbname: str) -> Iterator[Database]:
     backup = primary.run("pg_basebackup", "-D", data, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
     assert backup.returncode == 0, backup.stderr
 
-    # Under root the server runs as another user.
-    owner = primary.data_dir.stat()
-    user, group = (owner.st_uid, owner.st_gid) if os.geteuid() == 0 else (None, None)
+    owner, (user, group) = primary.data_dir.stat(), primary.server_user()
     for path in [folder, *folder.rglob("*")]:
         os.chown(path, owner.st_uid, -1)
 
