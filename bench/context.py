@@ -48,14 +48,16 @@ class Context:
             times.append(time.perf_counter() - start)
         return statistics.median(times) * 1000, result
 
-    def interleaved_ms(self, sides: Sequence[Callable[[], object]], calls_per_run: int) -> list[float]:
+    def interleaved_ms(
+        self, sides: Sequence[Callable[[], object]], calls_per_run: int, warm_up: int = WARM_UP_CALLS
+    ) -> list[float]:
         """The median wall time of each side. They take turns, also at going first, so that noise falls on all alike."""
         times: list[list[float]] = [[] for _ in sides]
         turns = list(zip(sides, times, strict=True))
-        for _ in range(WARM_UP_CALLS + self.runs * calls_per_run):
+        for _ in range(warm_up + self.runs * calls_per_run):
             for work, taken in turns:
                 start = time.perf_counter()
                 work()
                 taken.append(time.perf_counter() - start)
             turns.reverse()
-        return [statistics.median(taken[WARM_UP_CALLS:]) * 1000 for taken in times]
+        return [statistics.median(taken[warm_up:]) * 1000 for taken in times]

@@ -10,9 +10,11 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from engines import spark
 from harness.cluster import CHECKOUT
 
 EXTRACT_FILES, EXTRACT_ROWS_PER_FILE = 4, 500_000
+NESTED_FILES, NESTED_ROWS_PER_FILE = 4, 125_000
 DAYS, FILES_PER_DAY, DAILY_ROWS_PER_FILE = 100, 20, 500
 
 
@@ -54,6 +56,25 @@ def _write_daily(folder: Path, scale: float) -> None:
             pq.write_table(rows, partition / f"part-{number:05}.zstd.parquet", compression="zstd")
 
 
+def _write_nested(folder: Path, scale: float) -> None:
+    count = max(1, round(NESTED_ROWS_PER_FILE * scale))
+    for number in range(NESTED_FILES):
+        with duckdb.connect() as connection:
+            connection.register("orders", _orders(number * count, count))
+            documents = connection.sql(Path(__file__).with_name("nested.sql").read_text()).to_arrow_table()
+        pq.write_table(documents, folder / f"part-{number:05}.snappy.parquet", compression="snappy")
+
+
+def _write_spark(folder: Path, scale: float) -> None:
+    """With Spark's own timestamp type, which it writes as INT96."""
+    orders = spark.session().read.parquet(str(ensure("extract", scale)))
+    stamps = {name: orders[name].cast("timestamp") for name in ("created_at", "updated_at")}
+    orders.withColumns(stamps).write.parquet(str(folder), mode="overwrite")
+    # Polars refuses a folder that holds these.
+    for marker in [*folder.glob("_*"), *folder.glob(".*")]:
+        marker.unlink()
+
+
 def _orders(first: int, count: int) -> pa.Table:
     with duckdb.connect() as connection:
         query = Path(__file__).with_name("orders.sql").read_text(encoding="utf-8")
@@ -64,4 +85,6 @@ WRITERS: dict[str, Callable[[Path, float], None]] = {
     "lineitem": _write_lineitem,
     "extract": _write_extract,
     "daily": _write_daily,
+    "nested": _write_nested,
+    "spark": _write_spark,
 }

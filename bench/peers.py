@@ -21,6 +21,7 @@ import polars as pl  # noqa: E402
 class Column:
     name: str
     is_text: bool
+    is_nested: bool
 
 
 # Gives the greatest length in bytes of each column, in order.
@@ -79,8 +80,12 @@ def _clickhouse_queries(folder: Path, columns: Sequence[Column]) -> list[Query]:
 
 
 def _polars_queries(folder: Path, columns: Sequence[Column]) -> list[Query]:
-    texts = [pl.col(c.name) if c.is_text else pl.col(c.name).cast(pl.String) for c in columns]
-    lengths = [text.str.len_bytes().max() for text in texts]
+    def text(column: Column) -> pl.Expr:
+        if column.is_nested:
+            return pl.struct(column.name).struct.json_encode()
+        return pl.col(column.name) if column.is_text else pl.col(column.name).cast(pl.String)
+
+    lengths = [text(column).str.len_bytes().max() for column in columns]
 
     def query(engine: Literal["streaming", "in-memory"]) -> Sequence[int | None]:
         # A new scan each time: a LazyFrame keeps the metadata that it has read.

@@ -1,10 +1,9 @@
 """Figures as Markdown, ready for docs/benchmarks.md."""
 
-import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from harness.database import Database
+from harness.process import HAS_PROC, memory_bytes
 
 
 def print_table(rows: Sequence[dict[str, str]]) -> None:
@@ -27,6 +26,4 @@ def fine_milliseconds(value: float) -> str:
 
 def peak_memory(database: Database) -> str:
     """The greatest resident size so far of the connection's backend, with its threads. Only Linux tells."""
-    status = Path(f"/proc/{database.connection.info.backend_pid}/status")
-    peak = re.search(r"VmHWM:\s*(\d+) kB", status.read_text()) if status.exists() else None
-    return f"{int(peak[1]) * 1024 / 1e6:.0f} MB" if peak else "unknown"
+    return f"{memory_bytes(database, 'VmHWM') / 1e6:.0f} MB" if HAS_PROC else "unknown"

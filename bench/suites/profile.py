@@ -7,8 +7,9 @@ from bench.context import THREADS, Context
 from bench.peers import PEERS, Column, Peer
 from bench.report import milliseconds, peak_memory, print_table
 
-SETS = ["lineitem", "extract", "daily"]
+SETS = ["lineitem", "extract", "daily", "nested", "spark"]
 TEXT_TYPE = "12|VARCHAR"
+NESTED_TYPES = ["2002|STRUCT", "2003|ARRAY"]
 
 
 def run(context: Context) -> None:
@@ -35,7 +36,10 @@ def _measure(context: Context, name: str) -> tuple[dict[str, str], dict[str, str
         for row in profile
         if row["column_data_type"] == TEXT_TYPE and not row["is_partition"]
     }
-    columns = [Column(row["column_name"], row["column_name"] in text_lengths) for row in profile]
+    columns = [
+        Column(row["column_name"], row["column_name"] in text_lengths, row["column_data_type"] in NESTED_TYPES)
+        for row in profile
+    ]
 
     def compare(asked: Sequence[Column]) -> dict[str, str]:
         times = {peer.name: _time_peer(context, peer, folder, asked, text_lengths) for peer in PEERS}
