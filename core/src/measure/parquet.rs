@@ -19,6 +19,7 @@ mod nested;
 mod pages;
 mod probe;
 mod read;
+mod row_lengths;
 mod schema;
 mod snappy;
 mod thrift;

@@ -38,6 +38,16 @@ impl Output for Counter {
     }
 }
 
+/// The same, where characters do not matter.
+pub struct ByteCounter(pub u64);
+
+impl Output for ByteCounter {
+    #[inline]
+    fn put(&mut self, bytes: &[u8]) {
+        self.0 += bytes.len() as u64;
+    }
+}
+
 /// Counts the bytes that begin a character, so that invalid UTF-8 is measured too.
 #[inline]
 pub fn count_chars(bytes: &[u8]) -> u64 {
@@ -201,7 +211,23 @@ impl Output for Escaped<'_> {
     }
 }
 
+/// Looks at eight bytes at a time. Never wrongly false.
+#[inline]
+fn may_need_escapes(text: &[u8]) -> bool {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let has_byte_below = |word: u64, bound: u64| word.wrapping_sub(ONES * bound) & !word & (ONES << 7) != 0;
+    let has_special = |word: &[u8; 8]| {
+        let word = u64::from_ne_bytes(*word);
+        let has = |byte: u8| has_byte_below(word ^ (ONES * u64::from(byte)), 1);
+        has_byte_below(word, 0x20) | has(b'"') | has(b'\\')
+    };
+    text.last_chunk().is_none_or(|last| has_special(last) || text.as_chunks().0.iter().any(has_special))
+}
+
 fn escape_json(text: &[u8], out: &mut (impl Output + ?Sized)) {
+    if !may_need_escapes(text) {
+        return out.put(text);
+    }
     let mut rest = text;
     while let Some(at) = rest.iter().position(|byte| matches!(byte, ..0x20 | b'"' | b'\\')) {
         out.put(&rest[..at]);
@@ -330,6 +356,18 @@ pub fn prints_as<F: std::fmt::LowerExp + zmij::Float + Copy>(float: F, significa
 #[cfg(test)]
 mod tests {
     use super::Scalar::{self, *};
+
+    #[test]
+    fn a_character_is_escaped_wherever_it_stands() {
+        for character in ('\0'..='\u{7F}').chain(['é', '😀']) {
+            for (before, after) in (0..18).flat_map(|before| (0..10).map(move |after| (before, after))) {
+                let (text, mut printed) =
+                    (format!("{}{character}{}", "a".repeat(before), "é".repeat(after)), Vec::new());
+                super::print_json_string(text.as_bytes(), &mut printed);
+                assert_eq!(printed, serde_json::to_vec(&text).unwrap());
+            }
+        }
+    }
 
     #[test]
     fn values_print_as_spark_prints_them() {

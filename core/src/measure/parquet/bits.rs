@@ -89,6 +89,26 @@ impl Runs {
         Ok((value as u32, 1))
     }
 
+    /// The next values, as many as fit.
+    pub fn fill(&mut self, data: &[u8], mut values: &mut [u32]) -> Outcome<()> {
+        while !values.is_empty() {
+            let count = if self.left > 0 && self.repeated.is_none() && !self.is_most_significant_first {
+                let (count, width) = (self.left.min(values.len()), self.width);
+                for (index, value) in values[..count].iter_mut().enumerate() {
+                    *value = unpack(data, self.bit + index * width as usize, width) as u32;
+                }
+                (self.left, self.bit) = (self.left - count, self.bit + count * width as usize);
+                count
+            } else {
+                let (value, count) = self.next_run(data, values.len())?;
+                values[..count].fill(value);
+                count
+            };
+            values = &mut values[count..];
+        }
+        Ok(())
+    }
+
     /// How many of the next `count` values equal `level`.
     pub fn count_equal(&mut self, data: &[u8], level: u32, mut count: usize) -> Outcome<usize> {
         let mut equal = 0;

@@ -4,11 +4,11 @@ use super::cursor::Cursor;
 use super::footer::RowGroup;
 use super::pages::Context;
 use super::schema::{Node, Shape};
-use super::variant;
+use super::{row_lengths, variant};
 use crate::control::Control;
 use crate::measure::fault::{Outcome, ensure};
 use crate::measure::tally::Extent;
-use crate::model::scalar::{Counter, Escaped, Output, print_json_string};
+use crate::model::scalar::{ByteCounter, Counter, Escaped, Output, print_json_string};
 use crate::model::{LogicalType, pair_names};
 
 /// Raises `extent` to the longest row, and counts the rows that are not null.
@@ -19,8 +19,14 @@ pub fn measure(
     target: &LogicalType,
     extent: &mut Extent,
 ) -> Outcome<u64> {
-    let mut rows = Rows::new(context, group, node)?;
     let plan = Plan::new(node, target);
+    if !target.is_text()
+        && let Some((longest, count)) = row_lengths::longest(context, group, &plan)?
+    {
+        extent.bytes = extent.bytes.max(longest);
+        return Ok(count);
+    }
+    let mut rows = Rows::new(context, group, node)?;
     let mut count = 0;
     for _ in 0..group.rows {
         context.control.check()?;
@@ -43,19 +49,10 @@ pub fn measure(
     Ok(count)
 }
 
-struct ByteCounter(u64);
-
-impl Output for ByteCounter {
-    #[inline]
-    fn put(&mut self, bytes: &[u8]) {
-        self.0 += bytes.len() as u64;
-    }
-}
-
 /// A node, paired with the type that it is printed in.
 pub struct Plan<'a> {
-    node: &'a Node,
-    target: &'a LogicalType,
+    pub node: &'a Node,
+    pub target: &'a LogicalType,
     /// Each with the text that precedes it; `None` for a field that only other files have.
     parts: Vec<(Vec<u8>, Option<Plan<'a>>)>,
 }
@@ -89,6 +86,17 @@ impl<'a> Plan<'a> {
             parts.iter_mut().skip(1).for_each(|(key, _)| key.insert(0, b','));
         }
         Self { node, target, parts }
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        self.parts.iter().filter_map(|(_, part)| part.as_ref())
+    }
+
+    /// The length of the keys, and of the parts that have no leaf and so are always null.
+    pub fn fixed_bytes(&self) -> u32 {
+        let is_null = |part: &Option<Self>| part.as_ref().is_none_or(|plan| plan.node.leaves.is_empty());
+        let bytes = self.parts.iter().map(|(key, part)| key.len() + if is_null(part) { "null".len() } else { 0 });
+        bytes.sum::<usize>().try_into().unwrap_or(u32::MAX)
     }
 
     fn part(&self, index: usize) -> Option<&Self> {
