@@ -183,6 +183,7 @@ HUGE_ARGUMENTS = [
     ("render_ddl(ID, 'duckdb', NULL, jsonb_build_object('terminator', repeat(' ', 900000)))", "22023"),
     ("render_load(ID, 'duckdb', '/d/*' || repeat('{a,', 100000))", "22023"),
     (f"import_profile({DEEP})", "22023"),
+    ("import_profile(to_jsonb('[' || repeat('{\"\":0},', 5000000) || '0]'))", LIMIT),
     (f"save_measurements(ID, {DEEP})", "22023"),
     (f"apply_changes('pg_class', jsonb_build_array({LONG}))", LIMIT),
 ]

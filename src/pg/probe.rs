@@ -172,7 +172,7 @@ unsafe fn open_index(relation: Relation, columns: &[i16], lock: u32) -> Option<R
                 *column > 0
                     && *form.indkey.values.as_ptr().add(place) == *column
                     && *(*index).rd_indoption.add(place) == 0
-                    && *(*index).rd_opfamily.add(place) == pg_sys::INTEGER_BTREE_FAM_OID.into()
+                    && *(*index).rd_opfamily.add(place) == pg_sys::INTEGER_BTREE_FAM_OID
             };
             let fits = (*(*index).rd_rel).relam == pg_sys::BTREE_AM_OID
                 && form.indisvalid

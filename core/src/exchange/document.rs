@@ -40,7 +40,7 @@ impl Document {
     pub fn to_json(&self) -> Value {
         let list = |columns: &[Column]| columns.iter().map(write_column).collect::<Vec<_>>();
         let heading = &self.heading;
-        without_nulls(json!({
+        let mut document = json!({
             "format_version": FORMAT_VERSION,
             "profile_name": heading.profile_name,
             "profile_type": heading.profile_type,
@@ -49,9 +49,11 @@ impl Document {
             "agent_args": heading.agent_args,
             "created_by": heading.created_by,
             "updated_by": heading.updated_by,
-            "columns": list(&self.columns),
-            "bounds": (!self.bounds.is_empty()).then(|| list(&self.bounds)),
-        }))
+        });
+        // The macro would copy them.
+        document["columns"] = list(&self.columns).into();
+        document["bounds"] = (!self.bounds.is_empty()).then(|| list(&self.bounds)).into();
+        without_nulls(document)
     }
 
     pub fn parse(json: &str) -> Result<Self> {

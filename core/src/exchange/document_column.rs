@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::LONGEST_VALUE;
 use super::fields::Fields;
+use crate::control::cancel_point;
 use crate::error::Result;
 use crate::model::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, MAX_DECIMAL_PRECISION};
 
@@ -19,6 +20,7 @@ pub(super) fn without_nulls(mut object: Value) -> Value {
 }
 
 pub(super) fn write_column(column: &Column) -> Value {
+    cancel_point();
     let measured = |detail: &Detail| {
         without_nulls(json!({
             "logical_type": detail.logical_type,
@@ -47,6 +49,7 @@ pub(super) fn write_column(column: &Column) -> Value {
 }
 
 pub(super) fn read_column((name, mut fields): (String, Fields)) -> Result<Column> {
+    cancel_point();
     let column = Column {
         name,
         data_type: fields.text("type")?.ok_or_else(|| fields.missing("type"))?,

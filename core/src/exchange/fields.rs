@@ -15,10 +15,21 @@ pub(super) struct Fields {
     known: Vec<&'static str>,
 }
 
+/// Parsed, a value takes many times its text, and an object most. These are twice what the most columns need.
+fn ensure_few_values(json: &str, place: &str) -> Result<()> {
+    let count = |one, other| memchr::memchr2_iter(one, other, json.as_bytes()).count();
+    if count(b'{', b'[') > 8 * MAX_COLUMNS || count(b',', b',') > 80 * MAX_COLUMNS {
+        return Err(Error::new(Code::Limit, format!("{place} holds more values than {MAX_COLUMNS} columns need"))
+            .with_hint("Split it into several profiles."));
+    }
+    Ok(())
+}
+
 impl Fields {
     /// Also takes the object's text as a JSON string, which is how some drivers pass it.
     pub fn parse(json: &str, place: &str, hint: &'static str) -> Result<Self> {
         let parse = |json: &str| {
+            ensure_few_values(json, place)?;
             serde_json::from_str(json)
                 .map_err(|cause| Error::invalid(format!("could not read {place}: {cause}")).with_hint(hint))
         };
