@@ -117,6 +117,11 @@ pub fn connect<T>(body: impl FnOnce(&Connection) -> T) -> T {
     }
 }
 
+/// Frees the arguments and rows of the statements in `body` as it ends. `'static` keeps rows from outliving that.
+pub fn briefly<T: 'static>(body: impl FnOnce() -> T) -> T {
+    connect(|_| body())
+}
+
 /// For a statement that has no parameters and gives no rows.
 pub fn run_once(sql: &str) {
     let sql = to_server_cstring(sql);

@@ -9,20 +9,24 @@ use schema_profile_core::render::KnownFile;
 
 use super::{Store, encoding};
 use crate::pg::datum::{self, Text};
+use crate::pg::spi::{self, Row};
 
 /// An array is built whole, and cannot pass 1 GB.
 const FILES_PER_INSERT: usize = 200;
 
-/// Layout, row count and figures.
-type StoredFile = (Option<i64>, Option<i64>, Option<String>);
+fn figures(record: &FileRecord) -> Option<String> {
+    record.is_settled.then(|| encoding::to_json(&record.figures))
+}
 
 impl Store<'_> {
     /// Writes only the rows that differ.
     pub(super) fn write_files(&self, id: i64, files: &[FileRecord]) {
         let mut layouts = HashMap::new();
-        let stored = self.run("read_figures", &[id.into()]);
-        let mut outdated: HashMap<i64, StoredFile> =
-            stored.iter().filter_map(|row| Some((row.get(0)?, (row.get(1), row.get(2), row.text(3))))).collect();
+        let mut outdated: HashMap<i64, i64> = spi::briefly(|| {
+            let stored = self.run("read_figures", &[id.into()]);
+            let content = |row: &Row| digest(&(row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
+            stored.iter().filter_map(|row| Some((row.get(0)?, content(&row)))).collect()
+        });
         let mut fresh = Vec::new();
         for record in files {
             pgrx::check_for_interrupts!();
@@ -30,24 +34,23 @@ impl Store<'_> {
                 let json = encoding::to_json(&*record.layout);
                 (digest(&json), json)
             });
-            let row =
-                (Some(layout), Some(record.rows as i64), record.is_settled.then(|| encoding::to_json(&record.figures)));
-            if outdated.get(&record.stamp) == Some(&row) {
+            let content = || digest(&(Some(layout), Some(record.rows as i64), figures(record)));
+            if outdated.get(&record.stamp).is_some_and(|stored| *stored == content()) {
                 outdated.remove(&record.stamp);
             } else {
-                fresh.push((record, layout, row.2));
+                fresh.push((record, layout));
             }
         }
         if !outdated.is_empty() {
             self.run("delete_files", &[id.into(), outdated.into_keys().collect::<Vec<_>>().into()]);
         }
-        fresh.chunks(FILES_PER_INSERT).for_each(|rows| self.insert_files(id, rows));
+        fresh.chunks(FILES_PER_INSERT).for_each(|rows| spi::briefly(|| self.insert_files(id, rows)));
         let (numbers, definitions): (Vec<_>, Vec<_>) =
             layouts.into_values().map(|(number, json)| (number, Text(json))).unzip();
         self.run("write_layouts", &[id.into(), numbers.into(), definitions.into()]);
     }
 
-    fn insert_files(&self, id: i64, rows: &[(&FileRecord, i64, Option<String>)]) {
+    fn insert_files(&self, id: i64, rows: &[(&FileRecord, i64)]) {
         let numbers = |number: fn(&FileRecord) -> i64| rows.iter().map(|row| number(row.0)).collect::<Vec<_>>();
         let texts = |text: fn(&FileRecord) -> Option<&str>| -> Vec<_> {
             rows.iter().map(|row| text(row.0).map(|text| Text(datum::escaped_if_needed(text)))).collect()
@@ -63,7 +66,7 @@ impl Store<'_> {
                 texts(|record| record.file.etag.as_deref()).into(),
                 rows.iter().map(|row| row.1).collect::<Vec<_>>().into(),
                 numbers(|record| record.rows as i64).into(),
-                rows.iter().map(|row| row.2.clone().map(Text)).collect::<Vec<_>>().into(),
+                rows.iter().map(|row| figures(row.0).map(Text)).collect::<Vec<_>>().into(),
             ],
         );
     }

@@ -15,6 +15,8 @@ use crate::model::{Column, DayRange, Detail, LogicalType, length_class};
 
 /// Of those about single files.
 pub(super) const MAX_WARNINGS: usize = 20;
+/// Beside its columns: codecs, and a copy of its file's path.
+const BYTES_PER_TALLY: usize = 800;
 
 /// The top-level columns of a file.
 #[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -167,7 +169,7 @@ impl Book {
 
     fn tally_for(&mut self, layout: &Arc<Layout>) -> Outcome<usize> {
         // A tally, and the file's record that is made of it.
-        let own = 2 * size_of::<ColumnTally>() * layout.columns.len();
+        let own = BYTES_PER_TALLY + 2 * size_of::<ColumnTally>() * layout.columns.len();
         let needed = match self.by_layout.get(layout) {
             Some(first) if !self.is_per_file => return Ok(*first),
             Some(_) => own,
