@@ -201,13 +201,14 @@ def test_a_load_of_too_many_statements(db, folder):
     file = folder / "data/p=0/f.parquet"
     file.parent.mkdir(parents=True)
     file.write_bytes(with_schema([group(1000), *(leaf(b"%0100d" % number) for number in range(1000))]))
-    for number in range(1, 3000):
+    for number in range(1, 1500):
         (folder / f"data/p={number}").mkdir()
         (folder / f"data/p={number}/f.parquet").hardlink_to(file)
     profile_id = save(db, folder / "data")
-    error = db.fails("SELECT render_load(%s, 'redshift', 's3://b/data/')", profile_id)
+    call = """SELECT render_load(%s, 'redshift', %s, options => '{"partitions": true}')"""
+    error = db.fails(call, profile_id, "s3://b/data/")
     assert error.sqlstate == LIMIT and "256 MB" in error.message_primary
-    assert db.column("SELECT render_load(%s, 'redshift', 's3://b/data/p=7/')", profile_id)
+    assert db.column(call, profile_id, "s3://b/data/p=7/")
 
 
 def test_many_renames_take_no_quadratic_time(db):
