@@ -197,17 +197,16 @@ def test_a_huge_argument(db, folder, call, sqlstate):
 
 
 def test_a_load_of_too_many_statements(db, folder):
-    db.execute("SET schema_profile.memory_limit = '1GB'")
     file = folder / "data/p=0/f.parquet"
     file.parent.mkdir(parents=True)
     file.write_bytes(with_schema([group(1000), *(leaf(b"%0100d" % number) for number in range(1000))]))
-    for number in range(1, 1500):
+    for number in range(1, 800):
         (folder / f"data/p={number}").mkdir()
         (folder / f"data/p={number}/f.parquet").hardlink_to(file)
     profile_id = save(db, folder / "data")
     call = """SELECT render_load(%s, 'redshift', %s, options => '{"partitions": true}')"""
     error = db.fails(call, profile_id, "s3://b/data/")
-    assert error.sqlstate == LIMIT and "256 MB" in error.message_primary
+    assert error.sqlstate == LIMIT and "128 MB" in error.message_primary
     assert db.column(call, profile_id, "s3://b/data/p=7/")
 
 

@@ -98,7 +98,7 @@ pub fn render_load(
         warnings.extend(shape.warnings(&job).into_iter().filter(|warning| told.insert(warning.message.clone())));
         job.write_statements(&shape, &alike, &mut statements)?;
     }
-    let value = statements.texts.into_iter().map(|statement| statement + &options.terminator).collect();
+    let value = statements.texts.into_iter().map(|statement| [&*statement, &options.terminator].concat()).collect();
     Ok(Warned { value, warnings })
 }
 

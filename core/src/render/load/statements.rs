@@ -11,7 +11,7 @@ use crate::render::table_name::TableName;
 use crate::render::template::fill;
 use crate::render::types::Mapper;
 
-const MAX_BYTES: usize = 256 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 /// The statements so far. Each may list every column, so many files and many columns make a great deal of text.
 #[derive(Default)]
@@ -22,12 +22,13 @@ pub(super) struct Statements {
 
 impl Statements {
     fn add(&mut self, texts: impl IntoIterator<Item = String>) -> Result<()> {
-        for text in texts {
+        for mut text in texts {
+            text.shrink_to_fit();
             self.bytes += text.len();
             self.texts.push(text);
         }
         if self.bytes > MAX_BYTES {
-            return Err(Error::new(Code::Limit, "the statements of this load take more than 256 MB")
+            return Err(Error::new(Code::Limit, "the statements of this load take more than 128 MB")
                 .with_hint("Give one of the source's folders at a time as the location."));
         }
         Ok(())
