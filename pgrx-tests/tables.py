@@ -1,9 +1,7 @@
 """What the tests of loading and changing ask about a table."""
 
-import time
-from collections.abc import Callable
-
 from harness.database import Database
+from harness.process import wait_until
 
 
 def shape(db: Database, table: str = "t") -> list[str]:
@@ -22,13 +20,6 @@ def log(db: Database) -> list[object]:
 
 def convert(column: str, to: str) -> dict[str, str]:
     return {"change": "convert", "column": column, "type": to}
-
-
-def wait_until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def wait_for_waiters(db: Database, count: int) -> None:

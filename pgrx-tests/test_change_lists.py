@@ -2,7 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from tables import content, convert, log, shape, wait_for_waiters, wait_until
+from harness.process import wait_until
+from tables import content, convert, log, shape, wait_for_waiters
 
 APPLY, VALIDATE = "SELECT apply_changes('t', %s)", "SELECT * FROM validate_changes('t', %s)"
 TYPES = """CREATE TYPE mood AS ENUM ('ok'); CREATE DOMAIN positive AS int NOT NULL CHECK (VALUE > 0);

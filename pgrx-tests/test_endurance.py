@@ -12,6 +12,7 @@ from calls import ddl, save
 from harness.cluster import Cluster
 from harness.process import HAS_PROC, memory_bytes, open_files_below, threads, wait_until
 from samples.files import write
+from tables import wait_for_waiters
 
 pytestmark = pytest.mark.skipif(not HAS_PROC, reason="processes are inspected in /proc")
 
@@ -119,7 +120,7 @@ def test_killing_the_server_during_a_save_leaves_the_old_profile_or_the_new():
         with cluster.connect(name) as blocker, cluster.connect(name) as watcher:
             blocker.execute("BEGIN; LOCK t_sql_profile_file IN SHARE MODE")
             saving = pool.submit(save_until_killed)
-            wait_until(lambda: watcher.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+            wait_for_waiters(watcher, 1)
             assert watcher.value("SELECT count(*) FROM pg_stat_activity WHERE backend_xid IS NOT NULL")
             watcher.execute("CHECKPOINT")
             cluster.kill_and_restart()

@@ -6,10 +6,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from calls import save
+from harness.process import wait_until
 from loading import load
 from samples.files import write
 from samples.week import DAYS, write_day
-from tables import content, convert, log, shape, wait_for_waiters, wait_until
+from tables import content, convert, log, shape, wait_for_waiters
 
 LOAD = "SELECT load_profile(%s, 't')"
 

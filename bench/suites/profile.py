@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from bench import data
 from bench.context import THREADS, Context
 from bench.peers import PEERS, Column, Peer
 from bench.report import milliseconds, peak_memory, print_table
 
-SETS = ["lineitem", "extract", "daily", "nested", "spark"]
 TEXT_TYPE = "12|VARCHAR"
 NESTED_TYPES = ["2002|STRUCT", "2003|ARRAY"]
 
 
 def run(context: Context) -> None:
-    every_column, text_only = zip(*(_measure(context, name) for name in SETS), strict=True)
+    every_column, text_only = zip(*(_measure(context, name) for name in data.WRITERS), strict=True)
     print(", ".join(f"{peer.name} {peer.version}" for peer in PEERS))
     print("\nThe peers measure every column:\n")
     print_table(every_column)

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from bench import data
 from bench.context import THREADS, Context
 from bench.report import milliseconds, peak_memory, print_table
 from harness.database import Database
 from harness.process import memory_bytes
+from samples import files
 
 FILES, COLUMNS, CONNECTIONS = 100_000, 10_000, 16
 OPTIONS = f"""options => '{{"threads": {THREADS}}}'"""
@@ -30,14 +30,14 @@ def run(context: Context) -> None:
     print_table(
         [_growth(context, name, PROFILE, [context.data_set(name), tenfold.data_set(name)]) for name in data.WRITERS]
     )
-    for unit, count, write, last in [
-        ("files", FILES, _write_files, REFRESH),
-        ("columns", COLUMNS, _write_columns, RENDER),
+    for unit, count, write, own_call in [
+        ("files", FILES, _write_files, {"refresh_profile": REFRESH}),
+        ("columns", COLUMNS, _write_columns, {"render_ddl": RENDER}),
     ]:
         count = max(10, round(count * context.scale))
         sources = [write(context, count // 10), write(context, count)]
         print(f"\n{count // 10:,} and {count:,} {unit}:\n")
-        calls = {"profile_parquet": PROFILE, "save_profile": SAVE, last.split()[1].partition("(")[0]: last}
+        calls = {"profile_parquet": PROFILE, "save_profile": SAVE} | own_call
         print_table([_growth(context, label, sql, sources) for label, sql in calls.items()])
     print(f"\n{CONNECTIONS} connections at once:\n")
     print_table([_crowd(context, name) for name in ("lineitem", "daily")])
@@ -86,9 +86,8 @@ def _write_files(context: Context, count: int) -> Path:
 def _write_columns(context: Context, count: int) -> Path:
     """1,000 rows of text and numbers by turns."""
     arrays = [pa.array(f"value {row}" for row in range(1000)), pa.array(range(1000))]
-    file = context.cluster.make_folder() / "wide.parquet"
-    pq.write_table(pa.table({f"column_{number}": arrays[number % 2] for number in range(count)}), file)
-    return file
+    columns = {f"column_{number}": arrays[number % 2] for number in range(count)}
+    return files.write(context.cluster.make_folder() / "wide.parquet", columns)
 
 
 def _crowd(context: Context, name: str) -> dict[str, str]:

@@ -17,8 +17,9 @@ pub(super) struct Fields {
 
 /// Parsed, a value takes many times its text, and an object most. These are twice what the most columns need.
 fn ensure_few_values(json: &str, place: &str) -> Result<()> {
-    let count = |one, other| memchr::memchr2_iter(one, other, json.as_bytes()).count();
-    if count(b'{', b'[') > 8 * MAX_COLUMNS || count(b',', b',') > 80 * MAX_COLUMNS {
+    let containers = memchr::memchr2_iter(b'{', b'[', json.as_bytes()).count();
+    let commas = memchr::memchr_iter(b',', json.as_bytes()).count();
+    if containers > 8 * MAX_COLUMNS || commas > 80 * MAX_COLUMNS {
         return Err(Error::new(Code::Limit, format!("{place} holds more values than {MAX_COLUMNS} columns need"))
             .with_hint("Split it into several profiles."));
     }

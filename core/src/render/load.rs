@@ -92,14 +92,13 @@ pub fn render_load(
     let batches = job.batches(&place, load, &mut warnings);
     let assumed = assumed_layout(profile, source, &place, &mut warnings);
 
-    let (mut statements, mut told) = (Statements::default(), HashSet::new());
+    let (mut statements, mut told) = (Statements::new(&options.terminator), HashSet::new());
     for (number, (layout, alike)) in (1..).zip(by_layout(batches, &assumed)) {
         let shape = Shape::new(&job, layout, !source.files.is_empty(), number);
         warnings.extend(shape.warnings(&job).into_iter().filter(|warning| told.insert(warning.message.clone())));
         job.write_statements(&shape, &alike, &mut statements)?;
     }
-    let value = statements.texts.into_iter().map(|statement| [&*statement, &options.terminator].concat()).collect();
-    Ok(Warned { value, warnings })
+    Ok(Warned { value: statements.texts, warnings })
 }
 
 /// In order of first appearance.
@@ -151,7 +150,7 @@ impl Job<'_> {
 
 fn sole_layout<'a>(mut files: impl Iterator<Item = &'a KnownFile>) -> Option<&'a Arc<Layout>> {
     let first = &files.next()?.layout;
-    files.all(|file| Arc::ptr_eq(&file.layout, first) || file.layout == *first).then_some(first)
+    files.all(|file| file.layout == *first).then_some(first)
 }
 
 fn is_same_name(a: &str, b: &str) -> bool {

@@ -6,7 +6,7 @@ use super::header::{Header, encoding, is_dictionary_encoding, page_kind};
 use super::leaf::{Leaf, Physical};
 use super::pages::{Context, Pages, Sections};
 use super::probe::{Doubles, Lengths, Printed, Probe};
-use super::values::{Dictionary, Values, indices};
+use super::values::{Dictionary, MISSING_ENTRY, Values, indices};
 use crate::measure::fault::{Outcome, ensure};
 use crate::measure::tally::Extent;
 use crate::model::LogicalType;
@@ -177,7 +177,7 @@ impl Walk<'_> {
                 self.context.control.check()?;
             }
             left -= times;
-            ensure((index as usize) < dictionary.entries, "a value is missing from its dictionary")?;
+            ensure((index as usize) < dictionary.entries, MISSING_ENTRY)?;
             let (flags, flag) = (&mut seen[index as usize / 8], 1 << (index % 8));
             if *flags & flag == 0 {
                 *flags |= flag;

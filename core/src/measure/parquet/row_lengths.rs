@@ -9,7 +9,7 @@ use super::leaf::Leaf;
 use super::nested::Plan;
 use super::pages::{Context, Pages, Sections};
 use super::schema::Shape;
-use super::values::{Dictionary, Values, indices, take_plain};
+use super::values::{Dictionary, MISSING_ENTRY, Values, indices, take_plain};
 use crate::measure::fault::{Fault, Outcome, ensure};
 use crate::measure::memory::Buffer;
 use crate::model::LogicalType;
@@ -136,7 +136,7 @@ impl<'a> Walk<'a> {
                 runs.fill(page, &mut lengths[..present])?;
                 for length in &mut lengths[..present] {
                     let Some(entry) = entry_lengths.get(*length as usize) else {
-                        return Err(Fault::Damaged("a value is missing from its dictionary"));
+                        return Err(Fault::Damaged(MISSING_ENTRY));
                     };
                     *length = u32::from_ne_bytes(*entry);
                 }

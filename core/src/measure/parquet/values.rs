@@ -10,6 +10,8 @@ use super::thrift::Reader;
 use crate::measure::fault::{Fault, Outcome, ensure};
 use crate::measure::memory::{Buffer, Memory};
 
+pub const MISSING_ENTRY: &str = "a value is missing from its dictionary";
+
 /// Takes one plain-encoded value off the front of `data`.
 #[inline]
 pub fn take_plain<'a>(data: &mut &'a [u8], width: Option<usize>) -> Outcome<&'a [u8]> {
@@ -57,7 +59,7 @@ impl<'m> Dictionary<'m> {
     #[inline]
     pub fn entry(&self, index: u32) -> Outcome<&[u8]> {
         let index = index as usize;
-        ensure(index < self.entries, "a value is missing from its dictionary")?;
+        ensure(index < self.entries, MISSING_ENTRY)?;
         let start = match self.width {
             Some(width) => index * width,
             None => u32::from_le_bytes(self.offsets.as_chunks().0[index]) as usize,

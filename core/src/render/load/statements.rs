@@ -14,18 +14,22 @@ use crate::render::types::Mapper;
 const MAX_BYTES: usize = 128 << 20;
 
 /// The statements so far. Each may list every column, so many files and many columns make a great deal of text.
-#[derive(Default)]
-pub(super) struct Statements {
+pub(super) struct Statements<'a> {
     pub texts: Vec<String>,
+    terminator: &'a str,
     bytes: usize,
 }
 
-impl Statements {
+impl<'a> Statements<'a> {
+    pub fn new(terminator: &'a str) -> Self {
+        Self { texts: Vec::new(), terminator, bytes: 0 }
+    }
+
     fn add(&mut self, texts: impl IntoIterator<Item = String>) -> Result<()> {
-        for mut text in texts {
-            text.shrink_to_fit();
+        for text in texts {
             self.bytes += text.len();
-            self.texts.push(text);
+            // A copy of the exact size: a string that has grown may hold twice its length.
+            self.texts.push([&*text, self.terminator].concat());
         }
         if self.bytes > MAX_BYTES {
             return Err(Error::new(Code::Limit, "the statements of this load take more than 128 MB")
