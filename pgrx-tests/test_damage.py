@@ -18,8 +18,12 @@ NDJSON = '{"id": 1, "name": "Zo\\u00eb", "tags": ["a", null], "at": {"day": "202
 NESTED = """SELECT range AS id, [{'a': range, 'b': ['x', NULL]}] AS name, MAP {'k': range::DECIMAL(20, 2)} AS m
               FROM range(50)"""
 ENCODINGS = {"id": "DELTA_BINARY_PACKED", "name": "DELTA_BYTE_ARRAY", "note": "DELTA_LENGTH_BYTE_ARRAY"}
-# Damage, limits and unsupported features; or a value or name that damage has made unfit for its column.
-EXPECTED = {"22P04", "54000", "0A000", "22021", "22023", "22P02", "22003"}
+# Damage, limits and unsupported features.
+ABOUT_THE_FILE = {"22P04", "54000", "0A000"}
+# In text, and in rows that are read, damage can also make a value or name ambiguous or unfit for its column.
+ABOUT_A_VALUE = {"22021", "22023", "22P02", "22003"}
+MEASURE = "SELECT * FROM profile_source(%s, %s)"
+READ = "SELECT * FROM scan_source(%s, %s) AS t (id text, name text)"
 
 
 def sound_files(folder):
@@ -61,18 +65,18 @@ def damaged(sound, dice):
 def test_two_thousand_damaged_copies(db, folder):
     sound, dice, file = sound_files(folder), random.Random(9), folder / "copy"
     db.execute("SET statement_timeout = '20s'")
-    calls = ["SELECT * FROM profile_source(%s, %s)", "SELECT * FROM scan_source(%s, %s) AS t (id text, name text)"]
     outcomes, surprises = Counter(), []
     for number in range(COPIES):
         file_format, content = sound[number % len(sound)]
         file.write_bytes(damaged(content, dice))
-        for call in calls:
+        for call in MEASURE, READ:
+            expected = ABOUT_THE_FILE if (call, file_format) == (MEASURE, "parquet") else ABOUT_THE_FILE | ABOUT_A_VALUE
             try:
                 db.execute(call, file, file_format)
                 outcomes["result"] += 1
             except psycopg.DatabaseError as error:
                 outcomes["error"] += 1
-                if error.sqlstate not in EXPECTED or str(file) not in wording(error.diag):
+                if error.sqlstate not in expected or str(file) not in wording(error.diag):
                     surprises.append((number, call, error.sqlstate, str(error)))
     assert surprises == []
     assert min(outcomes["result"], outcomes["error"]) > COPIES / 4

@@ -81,6 +81,7 @@ CLAIMS = {
         lambda: Claims("gzip", body=gzip.compress(bytes(50 << 20), 1), expanded=5).content(),
         DAMAGED,
     ),
+    "a Brotli window of 1 GB": (lambda: Claims("brotli", body=b"\x11\x1e\0\0").content(), "0A000"),
     "a value of 4 GB": (lambda: Claims(body=b"\xff\xff\xff\xffa").content(), DAMAGED),
     "2 billion values in a page": (lambda: Claims(rows=MOST, values=MOST).content(), DAMAGED),
     "2 billion values in a list": (lambda: Claims(values=MOST, repeated=True, body=bytes(8)).content(), DAMAGED),
@@ -149,6 +150,12 @@ def test_deep_json(db, folder, opening):
     assert_refused(db, folder / "f", "ndjson", LIMIT)
 
 
+def test_a_key_of_17_kb(db, folder):
+    (folder / "f").write_text(json.dumps({"k" * 17_000: 1}))
+    error = db.fails("SELECT * FROM profile_source(%s, 'ndjson')", folder / "f")
+    assert (error.sqlstate, str(folder / "f") in error.message_primary) == (LIMIT, True)
+
+
 def test_brackets_in_a_long_string_are_no_nesting(db, folder):
     text = '"\\[{' * 20_000
     (folder / "f").write_text(json.dumps({"v": text}))
@@ -196,14 +203,26 @@ def test_a_huge_argument(db, folder, call, sqlstate):
     assert (error.sqlstate, len(wording(error)) < 2000) == (sqlstate, True), wording(error)[:2000]
 
 
-def test_a_load_of_too_many_statements(db, folder):
+@pytest.fixture
+def many_wide_files(folder):
     file = folder / "data/p=0/f.parquet"
     file.parent.mkdir(parents=True)
     file.write_bytes(with_schema([group(1000), *(leaf(b"%0100d" % number) for number in range(1000))]))
     for number in range(1, 800):
         (folder / f"data/p={number}").mkdir()
         (folder / f"data/p={number}/f.parquet").hardlink_to(file)
-    profile_id = save(db, folder / "data")
+    return folder / "data"
+
+
+def test_the_figures_that_a_save_keeps_count_against_the_setting(db, many_wide_files):
+    db.execute("SET schema_profile.memory_limit = '32MB'")
+    assert len(profile(db, many_wide_files)) == 1001
+    error = db.fails("SELECT save_profile('t', %s)", many_wide_files)
+    assert (error.sqlstate, "memory_limit" in error.message_primary) == (LIMIT, True)
+
+
+def test_a_load_of_too_many_statements(db, many_wide_files):
+    profile_id = save(db, many_wide_files)
     call = """SELECT render_load(%s, 'redshift', %s, options => '{"partitions": true}')"""
     error = db.fails(call, profile_id, "s3://b/data/")
     assert error.sqlstate == LIMIT and "128 MB" in error.message_primary
