@@ -12,7 +12,7 @@ use crate::measuring::Request;
 use crate::pg::catalog::quote_identifier;
 use crate::pg::receive::Receiver;
 use crate::pg::report::heed;
-use crate::pg::{copy, relation, spi};
+use crate::pg::{copy, query, relation, spi};
 use crate::{changing, reading, store};
 
 /// Gives the number of rows. `changes` apply only to a table that was there before.
@@ -73,19 +73,17 @@ fn evolve(
     spi::run_once(&format!("LOCK TABLE {name} IN ACCESS EXCLUSIVE MODE"));
     let placements = heed(plan()?, strict)?;
     let attributes = relation::attributes(table)?;
-    let (actions, changes): (Vec<_>, Vec<_>) = placements
-        .iter()
-        .filter_map(|placement| {
-            let (column, sql_type) = (placement.name.clone(), placement.new_type.clone()?);
-            Some(match placement.existing {
-                Some(index) => (widening(&attributes[index], &sql_type), TableChange::Convert { column, sql_type }),
-                None => (
-                    format!("ADD COLUMN {} {sql_type}", quote_identifier(&column)),
-                    TableChange::Append { column, sql_type },
-                ),
-            })
-        })
-        .unzip();
+    let (mut actions, mut changes) = (Vec::new(), Vec::new());
+    for placement in &placements {
+        let (column, Some(sql_type)) = (placement.name.clone(), placement.new_type.clone()) else { continue };
+        if let Some(index) = placement.existing {
+            actions.extend(widening(&attributes[index], &sql_type)?);
+            changes.push(TableChange::Convert { column, sql_type });
+        } else {
+            actions.push(format!("ADD COLUMN {} {sql_type}", quote_identifier(&column)));
+            changes.push(TableChange::Append { column, sql_type });
+        }
+    }
     if !actions.is_empty() {
         spi::run_once(&format!("ALTER TABLE {name} {}", actions.join(", ")));
         store::open(call, |store| store.log_changes(table, &changes))?;
@@ -94,12 +92,14 @@ fn evolve(
 }
 
 /// Files' times without a zone are read as UTC, so those in the table must be too, whatever the session's zone.
-fn widening(column: &relation::Attribute, sql_type: &str) -> String {
-    let name = quote_identifier(&column.name);
+fn widening(column: &relation::Attribute, sql_type: &str) -> Result<Vec<String>> {
+    let (name, (type_id, _)) = (quote_identifier(&column.name), query::resolve_type(sql_type)?);
     let gains_zone =
         matches!(column.type_id, pg_sys::DATEOID | pg_sys::TIMESTAMPOID) && sql_type.starts_with("TIMESTAMPTZ");
     let using = if gains_zone { format!(" USING {name}::timestamp AT TIME ZONE 'UTC'") } else { String::new() };
-    format!("ALTER COLUMN {name} TYPE {sql_type}{using}")
+    let retype = format!("TYPE {sql_type}{}{using}", column.collate_clause(type_id));
+    let actions = [&*retype].into_iter().chain(column.storage_actions(type_id));
+    Ok(actions.map(|action| format!("ALTER COLUMN {name} {action}")).collect())
 }
 
 fn load(table: Oid, profile: &Profile, placements: &[Placement], request: &Request) -> Result<i64> {

@@ -17,6 +17,45 @@ pub struct Attribute {
     pub not_null: bool,
     /// A default, an identity or a generation expression gives it a value.
     pub has_default: bool,
+    collation: Oid,
+    storage: u8,
+    compression: u8,
+}
+
+/// `ALTER COLUMN ... TYPE` resets a column's collation, storage and compression to those of the new type.
+impl Attribute {
+    /// What follows `TYPE new_type` to keep the collation: ` COLLATE ...`, or nothing.
+    pub fn collate_clause(&self, new_type: Oid) -> String {
+        // SAFETY: cache look-ups by id. The name is a fresh string, qualified where the `search_path` needs that.
+        unsafe {
+            let is_default = [Oid::INVALID, pg_sys::DEFAULT_COLLATION_OID].contains(&self.collation);
+            if is_default || !pg_sys::type_is_collatable(new_type) {
+                return String::new();
+            }
+            let name = CStr::from_ptr(pg_sys::generate_collation_name(self.collation));
+            format!(" COLLATE {}", from_server(name.to_bytes()))
+        }
+    }
+
+    /// The actions that set its storage and compression again, each to follow `ALTER COLUMN name`.
+    pub fn storage_actions(&self, new_type: Oid) -> Vec<&'static str> {
+        // SAFETY: cache look-ups by id.
+        let [old_default, new_default] = [self.type_id, new_type].map(|id| unsafe { pg_sys::get_typstorage(id) } as u8);
+        let storage = match self.storage {
+            chosen if chosen == old_default => None,
+            b'p' => Some("SET STORAGE PLAIN"),
+            b'e' => Some("SET STORAGE EXTERNAL"),
+            b'm' => Some("SET STORAGE MAIN"),
+            _ => Some("SET STORAGE EXTENDED"),
+        };
+        let compression = match self.compression {
+            b'p' => Some("SET COMPRESSION pglz"),
+            b'l' => Some("SET COMPRESSION lz4"),
+            _ => None,
+        };
+        // A type that is always stored plain has no such choices.
+        storage.into_iter().chain(compression).filter(|_| new_default != b'p').collect()
+    }
 }
 
 /// The relation that an SQL name means under the caller's `search_path`.
@@ -101,6 +140,9 @@ pub fn describe(row: &pgrx::PgTupleDesc) -> Vec<Attribute> {
             type_modifier: attribute.atttypmod,
             not_null: attribute.attnotnull,
             has_default: attribute.atthasdef || attribute.attidentity != 0,
+            collation: attribute.attcollation,
+            storage: attribute.attstorage as u8,
+            compression: attribute.attcompression as u8,
         }
     });
     attributes.collect()
