@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod copy;
 pub mod datum;
 pub mod insert;
+pub mod pinned;
 pub mod probe;
 pub mod query;
 pub mod quiet;

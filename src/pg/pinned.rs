@@ -1,0 +1,61 @@
+//! Fixes the settings that decide how values are read from text and printed, so that the caller's do not.
+
+use std::ffi::{CStr, c_int};
+
+use pgrx::pg_sys;
+
+/// Each value is spelled as `SHOW` gives it, so that a setting that has it already costs one look-up.
+const TEXT_FORMS: [(&CStr, &CStr); 11] = [
+    (c"array_nulls", c"on"),
+    (c"bytea_output", c"hex"),
+    (c"DateStyle", c"ISO, MDY"),
+    (c"extra_float_digits", c"1"),
+    (c"IntervalStyle", c"postgres"),
+    (c"lc_monetary", c"C"),
+    (c"quote_all_identifiers", c"off"),
+    (c"standard_conforming_strings", c"on"),
+    (c"TimeZone", c"UTC"),
+    (c"timezone_abbreviations", c"Default"),
+    (c"xmloption", c"content"),
+];
+
+/// The settings are fixed while this lives, as by a function's `SET` clause. Users' code that runs meanwhile sees them
+/// too, so hold it only around conversions.
+pub struct PinnedSettings(c_int);
+
+impl PinnedSettings {
+    pub fn begin() -> Self {
+        // SAFETY: the level is ended by `drop`, or by the abort that follows an error.
+        let pinned = Self(unsafe { pg_sys::NewGUCNestLevel() });
+        TEXT_FORMS.iter().for_each(|(name, value)| pinned.set(name, value));
+        pinned
+    }
+
+    fn set(&self, name: &CStr, value: &CStr) {
+        // SAFETY: the setting exists, so it has a value. The change belongs to this level.
+        unsafe {
+            if CStr::from_ptr(pg_sys::GetConfigOption(name.as_ptr(), false, false)) != value {
+                pg_sys::set_config_option(
+                    name.as_ptr(),
+                    value.as_ptr(),
+                    pg_sys::GucContext::PGC_USERSET,
+                    pg_sys::GucSource::PGC_S_SESSION,
+                    pg_sys::GucAction::GUC_ACTION_SAVE,
+                    true,
+                    0,
+                    false,
+                );
+            }
+        }
+    }
+}
+
+impl Drop for PinnedSettings {
+    fn drop(&mut self) {
+        // An error may have left inner levels open, which only the abort can end in their order.
+        if !std::thread::panicking() {
+            // SAFETY: this is the innermost level.
+            unsafe { pg_sys::AtEOXact_GUC(true, self.0) };
+        }
+    }
+}
