@@ -3,6 +3,8 @@
 pub mod catalog;
 pub mod copy;
 pub mod datum;
+mod exact_input;
+pub mod expression;
 pub mod insert;
 pub mod pinned;
 pub mod probe;
@@ -14,4 +16,5 @@ pub mod report;
 pub mod rowset;
 pub mod spi;
 pub mod transaction;
+pub mod types;
 pub mod worker;

@@ -10,6 +10,7 @@ pub mod exchange;
 pub mod measure;
 pub mod model;
 pub mod options;
+pub mod pg_text;
 pub mod render;
 pub mod report;
 pub mod source;

@@ -4,7 +4,6 @@ use pgrx::pg_sys::{FunctionCallInfo, Oid};
 use pgrx::prelude::*;
 use schema_profile_core::change_list::{self, TableChange};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
-use schema_profile_core::measure::convert_text;
 
 use super::arguments::{self, required};
 use crate::changing::{self, Plan};
@@ -53,7 +52,7 @@ fn convert_value(
         let type_id = receive::ensure_result_type(call, required(type_id, "type_id")?)?;
         let mut receiver = Receiver::new(type_id, required(modifier, "modifier")?)?;
         let convert = |Text(text): Text| {
-            convert_text(&text, &receiver.wire).map_err(|reason| {
+            receiver.convert(&text).map_err(|reason| {
                 Error::new(Code::InvalidText, format!("value \"{}\" cannot be converted: {reason}", excerpt(&text)))
                     .with_hint("Nothing is cut or rounded. Change the value first.")
             })

@@ -31,6 +31,14 @@ impl PinnedSettings {
         pinned
     }
 
+    /// For values that name objects, such as `regclass`. Users' functions may need their path, so it is not always fixed.
+    pub fn with_search_path(self, is_needed: bool) -> Self {
+        if is_needed {
+            self.set(c"search_path", c"pg_catalog, pg_temp");
+        }
+        self
+    }
+
     fn set(&self, name: &CStr, value: &CStr) {
         // SAFETY: the setting exists, so it has a value. The change belongs to this level.
         unsafe {

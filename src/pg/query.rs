@@ -1,21 +1,43 @@
-//! Runs a caller's query, a batch of rows at a time, and hands over its values.
+//! Runs a caller's query, and hands over each row's values as the executor gives them, so that one row is held at a time.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_int, c_long};
 
 use pgrx::pg_sys::{self, Datum, Oid};
-use pgrx::{FromDatum, IntoDatum, PgMemoryContexts, PgTupleDesc};
+use pgrx::{FromDatum, IntoDatum, PgMemoryContexts, PgTupleDesc, pg_guard};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::measure::ColumnMeter;
 use schema_profile_core::model::scalar::Scalar;
 use schema_profile_core::model::{DeclaredType, LogicalType};
 
 use super::datum::{DAYS_FROM_1970_TO_2000, Text, database_is_utf8, from_server, to_server_cstring};
+use super::pinned::PinnedSettings;
 use super::relation::{self, Attribute};
+use super::types::BaseType;
 use super::worker::Progress;
 use super::{spi, transaction};
 
-/// Few, because each row may be large.
-const BATCH_ROWS: std::ffi::c_long = 128;
+/// Types that are measured without their text, or whose text follows no setting.
+const SETTING_FREE: [Oid; 19] = [
+    pg_sys::BOOLOID,
+    pg_sys::BPCHAROID,
+    pg_sys::BYTEAOID,
+    pg_sys::DATEOID,
+    pg_sys::FLOAT4OID,
+    pg_sys::FLOAT8OID,
+    pg_sys::INT2OID,
+    pg_sys::INT4OID,
+    pg_sys::INT8OID,
+    pg_sys::JSONBOID,
+    pg_sys::JSONOID,
+    pg_sys::NUMERICOID,
+    pg_sys::OIDOID,
+    pg_sys::TEXTOID,
+    pg_sys::TIMEOID,
+    pg_sys::TIMESTAMPOID,
+    pg_sys::TIMESTAMPTZOID,
+    pg_sys::UUIDOID,
+    pg_sys::VARCHAROID,
+];
 
 /// Feeds every row to the meters that `meter` makes for the columns, and counts the rows.
 pub fn measure(
@@ -30,6 +52,10 @@ pub fn measure(
         attributes.into_iter().enumerate().map(declare).collect()
     };
     let (columns, rows) = for_each_row(sql, "measured", begin, |columns, values| {
+        // The query itself runs under the caller's settings, between these calls.
+        let has_names = columns.iter().any(|(reader, _)| reader.has_object_names);
+        let is_printed = columns.iter().any(|(reader, _)| !SETTING_FREE.contains(&reader.base));
+        let _settings = is_printed.then(|| PinnedSettings::begin().with_search_path(has_names));
         for ((reader, meter), value) in columns.iter_mut().zip(values) {
             // SAFETY: the value is of the column's type.
             value.inspect(|value| unsafe { reader.read(*value, meter) });
@@ -71,7 +97,7 @@ fn for_each_row<S>(
     mut visit: impl FnMut(&mut S, &[Option<Datum>]),
 ) -> Result<(S, u64)> {
     let sql = to_server_cstring(sql);
-    // SAFETY: connected to SPI. Each batch is read before it is freed. The rollback closes the cursor.
+    // SAFETY: connected to SPI. A row has a value for each attribute, and is read before the next is made. The rollback closes the cursor.
     let run = |_: &spi::Connection| unsafe {
         let plan =
             pg_sys::SPI_prepare_cursor(sql.as_ptr(), 0, std::ptr::null_mut(), pg_sys::CURSOR_OPT_NO_SCROLL as i32);
@@ -87,40 +113,56 @@ fn for_each_row<S>(
             return Err(Error::invalid(format!("the query gives column \"{}\" more than once", twice.name))
                 .with_hint("Give each column its own name with AS."));
         }
-        let (mut values, mut nulls, mut row) =
-            (vec![Datum::null(); attributes.len()], vec![true; attributes.len()], Vec::new());
-        let (mut state, mut rows, mut progress) = (begin(attributes), 0, Progress::default());
+        let (width, mut row) = (attributes.len(), Vec::new());
+        let (mut state, mut rows, mut progress) = (begin(attributes), 0_u64, Progress::default());
         let mut scratch = PgMemoryContexts::new("schema_profile row");
-        loop {
-            pg_sys::SPI_cursor_fetch(cursor, true, BATCH_ROWS);
-            let (batch, count) = (pg_sys::SPI_tuptable, pg_sys::SPI_processed as usize);
-            if count == 0 {
-                return Ok((state, rows));
+        let mut take_row = |slot: *mut pg_sys::TupleTableSlot| {
+            if usize::try_from((*slot).tts_nvalid).is_ok_and(|valid| valid < width) {
+                pg_sys::slot_getsomeattrs_int(slot, width as c_int);
             }
-            for index in 0..count {
-                pg_sys::heap_deform_tuple(
-                    *(*batch).vals.add(index),
-                    (*batch).tupdesc,
-                    values.as_mut_ptr(),
-                    nulls.as_mut_ptr(),
-                );
-                row.clear();
-                row.extend(values.iter().zip(&nulls).map(|(value, is_null)| (!is_null).then_some(*value)));
-                scratch.switch_to(|_| visit(&mut state, &row));
-                scratch.reset();
-            }
-            rows += count as u64;
-            pg_sys::SPI_freetuptable(batch);
+            row.clear();
+            row.extend((0..width).map(|at| (!*(*slot).tts_isnull.add(at)).then(|| *(*slot).tts_values.add(at))));
+            scratch.switch_to(|_| visit(&mut state, &row));
+            scratch.reset();
+            rows += 1;
             pgrx::check_for_interrupts!();
             progress.tell(|| format!("{verb} {rows} rows"));
-        }
+        };
+        // The other callbacks do nothing. Under the kind `DestNone`, a fetch may skip rows instead of sending them.
+        let callbacks = pg_sys::DestReceiver {
+            receiveSlot: Some(receive_row),
+            mydest: pg_sys::CommandDest::DestTuplestore,
+            ..*pg_sys::None_Receiver
+        };
+        let mut destination = Destination { callbacks, take_row: &mut take_row };
+        let (forward, all) = (pg_sys::FetchDirection::FETCH_FORWARD, c_long::MAX);
+        pg_sys::PortalRunFetch(cursor, forward, all, (&raw mut destination).cast());
+        Ok((state, rows))
     };
     transaction::read_only(|| spi::connect(run))
+}
+
+/// Where the executor sends rows. PostgreSQL knows only the first field.
+#[repr(C)]
+struct Destination<'a> {
+    callbacks: pg_sys::DestReceiver,
+    take_row: &'a mut dyn FnMut(*mut pg_sys::TupleTableSlot),
+}
+
+#[pg_guard]
+unsafe extern "C-unwind" fn receive_row(
+    slot: *mut pg_sys::TupleTableSlot,
+    destination: *mut pg_sys::DestReceiver,
+) -> bool {
+    // SAFETY: this is the callback of a `Destination` alone.
+    unsafe { ((*destination.cast::<Destination>()).take_row)(slot) };
+    true
 }
 
 struct Reader {
     base: Oid,
     output: Oid,
+    has_object_names: bool,
 }
 
 impl Reader {
@@ -130,7 +172,7 @@ impl Reader {
         unsafe {
             let base = pg_sys::getBaseType(type_id);
             pg_sys::getTypeOutputInfo(base, &mut output, &mut is_varlena);
-            Self { base, output }
+            Self { base, output, has_object_names: BaseType::of(base, -1).holds_object_names() }
         }
     }
 

@@ -5,10 +5,13 @@ use std::ffi::{c_char, c_int};
 use pgrx::FromDatum;
 use pgrx::pg_sys::{self, Datum, Oid};
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::measure::Wire;
+use schema_profile_core::measure::{Wire, convert_text};
+use schema_profile_core::pg_text::ArrayText;
 
-use super::datum::{from_server, to_server_cstring};
+use super::datum::to_server_cstring;
+use super::exact_input;
 use super::relation::{is_users_type, type_name};
+use super::types::BaseType;
 
 /// The four bytes that the modifiers of text and numeric types count in.
 const HEADER: i32 = 4;
@@ -21,8 +24,7 @@ pub struct Receiver {
     function: pg_sys::FmgrInfo,
     parameter: Oid,
     modifier: i32,
-    /// The base type, if its input function rounds to a modifier.
-    rounding: Option<Oid>,
+    base: BaseType,
     /// Receive functions may write one byte past their field.
     scratch: Vec<u8>,
 }
@@ -89,11 +91,27 @@ impl Receiver {
         }
         let is_plain = !is_users_type(type_id) && type_id != pg_sys::NAMEOID;
         let may_refuse = !is_plain || matches!(wire, Wire::Input | Wire::Json { .. } | Wire::Array { .. });
-        let mut base_modifier = modifier;
-        // SAFETY: a cache look-up by id.
-        let base = unsafe { pg_sys::getBaseTypeAndTypmod(type_id, &mut base_modifier) };
-        let rounding = (base_modifier >= 0 && matches!(base, pg_sys::INTERVALOID | pg_sys::TIMETZOID)).then_some(base);
-        Ok(Self { wire, may_refuse, type_id, function, parameter, modifier, rounding, scratch: Vec::new() })
+        let base = BaseType::of(type_id, modifier);
+        Ok(Self { wire, may_refuse, type_id, function, parameter, modifier, base, scratch: Vec::new() })
+    }
+
+    /// The field for the text of a value in a table. `Err` has the reason.
+    pub fn convert(&self, text: &str) -> std::result::Result<Vec<u8>, String> {
+        let field = convert_text(text, &self.wire)?;
+        // In a file, such blanks are the padding of a fixed width. In a table they are part of the value.
+        let mut has_blank = text.ends_with(' ');
+        if self.base.element().id == pg_sys::BPCHAROID {
+            if self.base.is_array() {
+                ArrayText::read(text, &mut |element| {
+                    has_blank |= element.is_some_and(|element| element.ends_with(' '));
+                    Some(())
+                });
+            }
+            if has_blank {
+                return Err("it ends in a blank, which the type ignores".to_owned());
+            }
+        }
+        Ok(field)
     }
 
     /// NULL passes through the type too, since a domain may forbid it. Needs `Utf8Client`.
@@ -101,12 +119,13 @@ impl Receiver {
         // SAFETY: the function is the type's own, and is given a buffer of the stated length that ends in NUL.
         let datum = unsafe {
             if self.wire == Wire::Input {
-                let text = field.map(|bytes| to_server_cstring(&String::from_utf8_lossy(bytes)));
-                let text = text.as_ref().map_or(std::ptr::null(), |text| text.as_ptr());
+                let (text, _settings) = (field.map(String::from_utf8_lossy), self.base.pin_settings());
+                let string = text.as_deref().map(to_server_cstring);
+                let string = string.as_ref().map_or(std::ptr::null(), |string| string.as_ptr());
                 let value =
-                    pg_sys::InputFunctionCall(&mut self.function, text.cast_mut(), self.parameter, self.modifier);
-                if let Some(base) = self.rounding.filter(|_| field.is_some()) {
-                    ensure_unrounded(value, base, text.cast_mut());
+                    pg_sys::InputFunctionCall(&mut self.function, string.cast_mut(), self.parameter, self.modifier);
+                if let Some(Err(reason)) = text.map(|text| exact_input::check(&self.base, &text)) {
+                    refuse(reason);
                 }
                 value
             } else {
@@ -143,40 +162,12 @@ impl Receiver {
         });
         sent.unwrap_or_default()
     }
-
-    /// Receives a field, and gives its text: an array's as JSON if that is asked for.
-    pub fn reprint(&mut self, field: Option<&[u8]>, arrays_as_json: bool) -> Option<String> {
-        let value = self.receive(field)?;
-        let (mut output, mut is_varlena) = (Oid::INVALID, false);
-        // SAFETY: the value is of this type.
-        unsafe {
-            if arrays_as_json && matches!(self.wire, Wire::Array { .. }) {
-                return pgrx::direct_function_call::<&[u8]>(pg_sys::array_to_json, &[Some(value)]).map(from_server);
-            }
-            pg_sys::getTypeOutputInfo(self.type_id, &mut output, &mut is_varlena);
-            Some(from_server(std::ffi::CStr::from_ptr(pg_sys::OidOutputFunctionCall(output, value)).to_bytes()))
-        }
-    }
 }
 
 /// Raises an error as an input function does, so that callers can name its place.
-///
-/// # Safety
-/// `value` is of type `base`, which has a fixed length and is passed by reference, and `text` is a C string.
-unsafe fn ensure_unrounded(value: Datum, base: Oid, text: *mut c_char) {
-    let (mut input, mut parameter) = (Oid::INVALID, Oid::INVALID);
-    // SAFETY: both values are of that type.
-    let is_kept = unsafe {
-        pg_sys::getTypeInputInfo(base, &mut input, &mut parameter);
-        let bytes =
-            |value: Datum| std::slice::from_raw_parts(value.cast_mut_ptr::<u8>(), pg_sys::get_typlen(base) as usize);
-        bytes(value) == bytes(pg_sys::OidInputFunctionCall(input, text, parameter, -1))
-    };
-    if !is_kept {
-        super::report::boundary(|| {
-            Err(Error::new(Code::OutOfRange, "it would be rounded").with_hint("Declare the type without its modifier."))
-        })
-    }
+fn refuse(reason: String) {
+    let hint = "Nothing is cut, rounded or guessed. Read the column as text, and cast it.";
+    super::report::boundary(|| Err(Error::new(Code::OutOfRange, reason).with_hint(hint)))
 }
 
 /// A function that returns a value of `type_id` must have been declared to return it, or its base type.

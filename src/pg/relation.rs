@@ -88,11 +88,6 @@ pub fn type_name(type_id: Oid, modifier: i32) -> String {
     from_server(unsafe { CStr::from_ptr(pg_sys::format_type_with_typemod(type_id, modifier)) }.to_bytes())
 }
 
-pub fn base_type_name(type_id: Oid) -> String {
-    // SAFETY: a cache look-up by id.
-    type_name(unsafe { pg_sys::getBaseType(type_id) }, -1)
-}
-
 pub fn is_users_type(type_id: Oid) -> bool {
     type_id.to_u32() >= pg_sys::FirstNormalObjectId
 }

@@ -1,4 +1,4 @@
-//! A JSON array as a PostgreSQL array.
+//! A JSON array, or PostgreSQL's own text for an array, as a PostgreSQL array.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
@@ -8,8 +8,8 @@ use crate::error::Code;
 use crate::measure::text::json::Json;
 use crate::model::LogicalType;
 use crate::model::scalar::Scalar;
+use crate::pg_text::{ArrayText, MAX_DIMENSIONS};
 
-const MAX_DIMENSIONS: usize = 6;
 /// Each takes some 40 bytes while it is converted.
 const MAX_ELEMENTS: usize = 10_000_000;
 
@@ -21,6 +21,9 @@ pub(super) fn write(
     element_type: u32,
     is_nested: bool,
 ) -> Fit<()> {
+    if !is_nested && text.ends_with('}') {
+        return write_literal(converter, text, element, element_type);
+    }
     let Ok(array @ Json::Array(_)) = Json::parse(text, MAX_ELEMENTS, converter.control) else {
         return misfit(Code::InvalidText, "it is not a list");
     };
@@ -38,8 +41,7 @@ pub(super) fn write(
         return ragged();
     }
     lengths.truncate(if level.is_empty() { 0 } else { most });
-    let bounds = lengths.iter().flat_map(|length| [*length as u32, 1]);
-    converter.out.extend([lengths.len() as u32, 0, element_type].into_iter().chain(bounds).flat_map(u32::to_be_bytes));
+    converter.out.extend(header(&lengths.iter().map(|length| (*length as i32, 1)).collect::<Vec<_>>(), element_type));
 
     for value in level {
         let mut held = Vec::new();
@@ -59,6 +61,24 @@ pub(super) fn write(
         converter.write_field(cell, element)?;
     }
     Ok(())
+}
+
+fn write_literal(converter: &mut Converter, text: &str, element: &Wire, element_type: u32) -> Fit<()> {
+    let (start, mut written, mut count) = (converter.out.len(), Ok(()), 0);
+    let array = ArrayText::read(text, &mut |text| {
+        (written, count) = (converter.write_field(text.map(Cell::Written), element), count + 1);
+        (written.is_ok() && count <= MAX_ELEMENTS).then_some(())
+    });
+    written?;
+    let Some(array) = array else { return misfit(Code::InvalidText, "it is not a list") };
+    converter.out.splice(start..start, header(&array.dimensions, element_type));
+    Ok(())
+}
+
+/// `dimensions` has the length and the lower bound of each.
+fn header(dimensions: &[(i32, i32)], element_type: u32) -> Vec<u8> {
+    let bounds = dimensions.iter().flat_map(|(length, lower)| [*length, *lower]);
+    [dimensions.len() as i32, 0, element_type as i32].into_iter().chain(bounds).flat_map(i32::to_be_bytes).collect()
 }
 
 fn ragged<T>() -> Fit<T> {

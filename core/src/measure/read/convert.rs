@@ -9,6 +9,7 @@ use crate::measure::text::values::Style;
 use crate::model::LogicalType;
 use crate::model::calendar::{SECONDS_PER_DAY, day_number};
 use crate::model::scalar::{Scalar, count_chars, prints_as};
+use crate::pg_text::has_duplicate_keys;
 
 /// PostgreSQL counts from here, and knows the days from `FIRST_DAY` up to the two ends.
 const EPOCH_DAY: i64 = day_number(2000, 1, 1);
@@ -156,6 +157,9 @@ impl Converter<'_> {
         if is_binary && json.contains("\\u0000") && json.replace("\\\\", "").contains("\\u0000") {
             return misfit(Code::InvalidCharacter, "it holds a NUL character");
         }
+        if is_binary && has_duplicate_keys(json) {
+            return misfit(Code::InvalidText, "it has a key twice, which json can hold and jsonb cannot");
+        }
         Ok(())
     }
 
@@ -235,7 +239,9 @@ fn write_plain(value: Scalar, wire: &Wire, out: &mut Vec<u8>, has_cut_digits: &m
         (Wire::Date, _) => {
             out.extend((within(value.day().map_or_else(wrong_kind, Ok)?, DATE_END)? as i32).to_be_bytes())
         }
-        (Wire::Time(digits), Scalar::Time { seconds, nanos }) if (0..SECONDS_PER_DAY).contains(&seconds) => {
+        (Wire::Time(digits), Scalar::Time { seconds, nanos })
+            if seconds >= 0 && (seconds, nanos) <= (SECONDS_PER_DAY, 0) =>
+        {
             out.extend(micros(seconds, nanos, *digits)?)
         }
         (Wire::Time(_), Scalar::Time { .. }) => return misfit(Code::DateOutOfRange, "it is out of range"),

@@ -5,6 +5,7 @@ use super::convert::{Fit, misfit, wrong_kind};
 use crate::error::Code;
 use crate::measure::text::values::{self, Style, Value};
 use crate::model::LogicalType;
+use crate::model::calendar::SECONDS_PER_DAY;
 use crate::model::scalar::Scalar;
 
 /// Text that the two styles read differently.
@@ -37,16 +38,23 @@ pub(super) fn with_value(
     let spelled_out;
     let text = match wire {
         Wire::Boolean => return consume(boolean(text).map(Scalar::Boolean)),
+        Wire::Time(_) if text == "24:00:00" => {
+            return consume(Some(Scalar::Time { seconds: SECONDS_PER_DAY, nanos: 0 }));
+        }
         Wire::Time(_) => {
             let Some(Value::Stamp(stamp)) = values::parse_stamp(&format!("1970-01-01 {text}"), Style::BOTH[0]) else {
                 return consume(None);
             };
             return consume((!stamp.is_zoned).then_some(Scalar::Time { seconds: stamp.seconds, nanos: stamp.nanos }));
         }
+        Wire::Date | Wire::Timestamp(_) if let Some(stamp) = far_stamp(text) => return consume(Some(stamp)),
         Wire::Date | Wire::Timestamp(_) => text,
         // An exact zero has no sign.
         Wire::Real | Wire::Double
-            if text.starts_with("-0") && !text.contains(['e', 'E']) && text.parse() == Ok(0.0) =>
+            if text.starts_with("-0")
+                && text.trim_end_matches('0').len() <= 3
+                && text.parse() == Ok(0.0)
+                && !text.contains(['e', 'E']) =>
         {
             return consume(Some(Scalar::Double(-0.0)));
         }
@@ -85,6 +93,21 @@ pub(super) fn with_value(
         Some(value) => value.with_scalar(&LogicalType::Text, |scalar| consume(Some(scalar))),
         None => consume(None),
     }
+}
+
+/// A date or timestamp as PostgreSQL prints those before the year 1 and after 9999. It is read in another cycle of
+/// 400 years, after which the calendar repeats.
+fn far_stamp(text: &str) -> Option<Scalar<'static>> {
+    const CYCLE_SECONDS: i64 = 146_097 * SECONDS_PER_DAY;
+    let (text, is_bc) = text.strip_suffix(" BC").map_or((text, false), |text| (text, true));
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    let (year, rest) = (if is_bc { 4..=7 } else { 5..=7 }).contains(&digits).then(|| text.split_at(digits))?;
+    let year = year.parse::<i64>().ok().filter(|year| *year > 0 && rest.starts_with('-'))?;
+    let year = if is_bc { 1 - year } else { year };
+    let near = format!("{}{rest}", 2000 + year.rem_euclid(400));
+    let Value::Stamp(stamp) = values::parse_stamp(&near, Style::BOTH[0])? else { return None };
+    let seconds = stamp.seconds + (year.div_euclid(400) - 5) * CYCLE_SECONDS;
+    Some(Scalar::Timestamp { seconds, nanos: stamp.nanos })
 }
 
 /// Without a plus and leading zeros, and with a sign in its exponent.

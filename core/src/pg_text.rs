@@ -1,0 +1,21 @@
+//! The text that PostgreSQL's input functions take, read far enough to tell whether they keep a value whole.
+
+mod interval;
+mod json;
+mod literal;
+
+pub use interval::is_whole_interval;
+pub use json::has_duplicate_keys;
+pub use literal::{ArrayText, MAX_DIMENSIONS, multirange_bounds, record_fields};
+
+/// The words and numbers of a text, without their order, case, punctuation and the zeros that end a fraction.
+pub fn words(text: &str) -> Vec<String> {
+    let plain = |word: &str| {
+        let is_fraction = word.contains('.') && !word.contains(char::is_alphabetic);
+        if is_fraction { word.trim_end_matches('0').trim_end_matches('.') } else { word }.to_lowercase()
+    };
+    let parts = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'));
+    let mut words: Vec<_> = parts.filter(|word| !word.is_empty()).map(plain).collect();
+    words.sort_unstable();
+    words
+}
