@@ -1,10 +1,13 @@
 //! The ways in which this extension touches PostgreSQL. All `unsafe` code is in these modules.
 
 pub mod catalog;
+mod caught;
 pub mod copy;
 pub mod datum;
+pub mod destination;
 mod exact_input;
 pub mod expression;
+mod feed;
 pub mod insert;
 pub mod pinned;
 pub mod probe;

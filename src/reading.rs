@@ -4,16 +4,16 @@ use schema_profile_core::error::{Result, Warned};
 use schema_profile_core::measure::{Batch, Reading, Undeclared, Wanted, read_files};
 
 use crate::measuring::Request;
-use crate::pg::receive::Receiver;
+use crate::pg::destination::Destination;
 use crate::pg::relation::{self, Attribute};
 use crate::pg::{report, worker};
 use crate::settings;
 
 /// `name` is the column's name in the files.
-pub fn wanted(name: &str, column: &Attribute, receiver: &Receiver) -> Wanted {
+pub fn wanted(name: &str, column: &Attribute, destination: &Destination) -> Wanted {
     Wanted {
         name: name.to_owned(),
-        wire: receiver.wire.clone(),
+        wire: destination.wire().clone(),
         type_name: relation::type_name(column.type_id, column.type_modifier),
     }
 }
@@ -30,7 +30,11 @@ impl Request {
         let reading =
             Reading { source: &self.source, format: self.file_format()?, options: &self.options, wanted, undeclared };
         let host = settings::host();
-        let (warnings, value) = worker::stream(|control, emit| read_files(&reading, &host, control, emit), consume)?;
+        let (warnings, value) = worker::stream(
+            |control, emit| read_files(&reading, &host, control, emit),
+            |batch| batch.bytes.len(),
+            consume,
+        )?;
         report::heed(Warned { value, warnings }, self.strict)
     }
 }

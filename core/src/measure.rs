@@ -21,7 +21,7 @@ use crate::source::{Listing, Selection};
 use merge::Merge;
 pub use parquet::NeededPages;
 pub use pool::STACK_BYTES;
-pub use read::{Batch, Reading, Undeclared, Wanted, Wire, convert_text, read_files};
+pub use read::{Batch, Nul, Reading, Undeclared, Wanted, Wire, convert_text, read_files};
 use recall::Stamper;
 pub use recall::{Figures, Remembered, RememberedFiles, Summary, digest};
 pub use record::{FileRecord, diff_files, trace_to_files};
@@ -64,6 +64,8 @@ pub struct MeasureOptions {
     pub modified_after: Option<i64>,
     pub threads: Option<u32>,
     pub text: TextOptions,
+    /// Only the functions that read rows have this option.
+    pub nul: Nul,
     /// Not an option of the user's: whether to keep what each file holds.
     pub keep_files: bool,
     /// Nor is this: a folder above the source, below which folders name partitions when rows are read.
@@ -79,6 +81,7 @@ impl Default for MeasureOptions {
             modified_after: None,
             threads: None,
             text: TextOptions::default(),
+            nul: Nul::Error,
             keep_files: false,
             partition_root: None,
         }
@@ -103,6 +106,7 @@ impl MeasureOptions {
             })?,
             threads: options.positive("threads")?,
             text: TextOptions::read(options, format)?,
+            nul: default.nul,
             keep_files: false,
             partition_root: None,
         })

@@ -1,4 +1,4 @@
-"""A real ExecutorCheckPerms_hook, as auditing extensions install one. `SET audit.deny = 't'` makes it refuse table t."""
+"""A real ExecutorCheckPerms_hook, as auditing extensions have. `SET audit.deny = 't'` makes it refuse table t."""
 
 import functools
 import subprocess

@@ -5,7 +5,7 @@ use pgrx::prelude::*;
 use schema_profile_core::change_list;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::exchange::AgentArgs;
-use schema_profile_core::measure::Undeclared;
+use schema_profile_core::measure::{Nul, Undeclared};
 use schema_profile_core::model::Profile;
 use schema_profile_core::options::Options;
 use schema_profile_core::render::RenderOptions;
@@ -21,14 +21,15 @@ use crate::{loading, reading, store};
 fn scan_source(call: FunctionCallInfo, source: Option<Text>, format: Option<Text>, options: Option<Jsonb>) {
     boundary(|| {
         let mut options = arguments::options(options)?;
-        let request = Request::read(arguments::text(source, "source")?, &arguments::format(format)?, &mut options)?;
+        let mut request = Request::read(arguments::text(source, "source")?, &arguments::format(format)?, &mut options)?;
+        request.options.nul = Nul::read(&mut options)?;
         options.finish()?;
         let mut rows = RowSet::new(call)?;
         let wanted: Vec<_> = rows
             .columns
             .iter()
-            .zip(&rows.receivers)
-            .map(|(column, receiver)| reading::wanted(&column.name, column, receiver))
+            .zip(&rows.destinations)
+            .map(|(column, destination)| reading::wanted(&column.name, column, destination))
             .collect();
         request.read_rows(&wanted, Undeclared::Ignore, |next| {
             while let Some(batch) = next()? {
@@ -74,7 +75,7 @@ fn load_profile(
         let request = request(&profile, recorded, source, &mut options)?;
         let rendering =
             RenderOptions { partitions: Some(request.options.partitions), terminator: String::new(), ..rendering };
-        loading::load_into(call, &table_name, &profile, changes.as_deref(), &rendering, &request)
+        loading::load_into(call, &table_name, &history, &profile, changes.as_deref(), &rendering, &request)
     })
 }
 
@@ -88,11 +89,13 @@ fn request(profile: &Profile, recorded: AgentArgs, source: Option<String>, optio
     };
     let format = options.text("format")?.or(recorded_format).unwrap_or_else(|| "parquet".to_owned());
     Request::read(path.clone(), &format, options)?.file_format()?;
+    let nul = Nul::read(options)?;
     options.finish()?;
     // A time that chose among the recorded files says nothing about others.
     let replayed =
         recorded.saved_options()?.without("strict").without(if source.is_some() { "modified_after" } else { "" });
     let mut request = Request::read(path, &format, &mut options.clone().or(replayed))?;
+    request.options.nul = nul;
     // One day's folder, loaded alone, keeps the partition values that it has in the profile's source.
     request.options.partition_root = recorded.source;
     Ok(request)

@@ -1,5 +1,7 @@
 //! The functions that render statements, and `profile_dialects`.
 
+use std::collections::HashMap;
+
 use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
 use schema_profile_core::dialect::{self, Dialect};
@@ -12,6 +14,7 @@ use schema_profile_core::render::{self, AlterOptions, LoadOptions, LoadSource, M
 use super::arguments;
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::report::{boundary, heed, warn};
+use crate::pg::{relation, transaction};
 use crate::store::{self, History};
 
 /// The arguments that all render functions have.
@@ -72,6 +75,15 @@ impl Rendering {
             };
         Ok(version.map(|version| self.history.profile(version)))
     }
+}
+
+/// The `COLLATE` clauses of the table that a profile was saved from, if it was and the table still exists.
+fn collations(saved: &AgentArgs) -> HashMap<String, String> {
+    let is_table = saved.file_format.as_deref().is_some_and(|format| format.eq_ignore_ascii_case("table"));
+    // A name that this role cannot look up is one more table whose collations are not known.
+    let read = |name: &str| transaction::attempt(|| relation::attributes(relation::find_existing(name)?)).ok();
+    let columns = saved.source.as_deref().filter(|_| is_table).and_then(read).unwrap_or_default();
+    columns.iter().map(|column| (column.name.clone(), column.collate_clause(pg_sys::TEXTOID))).collect()
 }
 
 #[pg_extern(sql = false)]
@@ -141,7 +153,7 @@ fn render_alter(
     let steps = boundary(|| {
         let table_name = arguments::before_options(table_name, "table_name")?;
         let mut given = arguments::options(options)?;
-        let alter = AlterOptions::read(&mut given)?;
+        let mut alter = AlterOptions::read(&mut given)?;
         let from_profile = given.read("from_profile", "the ids and names of profiles", |value| {
             Some(value.clone()).filter(|value| value.is_i64() || value.is_string())
         })?;
@@ -156,6 +168,9 @@ fn render_alter(
             let history = store.history(
                 table.as_i64().map_or_else(|| store.find_or_suggest(table.as_str().unwrap_or_default()), Ok)?,
             )?;
+            if rendering.dialect.name == "postgresql" {
+                alter.collations = collations(&AgentArgs::parse(&store.header(history.id)?.agent_args));
+            }
             Ok(Some(history.profile(history.newest.clone())))
         })?;
         let Some(start) = &start else { return Ok(Vec::new()) };

@@ -39,6 +39,14 @@ impl PinnedSettings {
         self
     }
 
+    /// Fixes only the one setting under which printed values would be read back as others: `{NULL}` as a string.
+    pub fn array_nulls() -> Self {
+        // SAFETY: the level is ended by `drop`, or by the abort that follows an error.
+        let pinned = Self(unsafe { pg_sys::NewGUCNestLevel() });
+        pinned.set(c"array_nulls", c"on");
+        pinned
+    }
+
     fn set(&self, name: &CStr, value: &CStr) {
         // SAFETY: the setting exists, so it has a value. The change belongs to this level.
         unsafe {

@@ -152,15 +152,10 @@ impl Receiver {
             .and_then(|value| unsafe { pgrx::AnyElement::from_polymorphic_datum(value, false, self.type_id) })
     }
 
-    /// The binary form of a field that came as text.
-    pub fn resend(&mut self, field: &[u8]) -> Vec<u8> {
-        let (mut send, mut is_varlena) = (Oid::INVALID, false);
-        // SAFETY: the value is of this type, and a send function gives a bytea.
-        let sent = self.receive(Some(field)).and_then(|value| unsafe {
-            pg_sys::getTypeBinaryOutputInfo(self.type_id, &mut send, &mut is_varlena);
-            Vec::<u8>::from_datum(pg_sys::OidSendFunctionCall(send, value).into(), false)
-        });
-        sent.unwrap_or_default()
+    /// Receives a field, and gives the value's text.
+    pub fn print(&mut self, field: &[u8]) -> String {
+        // SAFETY: the value is of this type.
+        self.receive(Some(field)).map(|value| unsafe { self.base.output(value) }).unwrap_or_default()
     }
 }
 

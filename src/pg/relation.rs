@@ -12,6 +12,7 @@ use super::datum::{Text, from_server};
 
 pub struct Attribute {
     pub name: String,
+    pub number: i16,
     pub type_id: Oid,
     pub type_modifier: i32,
     pub not_null: bool,
@@ -26,13 +27,18 @@ pub struct Attribute {
 impl Attribute {
     /// What follows `TYPE new_type` to keep the collation: ` COLLATE ...`, or nothing.
     pub fn collate_clause(&self, new_type: Oid) -> String {
-        // SAFETY: cache look-ups by id. The name is a fresh string, qualified where the `search_path` needs that.
+        // SAFETY: cache look-ups by id. The name is a fresh string, quoted and with its schema.
         unsafe {
             let is_default = [Oid::INVALID, pg_sys::DEFAULT_COLLATION_OID].contains(&self.collation);
             if is_default || !pg_sys::type_is_collatable(new_type) {
                 return String::new();
             }
-            let name = CStr::from_ptr(pg_sys::generate_collation_name(self.collation));
+            let collation = pg_sys::ObjectAddress {
+                classId: pg_sys::CollationRelationId,
+                objectId: self.collation,
+                objectSubId: 0,
+            };
+            let name = CStr::from_ptr(pg_sys::getObjectIdentity(&collation, false));
             format!(" COLLATE {}", from_server(name.to_bytes()))
         }
     }
@@ -62,6 +68,21 @@ impl Attribute {
 pub fn find(name: &str) -> Option<Oid> {
     // SAFETY: `to_regclass` takes text, and gives an oid or NULL.
     unsafe { pgrx::direct_function_call(pg_sys::to_regclass, &[Text(name.to_owned()).into_datum()]) }
+}
+
+/// The same, once whoever is dropping, renaming or replacing it has finished. It holds no lock afterwards.
+pub fn find_after_changes(name: &str) -> Option<Oid> {
+    // SAFETY: brings the caches up to date with what others have committed.
+    unsafe { pg_sys::AcceptInvalidationMessages() };
+    loop {
+        let found = find(name)?;
+        lock(found, pg_sys::AccessShareLock);
+        let is_same = find(name) == Some(found);
+        unlock(found, pg_sys::AccessShareLock);
+        if is_same {
+            return Some(found);
+        }
+    }
 }
 
 pub fn find_existing(name: &str) -> Result<Oid> {
@@ -131,6 +152,7 @@ pub fn describe(row: &pgrx::PgTupleDesc) -> Vec<Attribute> {
             attribute.attname.data.iter().map(|byte| *byte as u8).take_while(|byte| *byte != 0).collect();
         Attribute {
             name: from_server(&name),
+            number: attribute.attnum,
             type_id: attribute.atttypid,
             type_modifier: attribute.atttypmod,
             not_null: attribute.attnotnull,

@@ -1,35 +1,56 @@
 //! The one place where an error becomes PostgreSQL's.
 
-use std::panic::AssertUnwindSafe;
-
 use pgrx::pg_sys::panic::{CaughtError, ErrorReport};
-use pgrx::{PgLogLevel, PgSqlErrorCode, PgTryBuilder};
+use pgrx::{PgLogLevel, PgSqlErrorCode};
 use schema_profile_core::error::{Code, Error, Result, Warned};
 
+use super::caught::catch;
 use super::datum::database_is_utf8;
 
-/// Runs the body of an SQL function, and raises its error.
+/// Runs the body of a function that PostgreSQL calls, and raises its error. PostgreSQL's own pass unchanged.
 pub fn boundary<T>(body: impl FnOnce() -> Result<T>) -> T {
-    naming_place(body, || None).unwrap_or_else(|error| raise(&error, sqlstate(error.code)))
+    match catch(body).map_err(|failure| *failure) {
+        Ok(result) => result.unwrap_or_else(|error| raise(&error, sqlstate(error.code))),
+        Err((caught, Some(error))) => error.hand_back(caught),
+        Err((caught, None)) => restate(caught, None),
+    }
 }
 
-/// Runs `work`. If PostgreSQL raises an error in it, the error says at which `place`. It is raised afresh even
-/// without one, since pgrx would add a backtrace to it wherever `RUST_BACKTRACE` is set.
-pub fn naming_place<T>(work: impl FnOnce() -> T, place: impl Fn() -> Option<String>) -> T {
-    let place = AssertUnwindSafe(place);
-    let restate = |caught: CaughtError| {
-        let (CaughtError::PostgresError(cause) | CaughtError::ErrorReport(cause)) = &caught else { caught.rethrow() };
-        let place = (*place)().filter(|_| cause.sql_error_code() != PgSqlErrorCode::ERRCODE_QUERY_CANCELED);
-        let mut error = Error::invalid(
-            place.map_or_else(|| cause.message().to_owned(), |place| format!("{place}: {}", cause.message())),
-        );
-        error = cause.detail().into_iter().fold(error, Error::with_detail);
-        Err((cause.hint().into_iter().fold(error, Error::with_hint), cause.sql_error_code()))
-    };
-    PgTryBuilder::new(AssertUnwindSafe(|| Ok(work())))
-        .catch_others(restate)
-        .execute()
-        .unwrap_or_else(|(error, code)| raise(&error, code))
+/// Runs `work`. If an error is raised in it, its message begins with `place`.
+pub fn naming_place<T>(work: impl FnOnce() -> T, place: impl FnOnce() -> Option<String>) -> T {
+    catch(work).unwrap_or_else(|failure| {
+        let (caught, error) = *failure;
+        let place = place().filter(|_| !is_cancel(&caught));
+        let Some(mut error) = error else { restate(caught, place) };
+        if let Some(place) = place {
+            error.set_message([printable(&place).as_bytes(), b": ", error.message()].concat());
+        }
+        error.raise()
+    })
+}
+
+/// Runs `work`. If PostgreSQL raises an error in it, `line` is given its context and may add a line to that.
+pub fn adding_context<T>(work: impl FnOnce() -> T, line: impl FnOnce(&str) -> Option<String>) -> T {
+    catch(work).unwrap_or_else(|failure| {
+        let (caught, error) = *failure;
+        let Some(mut error) = error else { restate(caught, None) };
+        if let Some(line) = line(&String::from_utf8_lossy(error.context())) {
+            error.set_context([error.context(), b"\n", printable(&line).as_bytes()].concat());
+        }
+        error.raise()
+    })
+}
+
+fn is_cancel(caught: &CaughtError) -> bool {
+    matches!(caught, CaughtError::PostgresError(cause) if cause.sql_error_code() == PgSqlErrorCode::ERRCODE_QUERY_CANCELED)
+}
+
+/// Raises an error afresh, since pgrx would add a backtrace to it wherever `RUST_BACKTRACE` is set.
+fn restate(caught: CaughtError, place: Option<String>) -> ! {
+    let (CaughtError::PostgresError(cause) | CaughtError::ErrorReport(cause)) = &caught else { caught.rethrow() };
+    let message = place.map_or_else(|| cause.message().to_owned(), |place| format!("{place}: {}", cause.message()));
+    let error = cause.detail().into_iter().fold(Error::invalid(message), Error::with_detail);
+    raise(&cause.hint().into_iter().fold(error, Error::with_hint), cause.sql_error_code())
 }
 
 fn raise(error: &Error, code: PgSqlErrorCode) -> ! {

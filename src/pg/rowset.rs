@@ -7,7 +7,10 @@ use pgrx::{PgMemoryContexts, PgTupleDesc};
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::measure::Batch;
 
-use super::receive::{Receiver, Utf8Client, next_field};
+use super::destination::Destination;
+use super::feed::field_place;
+use super::pinned::PinnedSettings;
+use super::receive::next_field;
 use super::relation::{self, Attribute};
 use super::report;
 
@@ -15,7 +18,7 @@ use super::report;
 pub struct RowSet {
     result: *mut pg_sys::ReturnSetInfo,
     pub columns: Vec<Attribute>,
-    pub receivers: Vec<Receiver>,
+    pub destinations: Vec<Destination>,
     /// Each column's place in a row, which also has places for dropped ones.
     places: Vec<usize>,
     scratch: PgMemoryContexts,
@@ -37,16 +40,16 @@ impl RowSet {
             (result, PgTupleDesc::from_pg_unchecked((*result).setDesc))
         };
         let columns = relation::describe(&row);
-        let receivers =
-            columns.iter().map(|column| Receiver::new(column.type_id, column.type_modifier)).collect::<Result<_>>()?;
+        let destinations = columns.iter().map(Destination::new).collect::<Result<_>>()?;
         let places =
             row.iter().enumerate().filter(|(_, column)| !column.attisdropped).map(|(place, _)| place).collect();
-        Ok(Self { result, columns, receivers, places, scratch: PgMemoryContexts::new("schema_profile batch") })
+        Ok(Self { result, columns, destinations, places, scratch: PgMemoryContexts::new("schema_profile batch") })
     }
 
     pub fn append(&mut self, batch: &Batch) {
-        let (_client, place) = (Utf8Client::begin(), Cell::new((0, 0)));
-        let Self { result, columns, receivers, places, scratch } = self;
+        let Self { result, columns, destinations, places, scratch } = self;
+        let _settings = (!destinations.iter().all(Destination::takes_binary)).then(PinnedSettings::begin);
+        let place = Cell::new((0, 0));
         // SAFETY: the store and its descriptor outlive the call. Each value is of its column's type, and is
         // copied into the store before its memory is reset.
         let append = || unsafe {
@@ -57,9 +60,9 @@ impl RowSet {
             let mut rest = &batch.bytes[..];
             for number in batch.first_row..batch.first_row + batch.rows {
                 rest = &rest[2..];
-                for (column, (receiver, index)) in receivers.iter_mut().zip(&*places).enumerate() {
+                for (column, (destination, index)) in destinations.iter_mut().zip(&*places).enumerate() {
                     place.set((number, column));
-                    let value = receiver.receive(next_field(&mut rest));
+                    let value = destination.value(next_field(&mut rest));
                     (values[*index], nulls[*index]) = (value.unwrap_or(Datum::null()), value.is_none());
                 }
                 pg_sys::tuplestore_putvalues(store, row, values.as_mut_ptr(), nulls.as_mut_ptr());
@@ -69,11 +72,7 @@ impl RowSet {
         };
         report::naming_place(append, || {
             let (row, column) = place.get();
-            Some(format!(
-                "could not read column \"{}\" in row {row} of file \"{}\"",
-                columns.get(column).map_or("", |column| &column.name),
-                batch.file
-            ))
+            Some(field_place(&columns.get(column)?.name, row, batch))
         });
     }
 }

@@ -129,6 +129,19 @@ pub fn run_once(sql: &str) {
     connect(|_| unsafe { pg_sys::SPI_execute(sql.as_ptr(), false, 0) });
 }
 
+/// Whether a query without parameters gives a row, among all that is committed, whatever the isolation level.
+pub fn holds(sql: &str) -> bool {
+    let (sql, none) = (to_server_cstring(&format!("{sql} LIMIT 1")), std::ptr::null_mut());
+    // SAFETY: connected, and the plan ends with the connection. A faulty statement raises an error.
+    connect(|_| unsafe {
+        pg_sys::CommandCounterIncrement();
+        let (plan, snapshot) =
+            (pg_sys::SPI_prepare(sql.as_ptr(), 0, std::ptr::null_mut()), pg_sys::GetLatestSnapshot());
+        pg_sys::SPI_execute_snapshot(plan, std::ptr::null_mut(), std::ptr::null(), snapshot, none, true, false, 0);
+        pg_sys::SPI_processed > 0
+    })
+}
+
 impl Connection {
     pub fn prepare(&self, sql: &str, arguments: &[Argument]) -> Plan {
         let mut types: Vec<_> = arguments.iter().map(|argument| argument.oid).collect();

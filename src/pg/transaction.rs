@@ -57,7 +57,9 @@ fn subtransaction<T>(
     // owner are restored after it, as PL/pgSQL does for an exception block.
     unsafe {
         let (context, owner) = (pg_sys::CurrentMemoryContext, pg_sys::CurrentResourceOwner);
+        let callbacks = pg_sys::error_context_stack;
         let end = |keep: bool| {
+            pg_sys::error_context_stack = callbacks;
             if keep {
                 pg_sys::ReleaseCurrentSubTransaction()
             } else {

@@ -14,17 +14,21 @@ use super::report::notice;
 const POLL: Duration = Duration::from_millis(20);
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
-/// Batches that may wait for the backend. More would only take memory.
+/// The places for items that wait for the backend. More would only take memory.
 const QUEUE_LENGTH: usize = 4;
+/// An item takes one more place for each time that it is this large.
+const PLACE_BYTES: usize = 512 << 10;
 
 /// `work` must not call PostgreSQL. It has ended, with all its threads, by the time this returns or raises.
 pub fn run<T: Send>(work: impl FnOnce(&Control) -> Result<T> + Send) -> Result<T> {
-    stream(|control, _: &mut dyn FnMut(()) -> Result<()>| work(control), |next| next()).map(|(result, _)| result)
+    stream(|control, _: &mut dyn FnMut(()) -> Result<()>| work(control), |()| 0, |next| next())
+        .map(|(result, _)| result)
 }
 
 /// The same for work that emits items as it goes. `consume` takes them on this thread, until it is given `None`.
 pub fn stream<I: Send, T: Send, U>(
     work: impl FnOnce(&Control, &mut dyn FnMut(I) -> Result<()>) -> Result<T> + Send,
+    bytes: fn(&I) -> usize,
     consume: impl FnOnce(&mut dyn FnMut() -> Result<Option<I>>) -> Result<U>,
 ) -> Result<(T, U)> {
     let control = &Control::default();
@@ -32,7 +36,14 @@ pub fn stream<I: Send, T: Send, U>(
         let _stop = StopOnExit(control);
         let (sender, receiver) = mpsc::sync_channel(QUEUE_LENGTH);
         let work = move || {
-            work(control, &mut |item| sender.send(item).map_err(|_| Error::new(Code::Cancelled, "canceling statement")))
+            work(control, &mut |item| {
+                // After an item that overfills the queue, the work waits until the backend is done with it.
+                let further_places = (bytes(&item) / PLACE_BYTES).min(QUEUE_LENGTH + 1);
+                let mut places = std::iter::once(Some(item)).chain((0..further_places).map(|_| None));
+                places
+                    .try_for_each(|place| sender.send(place))
+                    .map_err(|_| Error::new(Code::Cancelled, "canceling statement"))
+            })
         };
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
         let mut thread = Some(without_signals(|| builder.spawn_scoped(scope, work)).map_err(|cause| {
@@ -50,8 +61,8 @@ pub fn stream<I: Send, T: Send, U>(
                 progress.tell(|| control.progress());
             }
             match receiver.recv_timeout(POLL) {
-                Ok(item) => return Ok(Some(item)),
-                Err(RecvTimeoutError::Timeout) => {}
+                Ok(Some(item)) => return Ok(Some(item)),
+                Ok(None) | Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     if let Some(thread) = thread.take() {
                         result = Some(thread.join().map_err(|_| failed())??);

@@ -17,6 +17,8 @@ pub const DIALECT: Dialect = Dialect {
     create: Create {
         table: "CREATE TABLE {if_not_exists}{table} {columns} DISTRIBUTED RANDOMLY",
         temporary: Some("CREATE TEMPORARY TABLE {if_not_exists}{table} {columns} DISTRIBUTED RANDOMLY"),
+        // Its pages take 32 kB, and its append-optimized tables have none.
+        tuple_limit: None,
         ..POSTGRESQL.create
     },
     // ADD COLUMN IF NOT EXISTS is not confirmed for version 6.

@@ -5,6 +5,8 @@ use super::*;
 const NAME: NameRules = NameRules::up_to(63, Unit::Bytes);
 
 const RETYPE: &[&str] = &["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type}"];
+const RESETS: &str =
+    "This resets the column's storage and compression, and its collation unless the statement has COLLATE: add that if the column has its own.";
 
 pub const DIALECT: Dialect = Dialect {
     name: "postgresql",
@@ -41,12 +43,13 @@ pub const DIALECT: Dialect = Dialect {
         document: Some(Document { name: "JSONB", capacity: (1 << 28) - 1 }),
         nested: None,
     },
-    create: Create { max_columns: Some(1600), ..Create::STANDARD },
+    create: Create { max_columns: Some(1600), tuple_limit: Some(TupleLimit { bytes: 8160, layout }), ..Create::STANDARD },
     // https://www.postgresql.org/docs/current/sql-altertable.html
     alter: Alter {
         transactional: true,
         retype: &[
-            (&[TextLength, TextToWidest, Precision, Digits], Action::metadata(RETYPE)),
+            (&[TextLength, TextToWidest], Action { note: RESETS, ..Action::metadata(RETYPE) }),
+            (&[Precision, Digits], Action::metadata(RETYPE)),
             (&[Zone], Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {column} AT TIME ZONE 'UTC'"])),
             // By way of text, so that a value that does not convert is an error and is never rounded.
             (&[Convert], Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING CAST(CAST({column} AS TEXT) AS {type})"])),
@@ -61,3 +64,22 @@ pub const DIALECT: Dialect = Dialect {
         ..Measure::STANDARD
     },
 };
+
+// https://www.postgresql.org/docs/current/storage-toast.html
+fn layout(name: &str, argument: Option<u64>) -> (u64, u64) {
+    /// A longer value is moved out of a row that is too long.
+    const INLINE: u64 = 24;
+    match (name, argument) {
+        ("BOOLEAN" | "BOOL", _) => (1, 1),
+        ("SMALLINT" | "INT2", _) => (2, 2),
+        ("INTEGER" | "INT" | "INT4" | "REAL" | "FLOAT4" | "DATE", _) => (4, 4),
+        ("BIGINT" | "INT8" | "DOUBLE" | "FLOAT8" | "TIME" | "TIMESTAMP" | "TIMESTAMPTZ", _) => (8, 8),
+        ("TIMETZ", _) => (12, 8),
+        ("INTERVAL", _) => (16, 8),
+        ("UUID", _) => (16, 1),
+        ("VARCHAR", Some(length)) => ((1 + length).min(INLINE), 1),
+        // Digits go in groups of four, which begin at the point.
+        ("NUMERIC" | "DECIMAL", Some(digits)) => ((3 + 2 * (digits + 3).div_ceil(4)).min(INLINE), 1),
+        _ => (INLINE, 1),
+    }
+}

@@ -147,6 +147,7 @@ pub struct Create {
     pub comment_allows: fn(char) -> bool,
     pub max_columns: Option<usize>,
     pub row_limits: &'static [RowLimit],
+    pub tuple_limit: Option<TupleLimit>,
 }
 
 impl Create {
@@ -168,6 +169,7 @@ impl Create {
         comment_allows: |_| true,
         max_columns: None,
         row_limits: &[],
+        tuple_limit: None,
     };
 }
 
@@ -180,6 +182,14 @@ pub struct RowLimit {
     pub overhead: u64,
     /// The most that a column takes, from the first word of its type, in upper case, and its first argument.
     pub size: fn(&str, u64) -> u64,
+}
+
+/// A limit on a row as PostgreSQL lays it out: each value aligned, and a bitmap only in a row that has a NULL.
+#[derive(Clone, Copy)]
+pub struct TupleLimit {
+    pub bytes: u64,
+    /// The most that a value takes in the row, and its alignment. The arguments are those of `RowLimit::size`.
+    pub layout: fn(&str, Option<u64>) -> (u64, u64),
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 
 mod arrays;
 mod convert;
+mod nul;
 mod numeric;
 mod parse;
 mod wire;
@@ -13,6 +14,7 @@ use crate::control::Control;
 use crate::error::{Error, Result};
 pub(crate) use convert::Cell;
 use convert::Converter;
+pub use nul::Nul;
 pub(crate) use parse::Doubt;
 pub use wire::Wire;
 pub(crate) use writer::RowWriter;

@@ -3,13 +3,14 @@
 mod in_place;
 mod rebuild;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::ddl::ensure_column_count;
 use super::edits::{Edit, Origin, edits};
 use super::options::RenderOptions;
 use super::plan::{TargetColumn, plan_columns};
 use super::row_growth::fit_edits;
+use super::row_size::too_long_tuple;
 use super::table_name::TableName;
 use crate::dialect::{Cost, Dialect};
 use crate::diff::describe_type;
@@ -22,6 +23,8 @@ pub struct AlterOptions {
     pub drop_columns: bool,
     pub allow_breaking: bool,
     pub renames: Vec<(String, String)>,
+    /// Not an option of the user's: the ` COLLATE ...` of each column of the table that is known to have one.
+    pub collations: HashMap<String, String>,
 }
 
 impl AlterOptions {
@@ -30,6 +33,7 @@ impl AlterOptions {
             drop_columns: options.flag("drop_columns", false)?,
             allow_breaking: options.flag("allow_breaking", false)?,
             renames: options.pairs("renames")?,
+            collations: HashMap::new(),
         })
     }
 }
@@ -69,6 +73,12 @@ pub fn render_alter(
         !(alter.drop_columns && edit.wanted.is_none() && edit.before.as_ref().is_some_and(|before| before.is_uncertain))
     });
     warnings.extend(fit_edits(&mut edits, origin, &plan_columns(profile, dialect, options)?, dialect));
+    if edits.iter().any(|edit| edit.before.is_none() || edit.retype.is_some()) {
+        let kept = edits.iter().filter_map(|edit| {
+            edit.wanted.as_ref().or(edit.before.as_ref().filter(|_| !alter.drop_columns).map(|before| &before.target))
+        });
+        warnings.extend(too_long_tuple(kept, profile, dialect));
+    }
 
     let writer = Writer { dialect, table, profile, options, alter };
     ensure_column_count(

@@ -1,10 +1,11 @@
 //! Where each of a profile's columns goes in a real table, and what the table needs first.
 
-use super::edits::{Origin, edits};
+use super::edits::{Edit, Origin, edits};
 use super::options::RenderOptions;
-use crate::dialect::Dialect;
+use super::row_size::too_long_tuple;
+use crate::dialect::{Dialect, Retype};
 use crate::error::{Result, Warned};
-use crate::model::Profile;
+use crate::model::{LogicalType, MIN_LENGTH, Profile};
 
 pub struct Placement {
     /// Its position in the profile, and its position in the table unless it has to be added.
@@ -13,6 +14,8 @@ pub struct Placement {
     pub name: String,
     /// The type to add it with, or to widen it to. A change that could lose values is never proposed.
     pub new_type: Option<String>,
+    /// The table has the type that the null type is rendered as, and the profile one that is not text.
+    pub may_be_untyped: bool,
 }
 
 pub fn evolution(
@@ -22,18 +25,37 @@ pub fn evolution(
     options: &RenderOptions,
 ) -> Result<Warned<Vec<Placement>>> {
     let mut warnings = Vec::new();
-    let placements =
-        edits(Origin::Table(table), profile, dialect, options, &[], &mut warnings)?.into_iter().filter_map(|edit| {
-            let (column, existing) = (edit.wanted?, edit.before.map(|before| before.target.index));
-            let changes = existing.is_none() || (edit.retype.is_some() && !edit.is_breaking);
-            Some(Placement {
-                index: column.index,
-                existing,
-                name: column.name,
-                new_type: changes.then_some(column.sql_type),
-            })
+    let edits = edits(Origin::Table(table), profile, dialect, options, &[], &mut warnings)?;
+    if edits.iter().any(changes) {
+        let outcome =
+            |edit: &Edit| if changes(edit) { edit.wanted.clone() } else { Some(edit.before.as_ref()?.target.clone()) };
+        warnings.extend(too_long_tuple(&edits.iter().filter_map(outcome).collect::<Vec<_>>(), profile, dialect));
+    }
+    let placements = edits.into_iter().filter_map(|edit| {
+        let (changes, before) = (changes(&edit), edit.before.as_ref());
+        let has_least_text = before.and_then(|before| before.source.detail.as_ref()).is_some_and(|detail| {
+            detail.logical_type == LogicalType::Text && detail.declared_length == Some(MIN_LENGTH)
         });
+        let column = edit.wanted?;
+        Some(Placement {
+            index: column.index,
+            existing: before.map(|before| before.target.index),
+            name: column.name,
+            new_type: changes.then_some(column.sql_type),
+            may_be_untyped: has_least_text && edit.is_breaking,
+        })
+    });
     let mut placements: Vec<_> = placements.collect();
     placements.sort_by_key(|placement| placement.index);
     Ok(Warned { value: placements, warnings })
+}
+
+/// A conversion could round or cut the table's values, so only a column that has none is given one.
+fn changes(edit: &Edit) -> bool {
+    edit.before.as_ref().is_none_or(|before| {
+        let is_empty = before.target.need.logical == LogicalType::Null;
+        edit.wanted.is_some()
+            && !edit.is_breaking
+            && edit.retype.is_some_and(|retype| retype != Retype::Convert || is_empty)
+    })
 }

@@ -3,7 +3,7 @@
 use super::names::{Named, Namer, cased};
 use super::need::Need;
 use super::options::{CommentSource, RenderOptions};
-use super::row_size::{spill, spills};
+use super::row_size::{spill, spills, too_long_tuple};
 use super::types::Mapper;
 use crate::dialect::{Dialect, NameRules, Unit};
 use crate::error::{Code, Error, Result, Warned, excerpt};
@@ -92,6 +92,7 @@ pub fn render_columns(
     for position in positions {
         spill(&mut targets[position], dialect);
     }
+    let too_wide = too_wide.or_else(|| too_long_tuple(&targets, profile, dialect));
     Ok(Warned {
         warnings: targets.iter().filter_map(TargetColumn::as_warning).chain(too_wide).collect(),
         value: targets,

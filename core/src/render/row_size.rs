@@ -4,6 +4,7 @@ use super::need::{Need, Width};
 use super::plan::TargetColumn;
 use crate::dialect::{Dialect, RowLimit};
 use crate::error::{Code, Error};
+use crate::model::Profile;
 
 /// A column's place in the row.
 pub(super) struct Slot {
@@ -24,11 +25,16 @@ impl Slot {
 }
 
 pub(super) fn size_of(sql_type: &str, limit: &RowLimit) -> u64 {
+    let (name, argument) = name_and_argument(sql_type);
+    (limit.size)(&name, argument.unwrap_or(1))
+}
+
+fn name_and_argument(sql_type: &str) -> (String, Option<u64>) {
     let name = sql_type.trim_start().split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
     let first_argument = sql_type
         .split_once('(')
         .and_then(|(_, rest)| rest.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok());
-    (limit.size)(&name.to_ascii_uppercase(), first_argument.map_or(1, u64::from))
+    (name.to_ascii_uppercase(), first_argument.map(u64::from))
 }
 
 /// With a bit for each column, to mark its NULLs.
@@ -69,7 +75,7 @@ pub(super) fn make_room(mut slots: Vec<Slot>, dialect: &Dialect) -> (Vec<usize>,
         }
     }
     let passed = dialect.create.row_limits.iter().find(|limit| total(&slots, limit) > limit.bytes);
-    (chosen, passed.map(|limit| too_wide(total(&slots, limit), limit, dialect)))
+    (chosen, passed.map(|limit| too_wide(limit.of, total(&slots, limit), limit.bytes, dialect)))
 }
 
 /// Which columns `CREATE TABLE` spills.
@@ -87,11 +93,28 @@ pub(super) fn spill(column: &mut TargetColumn, dialect: &Dialect) -> bool {
     spilled(column, dialect).map(|wide| *column = wide).is_some()
 }
 
-fn too_wide(size: u64, limit: &RowLimit, dialect: &Dialect) -> Error {
-    Error::new(
-        Code::DoesNotFit,
-        format!("{} can take {size} bytes, and {} allows {}", limit.of, dialect.name, limit.bytes),
-    )
-    .with_detail("No wider type makes room. The table, or its longest rows, may be refused.")
-    .with_hint("Narrow some columns with option \"column_types\", or build several tables from render_columns.")
+/// A warning if a row of these columns may not fit a page. No choice of type helps, since long values leave the row anyway.
+pub(super) fn too_long_tuple<'a>(
+    columns: impl IntoIterator<Item = &'a TargetColumn>,
+    profile: &Profile,
+    dialect: &Dialect,
+) -> Option<Error> {
+    const HEADER: u64 = 23;
+    let limit = dialect.create.tuple_limit?;
+    let (mut count, mut values, mut least) = (0_u64, 0_u64, u64::MAX);
+    for (name, argument) in columns.into_iter().map(|column| name_and_argument(&column.sql_type)) {
+        let (size, alignment) = (limit.layout)(&name, argument);
+        (count, values, least) = (count + 1, values.next_multiple_of(alignment) + size, least.min(size));
+    }
+    let has_nulls =
+        profile.columns.iter().any(|column| column.detail.as_ref().is_some_and(|detail| detail.null_count > 0));
+    let with_null = (HEADER + count.div_ceil(8)).next_multiple_of(8) + values.saturating_sub(least);
+    let size = (HEADER.next_multiple_of(8) + values).max(if has_nulls { with_null } else { 0 });
+    (size > limit.bytes).then(|| too_wide("a row", size, limit.bytes, dialect))
+}
+
+fn too_wide(what: &str, size: u64, most: u64, dialect: &Dialect) -> Error {
+    Error::new(Code::DoesNotFit, format!("{what} can take {size} bytes, and {} allows {most}", dialect.name))
+        .with_detail("No wider type makes room. The table, or its longest rows, may be refused.")
+        .with_hint("Narrow some columns with option \"column_types\", or build several tables from render_columns.")
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::convert::{Cell, Converter, Misfit};
-use super::{Batch, Doubt, Reading, Undeclared, Wanted};
+use super::{Batch, Doubt, Nul, Reading, Undeclared, Wanted, Wire};
 use crate::control::Control;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::measure::text::values::Style;
@@ -175,7 +175,12 @@ impl<'a> RowWriter<'a> {
         cell: Option<Cell>,
         settle: &mut dyn FnMut(Doubt) -> Option<Style>,
     ) -> Result<()> {
-        let wanted = &self.reading.wanted[column];
+        let (wanted, nul, mut held) = (&self.reading.wanted[column], self.reading.options.nul, Vec::new());
+        let cell = match cell.filter(|_| nul != Nul::Error).and_then(|cell| nul.remove(cell, &wanted.wire, &mut held)) {
+            // As any other blank field of CSV.
+            Some(Cell::Written("")) if !matches!(wanted.wire, Wire::Text(_)) => None,
+            cleaned => cleaned.or(cell),
+        };
         if cell.is_some_and(|cell| self.bytes.len() + cell.size() > BATCH_BYTES + self.max_row_bytes) {
             return Err(self.too_large(column));
         }
@@ -203,12 +208,21 @@ impl<'a> RowWriter<'a> {
 
     #[cold]
     fn misfit(&self, column: usize, cell: Option<Cell>, misfit: &Misfit) -> Error {
+        let wire = &self.wanted()[column].wire;
+        let has_nul = cell.is_some_and(|cell| Nul::Strip.remove(cell, wire, &mut Vec::new()).is_some());
+        let hint = match misfit.code {
+            Code::InvalidCharacter if has_nul && misfit.reason.contains("NUL") => {
+                "Set option \"nul\" to \"strip\" to remove it, or to \"replace\" to put U+FFFD in its place."
+            }
+            Code::InvalidText if has_nul => "It holds a NUL character. Set option \"nul\" to \"strip\" to remove that.",
+            _ => "Nothing is cut or rounded. Declare a type that holds it, or read it as text or bytea.",
+        };
         Error::new(
             misfit.code,
             format!("{} does not fit type {}: {}", self.place(column), self.wanted()[column].type_name, misfit.reason),
         )
         .with_detail(format!("The value is \"{}\".", cell.map(|cell| cell.excerpt()).unwrap_or_default()))
-        .with_hint("Nothing is cut or rounded. Declare a type that holds it, or read it as text or bytea.")
+        .with_hint(hint)
     }
 
     pub fn too_large(&self, column: usize) -> Error {

@@ -110,9 +110,13 @@ impl Writer<'_> {
                 return None;
             }
             let verb = if edit.is_breaking { "Converts" } else { "Widens" };
+            let mut retyped = column.clone();
+            retyped.sql_type.extend(
+                self.alter.collations.get(&before.target.name).filter(|_| retype.is_length()).map(String::as_str),
+            );
             steps.extend(self.act(
                 rules.retype_action(retype)?,
-                column,
+                &retyped,
                 "",
                 format!("{verb} \"{}\" from {}.", column.name, before.target.sql_type),
             ));
