@@ -3,6 +3,7 @@
 import psycopg
 import pytest
 
+from harness import audit
 from legacy import flow
 
 TABLE = "t_sql_profile_column"
@@ -72,3 +73,21 @@ def test_a_name_too_long_for_its_column_is_not_cut(db):
 def test_each_add_has_the_defaults_of_its_own_transaction(db):
     profile_id = flow.save(db, "t")
     assert db.value(f"SELECT count(DISTINCT create_ts) FROM {TABLE} WHERE profile_id = %s", profile_id) == 3
+
+
+def test_a_revoked_default_stops_an_open_connection(cluster, db):
+    role = flow.engine_role(db)
+    db.execute("SELECT setup_profile_storage()")
+    with cluster.connect(db.name, role) as own:
+        profile_id = flow.save(own, "t", ["a"])
+        db.execute("REVOKE EXECUTE ON FUNCTION now() FROM PUBLIC")
+        assert own.fails(ADD, profile_id, 2, "Yg==").sqlstate == "42501"
+
+
+def test_a_permission_hook_sees_the_lock_and_the_insert(cluster, db):
+    profile_id = flow.save(db, "t", ["a"])
+    audit.install(cluster, db)
+    for order in 2, 3:
+        db.execute(ADD, profile_id, order, "Yg==")
+        assert "rw" in audit.seen(db, "t_sql_profile_table")
+        assert any(check.startswith("a profile_id") for check in audit.seen(db, TABLE))

@@ -6,7 +6,7 @@ from itertools import islice
 import pyarrow as pa
 import pytest
 
-from calls import ddl, save
+from calls import base64, ddl, save
 from history import ID, NAME, NOTE, TXID, changes, drift, engine, engine_calls, versions
 from samples.small import write
 
@@ -37,6 +37,27 @@ def test_the_very_first_run_dies(db):
         list(islice(engine_calls(db, OLD, str(calls)), calls))
         engine(db, *OLD, name=str(calls))
         assert (versions(db), drift(db)) == ([(1, 3)] * calls, [])
+
+
+@pytest.mark.parametrize("first", ["import", "plain DML", "an engine that died"])
+def test_a_first_version_of_another_type_is_not_taken_for_a_run_that_died(db, first):
+    wide = ("a", "-5|BIGINT", 16, 0)
+    if first == "import":
+        db.execute("SELECT import_profile(%s)", {"profile_name": "t", "columns": [{"name": "a", "type": wide[1]}]})
+    elif first == "plain DML":
+        row = (engine(db), base64("a"), base64(wide[1]))
+        db.execute("DELETE FROM t_sql_profile_state; INSERT INTO t_sql_profile_column VALUES (%s, 1, %s, %s)", *row)
+    else:
+        engine(db, wide)
+    profile_id = engine(db, ("a", "5|SMALLINT", 16, 0), TXID)
+    assert drift(db) == [(2, "a", "type_narrowed"), (2, "eltm_txid", "added")]
+    assert '"a" BIGINT' in ddl(db, profile_id, "postgresql")[0]
+
+
+def test_an_imported_version_stays_even_if_the_engine_only_adds_to_it(db):
+    db.execute("SELECT import_profile(%s)", {"profile_name": "t", "columns": [{"name": "id", "type": ID[1]}]})
+    engine(db, ID, TXID)
+    assert drift(db) == [(2, "eltm_txid", "added")]
 
 
 def test_no_columns_and_no_version_cannot_be_rendered(db):

@@ -1,8 +1,11 @@
 """Refusing, resetting, pruning, older versions and notifications."""
 
 import json
+import os
+from datetime import UTC, datetime
 
 import pyarrow as pa
+import pytest
 
 from calls import ddl, save
 from history import ID, NAME, TXID, changes, drift, engine, engine_calls, versions
@@ -93,8 +96,30 @@ def test_only_a_finished_change_notifies(db, folder):
     ]
 
 
-def test_a_refresh_can_lift_refuse(db, folder):
+@pytest.mark.parametrize(
+    "call", ["refresh_profile(find_profile('t'), OPTIONS)", "save_profile('t', SOURCE, options => OPTIONS)"]
+)
+def test_null_lifts_refuse_for_one_call_and_none_removes_it(db, folder, call):
+    call = "SELECT " + call.replace("SOURCE", f"'{folder}'").replace("OPTIONS", "%s")
+    refresh = "SELECT refresh_profile(find_profile('t'))"
     db.execute(SAVE, write(folder, a=[1]), {"refuse": "alter"})
     write(folder, a=[1], b=[1])
-    db.execute("SELECT refresh_profile(find_profile('t'), %s)", {"refuse": None})
-    assert drift(db) == [(2, "b", "added")]
+    db.execute(call, {"refuse": None})
+    write(folder, a=[1], b=[1], c=[1])
+    assert db.fails(refresh).sqlstate == "23000"
+    db.execute(call, {"refuse": "none"})
+    write(folder, a=[1], b=[1], c=[1], d=[1])
+    db.execute(refresh)
+    assert drift(db) == [(2, "b", "added"), (3, "c", "added"), (4, "d", "added")]
+
+
+@pytest.mark.parametrize("time", ["2024-01-02 10:00", "02/01/2024 10:00"])
+def test_a_stored_time_is_one_instant_under_any_settings(db, folder, time):
+    for name, hour in ("early", 8), ("late", 11):
+        moment = datetime(2024, 1, 2, hour, tzinfo=UTC).timestamp()
+        os.utime(write(folder, name, **{name: [1]}) / name, (moment, moment))
+    db.execute("SET TimeZone = 'UTC'; SET DateStyle = 'ISO, DMY'")
+    profile_id = db.value(SAVE, folder, {"modified_after": time})
+    db.execute("SET TimeZone = 'Asia/Tokyo'; SET DateStyle = 'ISO, MDY'")
+    db.execute("SELECT refresh_profile(%s)", profile_id)
+    assert flow.names(db, profile_id) == ("late",)

@@ -16,6 +16,7 @@ from calls import profile, refusal, wording
 from harness.cluster import Cluster
 from harness.proxy import Proxy
 from harness.s3 import HOST, s3_server
+from samples import lakes
 
 pytestmark = pytest.mark.server_engine
 ONE = "s3://lake/one/a b+é.parquet"
@@ -183,3 +184,14 @@ def test_cancel_during_a_wait_leaves_no_thread(db, proxy, large, while_reading):
     assert refusal(db, "s3://lake/large").sqlstate == "57014"
     assert time.monotonic() - start < 4
     assert len(list(Path(f"/proc/{db.connection.info.backend_pid}/task").iterdir())) == 1
+
+
+@pytest.mark.parametrize("kind, part", [("Delta Lake", "k=a/"), ("Delta Lake", "k*/*.parquet"), ("Iceberg", "data")])
+def test_a_lake_table_is_recognized(db, s3, tmp_path, kind, part):
+    lakes.WRITERS[kind](tmp_path / "t")
+    s3.put_folder(f"lake/{tmp_path.name}", tmp_path / "t")
+    url = f"s3://lake/{tmp_path.name}"
+    assert kind in refusal(db, url).message_primary
+    assert (profile(db, url, raw_files=True)["id"]["row_count"], db.warnings) == (6, [])
+    profile(db, f"{url}/{part}")
+    assert [kind in warning for warning in db.warnings] == [True]

@@ -13,7 +13,7 @@ mod store;
 pgrx::pg_module_magic!();
 
 // Only for `cargo pgrx schema` and `package`: make installs the script without it.
-pgrx::extension_sql_file!("../sql/releases/schema_profile--0.1.0.sql", name = "release");
+pgrx::extension_sql_file!("../sql/releases/schema_profile--0.2.0.sql", name = "release");
 
 #[pgrx::pg_guard]
 pub extern "C-unwind" fn _PG_init() {

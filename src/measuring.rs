@@ -3,7 +3,7 @@
 use schema_profile_core::diff::{Change, Step, Version};
 use schema_profile_core::error::{Code, Error, Result, Warned, excerpt};
 use schema_profile_core::measure::{
-    ColumnMeter, FileFormat, MeasureOptions, Measurement, diff_files, measure_files, trace_to_files,
+    ColumnMeter, FileFormat, Host, MeasureOptions, Measurement, diff_files, measure_files, trace_to_files,
 };
 use schema_profile_core::model::{Column, grow, parse_column_list};
 use schema_profile_core::options::Options;
@@ -11,6 +11,7 @@ use schema_profile_core::options::Options;
 use crate::pg::relation::Attribute;
 use crate::pg::{catalog, query, relation, report, worker};
 use crate::settings;
+use crate::store::Storer;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -45,6 +46,8 @@ pub struct Request {
     pub format: Format,
     pub options: MeasureOptions,
     pub strict: bool,
+    /// Where the source is not the caller's own choice.
+    pub storer: Option<Storer>,
 }
 
 impl Request {
@@ -55,7 +58,7 @@ impl Request {
             Format::Files(files) => MeasureOptions::read(options, files, catalog::parse_timestamp)?,
             _ => MeasureOptions::default(),
         };
-        Ok(Self { source, format_name, format, options, strict })
+        Ok(Self { source, format_name, format, options, strict, storer: None })
     }
 
     /// For functions that read nothing but files.
@@ -71,8 +74,13 @@ impl Request {
         report::heed(self.run(false)?, self.strict)
     }
 
-    pub fn measure_keeping_files(&self) -> Result<Measurement> {
-        report::heed(self.run(true)?, self.strict)
+    /// What the server grants this request.
+    pub fn host(&self) -> Host {
+        let mut host = settings::host();
+        if let Some(Storer { role, access }) = self.storer.clone() {
+            host.access = host.access.limited_to(role, access);
+        }
+        host
     }
 
     /// A conflict of types is one of the changes here, so it needs no warning.
@@ -84,11 +92,11 @@ impl Request {
         worker::run(|control| diff_files(&files, self.options.partitions, control))
     }
 
-    fn run(&self, keep_files: bool) -> Result<Warned<Measurement>> {
+    pub fn run(&self, keep_files: bool) -> Result<Warned<Measurement>> {
         let mut warnings = Vec::new();
         let columns = match self.format {
             Format::Files(format) => {
-                let (host, options) = (settings::host(), MeasureOptions { keep_files, ..self.options.clone() });
+                let (host, options) = (self.host(), MeasureOptions { keep_files, ..self.options.clone() });
                 return worker::run(|control| measure_files(&self.source, format, &options, &host, control));
             }
             Format::Table => {

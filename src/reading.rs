@@ -7,7 +7,6 @@ use crate::measuring::Request;
 use crate::pg::destination::Destination;
 use crate::pg::relation::{self, Attribute};
 use crate::pg::{report, worker};
-use crate::settings;
 
 /// `name` is the column's name in the files.
 pub fn wanted(name: &str, column: &Attribute, destination: &Destination) -> Wanted {
@@ -29,7 +28,7 @@ impl Request {
         let undeclared = if self.strict { Undeclared::Refuse } else { undeclared };
         let reading =
             Reading { source: &self.source, format: self.file_format()?, options: &self.options, wanted, undeclared };
-        let host = settings::host();
+        let host = self.host();
         let (warnings, value) = worker::stream(
             |control, emit| read_files(&reading, &host, control, emit),
             |batch| batch.bytes.len(),

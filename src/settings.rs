@@ -15,6 +15,7 @@ static MEMORY_LIMIT_KB: GucSetting<i32> = GucSetting::<i32>::new(1 << 20);
 static S3_ENDPOINT: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static S3_REGION: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static S3_INSTANCE_ROLE: GucSetting<bool> = GucSetting::<bool>::new(false);
+static NOTIFY: GucSetting<bool> = GucSetting::<bool>::new(true);
 static BATCH_RUN_NUM: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static JOB_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static STEP_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
@@ -64,6 +65,14 @@ pub fn define() {
         GucContext::Suset,
         GucFlags::UNIT_KB,
     );
+    GucRegistry::define_bool_guc(
+        c"schema_profile.notify",
+        c"Whether a version with changes sends NOTIFY schema_profile_drift.",
+        c"A transaction that has sent one cannot be prepared.",
+        &NOTIFY,
+        GucContext::Userset,
+        GucFlags::default(),
+    );
     define_s3();
     catalog::reserve_setting_prefix(c"schema_profile");
 }
@@ -107,6 +116,10 @@ pub fn host() -> Host {
         max_threads: MAX_THREADS.get() as usize,
         memory_limit: MEMORY_LIMIT_KB.get() as usize * 1024,
     }
+}
+
+pub fn notifies() -> bool {
+    NOTIFY.get()
 }
 
 /// ELTMaestro's run, as far as the connection has said.

@@ -12,6 +12,7 @@ mod overview;
 mod reading;
 mod recording;
 mod saving;
+mod sources;
 mod statements;
 
 use std::ffi::CStr;
@@ -20,17 +21,17 @@ use pgrx::pg_sys::{self, FunctionCallInfo, Oid};
 use schema_profile_core::error::{Code, Error, Result};
 
 pub use column_row::ColumnRow;
-pub use engine::add_column;
 pub use headers::{HeaderRow, object_name_of, object_path_of};
 pub use overview::origin;
 pub use reading::{History, Standing};
-pub use saving::{Save, Target};
+pub use saving::{Revision, Save, Target};
+pub use sources::Storer;
 
 use crate::pg::catalog;
 use crate::pg::spi::{self, Argument, Connection, Rows, Snapshot};
 
-/// The layout of the side tables that this build reads and writes.
-const FORMAT: i32 = 1;
+/// The newest layout of the side tables. Format 1 lacks only `t_sql_profile_source`, and serves until the next setup.
+const FORMAT: i32 = 2;
 
 pub struct Store<'a> {
     connection: &'a Connection,
@@ -102,7 +103,7 @@ impl Store<'_> {
             return Err(not_set_up("profile storage is not set up".to_owned()));
         }
         match self.run("storage_format", &[]).value::<i32>() {
-            Some(FORMAT) => Ok(()),
+            Some(1..=FORMAT) => Ok(()),
             Some(format) if format > FORMAT => Err(Error::new(
                 Code::NotReady,
                 format!("profile storage has format {format}, and this build of schema_profile reads {FORMAT}"),

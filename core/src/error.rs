@@ -46,12 +46,15 @@ pub struct Report {
     pub message: String,
     pub detail: Option<String>,
     pub hint: Option<String>,
+    /// In place of a message that quotes a value from a file, for those who may not read the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    message_without_value: Option<String>,
 }
 
 impl Error {
     #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self(Box::new(Report { code, message: message.into(), detail: None, hint: None }))
+        Self(Box::new(Report { code, message: message.into(), detail: None, hint: None, message_without_value: None }))
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -72,6 +75,22 @@ impl Error {
             _ => (Code::Io, "Check the path, and that nothing is still writing to it."),
         };
         Self::new(code, format!("could not {action} \"{path}\": {reason}")).with_hint(hint)
+    }
+
+    /// For a message that quotes a value from a file. `describe` is given the value in quotes, or words that stand for it.
+    pub fn quoting(code: Code, value: &str, describe: impl Fn(&str) -> String) -> Self {
+        let mut error = Self::new(code, describe(&format!("\"{}\"", excerpt(value))));
+        error.0.message_without_value = Some(describe("the one"));
+        error
+    }
+
+    /// As it may be stored.
+    pub fn without_value(&self) -> Self {
+        let mut error = self.clone();
+        if let Some(message) = error.0.message_without_value.take() {
+            error.0.message = message;
+        }
+        error
     }
 
     pub fn with_detail(mut self, detail: impl Into<String>) -> Self {

@@ -13,18 +13,18 @@ mod tally;
 mod text;
 
 use crate::control::Control;
-use crate::error::{Result, Warned};
+use crate::error::{Error, Result, Warned};
 use crate::model::Column;
 use crate::options::Options;
 pub use crate::source::Host;
-use crate::source::{Listing, Selection};
+use crate::source::{Listing, ProfilePartitions, Selection};
 use merge::Merge;
 pub use parquet::NeededPages;
 pub use pool::STACK_BYTES;
 pub use read::{Batch, Nul, Reading, Undeclared, Wanted, Wire, convert_text, read_files};
 use recall::Stamper;
-pub use recall::{Figures, Remembered, RememberedFiles, Summary, digest};
-pub use record::{FileRecord, diff_files, trace_to_files};
+pub use recall::{Figures, Remembered, RememberedFiles, Summary, digest, reading_digest};
+pub use record::{FileRecord, diff_files, merge_records, trace_to_files};
 pub use rows::ColumnMeter;
 use tally::Ledger;
 pub use tally::{Layout, LayoutColumn};
@@ -50,7 +50,8 @@ impl FileFormat {
         host: &'a Host,
         control: &Control,
     ) -> Result<Listing<'a>> {
-        let selection = Selection { endings: self.endings(), modified_after: options.modified_after };
+        let selection =
+            Selection { endings: self.endings(), modified_after: options.modified_after, raw_files: options.raw_files };
         Listing::new(source, &selection, host, control)
     }
 }
@@ -60,6 +61,8 @@ pub struct MeasureOptions {
     pub partitions: bool,
     pub binary_as_string: bool,
     pub case_sensitive: bool,
+    /// Reads a lake table's folder as plain files.
+    pub raw_files: bool,
     /// Microseconds since 1970.
     pub modified_after: Option<i64>,
     pub threads: Option<u32>,
@@ -68,8 +71,8 @@ pub struct MeasureOptions {
     pub nul: Nul,
     /// Not an option of the user's: whether to keep what each file holds.
     pub keep_files: bool,
-    /// Nor is this: a folder above the source, below which folders name partitions when rows are read.
-    pub partition_root: Option<String>,
+    /// Nor is this: the partitions of the profile that another source's rows are loaded for.
+    pub profile_partitions: Option<ProfilePartitions>,
 }
 
 impl Default for MeasureOptions {
@@ -78,12 +81,13 @@ impl Default for MeasureOptions {
             partitions: true,
             binary_as_string: false,
             case_sensitive: false,
+            raw_files: false,
             modified_after: None,
             threads: None,
             text: TextOptions::default(),
             nul: Nul::Error,
             keep_files: false,
-            partition_root: None,
+            profile_partitions: None,
         }
     }
 }
@@ -101,6 +105,7 @@ impl MeasureOptions {
             binary_as_string: format == FileFormat::Parquet
                 && options.flag("binary_as_string", default.binary_as_string)?,
             case_sensitive: options.flag("case_sensitive", default.case_sensitive)?,
+            raw_files: options.flag("raw_files", default.raw_files)?,
             modified_after: options.read("modified_after", "timestamps, such as \"2024-01-31 08:00+00\"", |value| {
                 parse_time(value.as_str()?)
             })?,
@@ -108,7 +113,7 @@ impl MeasureOptions {
             text: TextOptions::read(options, format)?,
             nul: default.nul,
             keep_files: false,
-            partition_root: None,
+            profile_partitions: None,
         })
     }
 }
@@ -192,12 +197,9 @@ fn measure(
     host: &Host,
     control: &Control,
 ) -> Result<Warned<Measurement>> {
-    let mut stamper = Stamper::new(source, format, options);
+    let stamper = Stamper::new(source, format, options);
     let listing = format.list(source, options, host, control)?;
     let job = Job { format, listing: &listing, options, host, control };
-    if options.keep_files {
-        stamper.let_settle(&listing.files);
-    }
     let recall = |file: usize| known.get(&stamper.stamp(&listing.files[file]));
 
     // Each file is measured in its own types. Only a column that then prints differently in the merged
@@ -206,7 +208,7 @@ fn measure(
     let is_unread = |file: &usize| known.is_empty() || !recall(*file).is_some_and(|known| ledger.seed(*file, known));
     job.scan(&(0..listing.files.len()).filter(is_unread).collect::<Vec<_>>(), &ledger)?;
     let mut book = ledger.close();
-    let mut files = if options.keep_files { record::all(&book, &listing.files, &stamper) } else { Vec::new() };
+    let mut files = if options.keep_files { record::all(&book, &listing, &stamper) } else { Vec::new() };
     let merge = Merge::settle(&book, &listing.files, options, control)?;
     let mut stale = merge.retarget(&mut book);
     stale.retain(|file| !recall(*file).is_some_and(|known| book.seed_widened(*file, known)));
@@ -218,12 +220,13 @@ fn measure(
     }
 
     let (columns, compression): (_, Vec<_>) = (merge.columns(&book), book.codecs.iter().cloned().collect());
-    let warnings: Vec<_> = book.first_warnings().chain(merge.warnings).collect();
+    let warnings: Vec<_> =
+        listing.warnings.iter().cloned().chain(book.first_warnings()).chain(merge.warnings).collect();
     let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
         digest: stamper.stamp_all(&listing.files),
         columns: columns.clone(),
         compression: compression.clone(),
-        warnings: warnings.clone(),
+        warnings: warnings.iter().map(Error::without_value).collect(),
     });
     Ok(Warned { value: Measurement { columns, compression, files, summary }, warnings })
 }

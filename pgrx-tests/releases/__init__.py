@@ -37,10 +37,12 @@ def restore(cluster: Cluster, db: Database, release: str) -> None:
 def observe(db: Database) -> dict[str, Any]:
     """All that users see of the stored profiles."""
     seen: dict[str, Any] = {
-        view: db.column(f"SELECT to_jsonb(v) FROM v_sql_profile_{view} v ORDER BY to_jsonb(v)::text COLLATE \"C\"")
+        view: db.column(f'SELECT to_jsonb(v) FROM v_sql_profile_{view} v ORDER BY to_jsonb(v)::text COLLATE "C"')
         for view in VIEWS
     }
-    seen["users' views"] = [db.column(f"SELECT to_jsonb(v) FROM {view} v ORDER BY 1") for view in ("watched", "scripts")]
+    seen["users' views"] = [
+        db.column(f"SELECT to_jsonb(v) FROM {view} v ORDER BY 1") for view in ("watched", "scripts")
+    ]
     for profile_id in db.column("SELECT DISTINCT profile_id FROM v_sql_profile_column ORDER BY 1"):
         seen[f"profile {profile_id}"] = {
             "export": db.value("SELECT export_profile(%s)", profile_id),

@@ -1,7 +1,7 @@
 CREATE FUNCTION setup_profile_storage() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    newest_format CONSTANT integer := 1;
+    newest_format CONSTANT integer := 2;
     audit_columns CONSTANT text := '
         create_ts       timestamp NOT NULL DEFAULT now(),
         last_upd_ts     timestamp NOT NULL DEFAULT now(),
@@ -104,7 +104,13 @@ BEGIN
             layout      bigint NOT NULL,
             row_count   bigint NOT NULL,
             figures     json,
-            PRIMARY KEY (profile_id, stamp)')
+            PRIMARY KEY (profile_id, stamp)'),
+        -- Only the table's owner has the grant option, so a writer can name no role but itself. A restore passes too.
+        ('t_sql_profile_source', true, 'Who stored each profile''s source. No role means that release 0.1.0 did.', '
+            profile_id     bigint PRIMARY KEY,
+            agent_arg_data text NOT NULL,
+            stored_by      name CONSTRAINT stored_by_the_writer CHECK (
+                (stored_by = current_user) IS TRUE OR has_table_privilege(tableoid, ''UPDATE WITH GRANT OPTION''))')
     ) t (name, is_side, purpose, definition) LOOP
         relation := to_regclass(format('%s.%I', home, wanted.name));
         IF relation IS NULL THEN
@@ -114,6 +120,8 @@ BEGIN
             IF wanted.name = 't_sql_profile_change_log' THEN
                 EXECUTE format('COMMENT ON SEQUENCE %s IS %L', pg_get_serial_sequence(relation::text, 'change_id'),
                                'Numbers the applied change lists.');
+            ELSIF wanted.name = 't_sql_profile_source' THEN
+                PERFORM @extschema@._profile_migrate_format_1();
             END IF;
         END IF;
         IF wanted.is_side THEN
@@ -134,6 +142,7 @@ BEGIN
     END IF;
 
     PERFORM @extschema@._profile_index_tables(home);
+    PERFORM @extschema@._profile_protect_table((home || '.t_sql_profile_format')::regclass);
     IF stored_format IS DISTINCT FROM newest_format THEN
         INSERT INTO @extschema@.t_sql_profile_format (format) VALUES (newest_format);
         -- The profiles that are there already become version 1.
@@ -161,6 +170,7 @@ BEGIN
                            WHEN a.privilege_type IN ('INSERT', 'UPDATE', 'DELETE') THEN '{SELECT,INSERT,UPDATE,DELETE}'
                       END) p (privilege)
          WHERE c.oid = model
+           AND (p.privilege = 'SELECT' OR (SELECT relname FROM pg_class WHERE oid = side) <> 't_sql_profile_format')
         EXCEPT
         SELECT a.grantee, a.privilege_type
           FROM pg_class c, aclexplode(coalesce(c.relacl, acldefault('r', c.relowner))) a
@@ -172,6 +182,42 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION _profile_share_table(regclass, regclass) IS
     'Internal: lets whoever may read or write one table do the same to another.';
+
+CREATE FUNCTION _profile_protect_table(protected regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    granted record;
+BEGIN
+    FOR granted IN
+        SELECT a.grantee, a.privilege_type
+          FROM pg_class c, aclexplode(c.relacl) a
+         WHERE c.oid = protected AND pg_has_role(c.relowner, 'USAGE')
+           AND a.grantor = c.relowner AND a.grantee <> c.relowner AND a.privilege_type <> 'SELECT'
+    LOOP
+        EXECUTE format('REVOKE %s ON %s FROM %s CASCADE', granted.privilege_type, protected,
+                       CASE granted.grantee WHEN 0 THEN 'PUBLIC' ELSE granted.grantee::regrole::text END);
+    END LOOP;
+    -- This outlasts a later GRANT ON ALL TABLES. Only the owner has the grant option.
+    IF pg_has_role((SELECT relowner FROM pg_class WHERE oid = protected), 'USAGE')
+       AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = protected AND conname = 'written_by_the_owner') THEN
+        EXECUTE format('ALTER TABLE %s ADD CONSTRAINT written_by_the_owner CHECK (has_table_privilege(tableoid, %L))',
+                       protected, 'UPDATE WITH GRANT OPTION');
+    END IF;
+END $$;
+COMMENT ON FUNCTION _profile_protect_table(regclass) IS 'Internal: lets nobody but its owner write a table.';
+
+CREATE FUNCTION _profile_migrate_format_1() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    INSERT INTO @extschema@.t_sql_profile_source (profile_id, agent_arg_data)
+    SELECT profile_id, agent_arg_data FROM @extschema@.t_sql_profile_table WHERE agent_arg_data::text ~ '(^|;) *source *='
+        ON CONFLICT DO NOTHING;
+    -- Its warnings quote values. These files are read again anyway, as after any new release.
+    UPDATE @extschema@.t_sql_profile_file SET figures = NULL WHERE strpos(figures::text, '"warnings":') > 0;
+    UPDATE @extschema@.t_sql_profile_state SET summary = NULL WHERE summary IS NOT NULL;
+END $$;
+COMMENT ON FUNCTION _profile_migrate_format_1() IS
+    'Internal: trusts the sources that storage format 1 holds, and removes the values that it quotes.';
 
 CREATE FUNCTION _profile_index_tables(home regnamespace) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

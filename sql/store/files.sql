@@ -30,6 +30,9 @@ SELECT $1, stamp, path, size, modified_ns, etag, layout, row_count, figures::pg_
 -- name: read_figures
 SELECT stamp, layout, row_count, figures::pg_catalog.text FROM @schema@.t_sql_profile_file WHERE profile_id == $1
 
+-- name: read_stamps
+SELECT path, size, modified_ns, etag, stamp FROM @schema@.t_sql_profile_file WHERE profile_id == $1
+
 -- name: recall_files
 -- A layout's definition comes with its first file only.
 SELECT f.stamp, f.row_count, f.figures::pg_catalog.text,

@@ -2,8 +2,10 @@
 -- src/store/statements.rs explains @schema@ and ==.
 
 -- name: find_name
--- No ORDER BY or LIMIT, which would tempt the planner to walk the primary key.
-SELECT profile_id::bigint FROM @schema@.t_sql_profile_table WHERE profile_name::pg_catalog.text == ANY ($1)
+-- A look-up for each spelling: without statistics, the planner expects a list of them to match too many rows.
+SELECT t.profile_id::bigint
+  FROM pg_catalog.unnest($1) s (name),
+       LATERAL (SELECT profile_id FROM @schema@.t_sql_profile_table WHERE profile_name::pg_catalog.text == s.name OFFSET 0) t
 
 -- name: all_names
 SELECT profile_id::bigint, profile_name::pg_catalog.text FROM @schema@.t_sql_profile_table
@@ -18,8 +20,11 @@ SELECT profile_type::pg_catalog.text, profile_name::pg_catalog.text, data_object
 -- name: lock_header
 SELECT profile_name::pg_catalog.text FROM @schema@.t_sql_profile_table WHERE profile_id == $1 FOR NO KEY UPDATE
 
--- name: lock_new_name
-SELECT pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('schema_profile'), pg_catalog.hashtext($1))
+-- name: read_revision
+SELECT xmin::pg_catalog.text FROM @schema@.t_sql_profile_table WHERE profile_id == $1
+
+-- name: hash_name
+SELECT pg_catalog.hashtext('schema_profile'), pg_catalog.hashtext($1)
 
 -- name: insert_header
 INSERT INTO @schema@.t_sql_profile_table

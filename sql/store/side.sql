@@ -36,12 +36,10 @@ SELECT column_name, change, old_value, new_value, first_file
  ORDER BY position
 
 -- name: read_progress
-SELECT (SELECT column_order::bigint
-          FROM @schema@.t_sql_profile_column c
-         WHERE profile_id == $1 AND column_order IS NOT NULL
-         ORDER BY c.column_order DESC
-         LIMIT 1),
-       (SELECT opened_at IS NOT NULL FROM @schema@.t_sql_profile_state WHERE profile_id == $1)
+-- A row only while a rewrite is open, so that the usual call sets up no more than two index scans.
+SELECT EXISTS (SELECT FROM @schema@.t_sql_profile_column WHERE profile_id == $1 AND column_order OPERATOR(pg_catalog.>=) $2)
+  FROM @schema@.t_sql_profile_state
+ WHERE profile_id == $1 AND opened_at IS NOT NULL
 
 -- name: write_version
 -- With $7, the version is the work of whoever opened the rewrite, if anyone did.
@@ -124,25 +122,34 @@ WITH changes AS (DELETE FROM @schema@.t_sql_profile_change WHERE profile_id == $
 DELETE FROM @schema@.t_sql_profile_state WHERE profile_id == $1
 
 -- name: prune_history
--- What profiles that were deleted by plain DML have left behind goes too.
 WITH versions AS (
     DELETE FROM @schema@.t_sql_profile_version v
-     WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == v.profile_id)
-        OR (v.created_at OPERATOR(pg_catalog.<) (pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) $1)
-            AND EXISTS (SELECT FROM @schema@.t_sql_profile_version later
-                         WHERE later.profile_id == v.profile_id AND later.version OPERATOR(pg_catalog.>) v.version))
+     WHERE v.created_at OPERATOR(pg_catalog.<) (pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) $1)
+       AND EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == v.profile_id)
+       AND EXISTS (SELECT FROM @schema@.t_sql_profile_version later
+                    WHERE later.profile_id == v.profile_id AND later.version OPERATOR(pg_catalog.>) v.version)
     RETURNING profile_id, version
 ), changes AS (
     DELETE FROM @schema@.t_sql_profile_change c USING versions v
      WHERE c.profile_id == v.profile_id AND c.version == v.version
+)
+SELECT pg_catalog.count(*) FROM versions
+
+-- name: prune_deleted
+WITH deleted AS (
+    SELECT profile_id FROM @schema@.t_sql_profile_version
+     UNION SELECT profile_id FROM @schema@.t_sql_profile_state
+    EXCEPT SELECT profile_id FROM @schema@.t_sql_profile_table
+), versions AS (
+    DELETE FROM @schema@.t_sql_profile_version v USING deleted d WHERE v.profile_id == d.profile_id RETURNING 1
+), changes AS (
+    DELETE FROM @schema@.t_sql_profile_change c USING deleted d WHERE c.profile_id == d.profile_id
 ), states AS (
-    DELETE FROM @schema@.t_sql_profile_state s
-     WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == s.profile_id)
-    RETURNING profile_id
+    DELETE FROM @schema@.t_sql_profile_state s USING deleted d WHERE s.profile_id == d.profile_id
 ), layouts AS (
-    DELETE FROM @schema@.t_sql_profile_layout l USING states s WHERE l.profile_id == s.profile_id
+    DELETE FROM @schema@.t_sql_profile_layout l USING deleted d WHERE l.profile_id == d.profile_id
 ), files AS (
-    DELETE FROM @schema@.t_sql_profile_file f USING states s WHERE f.profile_id == s.profile_id
+    DELETE FROM @schema@.t_sql_profile_file f USING deleted d WHERE f.profile_id == d.profile_id
 )
 SELECT pg_catalog.count(*) FROM versions
 

@@ -8,10 +8,10 @@ use schema_profile_core::error::Result;
 use schema_profile_core::render::{RenderOptions, shortfall};
 
 use super::arguments::{self, required};
-use crate::measuring::{self, Request};
+use crate::measuring::Request;
 use crate::pg::datum::{self, Jsonb, Text};
 use crate::pg::relation;
-use crate::pg::report::boundary;
+use crate::pg::report::{boundary, heed};
 use crate::remembering::{self, Earlier};
 use crate::store::{self, History, Standing, Store};
 
@@ -87,8 +87,9 @@ gives_changes! {
         let rescan = options.flag("rescan", false)?;
         options.finish()?;
         let History { id, newest: before, .. } = store::open(call, |store| history(store, profile_id, "profile_id"))?;
-        let earlier = (!rescan).then_some(Earlier { profile_id: id, reset, will_save: false });
-        let (columns, step) = measuring::fold_in(&before, &remembering::measure(call, &request, earlier)?, reset)?;
+        let earlier = Some(store::open(call, |store| Earlier::new(store, id, &request, reset, rescan))?);
+        let measurement = heed(remembering::measure(call, &request, earlier)?, request.strict)?;
+        let (columns, step) = store::open(call, |store| remembering::fold_in(store, &before, &request, &measurement, earlier))?;
         if renames.is_empty() { Ok(step.changes) } else { diff(&before.columns, &columns, &before.departed, &renames) }
     }
 

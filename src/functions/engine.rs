@@ -64,7 +64,7 @@ fn upsert_by_integer(
 
 #[pg_extern(sql = false)]
 fn clear_t_sql_profile_columns(call: FunctionCallInfo, profile_id: Option<i64>) {
-    boundary(|| store::open(call, |store| store.clear_columns(required(profile_id, "profile_id")?)));
+    boundary(|| store::open(call, |store| required(profile_id, "profile_id").map(|id| store.clear_columns(id))));
 }
 
 #[pg_extern(sql = false)]
@@ -87,7 +87,7 @@ fn add_t_sql_profile_column(
             length,
             scale,
         };
-        store::add_column(call, required(profile_id, "profile_id")?, &row)
+        store::open(call, |store| store.add_column(required(profile_id, "profile_id")?, &row))
     });
 }
 

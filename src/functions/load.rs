@@ -9,6 +9,7 @@ use schema_profile_core::measure::{Nul, Undeclared};
 use schema_profile_core::model::Profile;
 use schema_profile_core::options::Options;
 use schema_profile_core::render::RenderOptions;
+use schema_profile_core::source::ProfilePartitions;
 
 use super::arguments::{self, required};
 use crate::measuring::{Format, Request};
@@ -72,7 +73,11 @@ fn load_profile(
         let profile = history.profile(history.newest.clone());
         let changes = options.read("changes", "change lists", |list| Some(change_list::parse(list)))?.transpose()?;
         let rendering = RenderOptions { partitions: None, ..RenderOptions::read(&mut options)? };
-        let request = request(&profile, recorded, source, &mut options)?;
+        let is_trusted = options.flag("allow_source", false)? || source.is_some();
+        let mut request = request(&profile, &recorded, source, &mut options)?;
+        if !is_trusted {
+            request.storer = store::open(call, |store| store.storer(id, &recorded))?;
+        }
         let rendering =
             RenderOptions { partitions: Some(request.options.partitions), terminator: String::new(), ..rendering };
         loading::load_into(call, &table_name, &history, &profile, changes.as_deref(), &rendering, &request)
@@ -80,7 +85,7 @@ fn load_profile(
 }
 
 /// The source is read as the profile's was, unless the options say otherwise.
-fn request(profile: &Profile, recorded: AgentArgs, source: Option<String>, options: &mut Options) -> Result<Request> {
+fn request(profile: &Profile, recorded: &AgentArgs, source: Option<String>, options: &mut Options) -> Result<Request> {
     let recorded_format =
         recorded.file_format.clone().filter(|format| matches!(Format::find(format), Ok((_, Format::Files(_)))));
     let Some(path) = source.clone().or(recorded.source.clone().filter(|_| recorded_format.is_some())) else {
@@ -96,7 +101,6 @@ fn request(profile: &Profile, recorded: AgentArgs, source: Option<String>, optio
         recorded.saved_options()?.without("strict").without(if source.is_some() { "modified_after" } else { "" });
     let mut request = Request::read(path, &format, &mut options.clone().or(replayed))?;
     request.options.nul = nul;
-    // One day's folder, loaded alone, keeps the partition values that it has in the profile's source.
-    request.options.partition_root = recorded.source;
+    request.options.profile_partitions = source.map(|_| ProfilePartitions::of(profile, recorded.source.clone()));
     Ok(request)
 }

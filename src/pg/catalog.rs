@@ -41,6 +41,14 @@ pub fn may(relation: Oid, privileges: u32) -> bool {
     }
 }
 
+/// Whether row security applies to the user on this table.
+pub fn hides_rows(relation: Oid) -> bool {
+    // SAFETY: a cache look-up by id.
+    unsafe {
+        pg_sys::check_enable_rls(relation, Oid::INVALID, true) == pg_sys::CheckEnableRlsResult::RLS_ENABLED as i32
+    }
+}
+
 pub fn may_read_server_files() -> bool {
     // SAFETY: a cache look-up by id. A superuser has every role's privileges.
     unsafe { pg_sys::has_privs_of_role(pg_sys::GetUserId(), pg_sys::ROLE_PG_READ_SERVER_FILES.into()) }
@@ -62,14 +70,28 @@ pub fn reserve_setting_prefix(prefix: &CStr) {
     unsafe { pg_sys::MarkGUCPrefixReserved(prefix.as_ptr()) }
 }
 
-/// Microseconds since 1970, as `timestamptz` reads the text in this connection's time zone.
-pub fn parse_timestamp(text: &str) -> Option<i64> {
+/// Microseconds since 2000, as `timestamptz` reads the text under this connection's settings.
+fn timestamptz(text: &str) -> Option<i64> {
     let text = to_server_cstring(text);
     let arguments = [Some(text.as_ptr().into()), Some(Oid::INVALID.into()), Some((-1_i32).into())];
     // SAFETY: these are the arguments of an input function. This one holds no resource when it fails.
     let parse = || unsafe { pgrx::direct_function_call::<i64>(pg_sys::timestamptz_in, &arguments) };
-    let micros = pgrx::PgTryBuilder::new(parse).catch_others(|_| None).execute()?;
-    Some(micros.saturating_add(DAYS_FROM_1970_TO_2000 * 86_400_000_000))
+    pgrx::PgTryBuilder::new(parse).catch_others(|_| None).execute()
+}
+
+/// Microseconds since 1970.
+pub fn parse_timestamp(text: &str) -> Option<i64> {
+    Some(timestamptz(text)?.saturating_add(DAYS_FROM_1970_TO_2000 * 86_400_000_000))
+}
+
+/// The same instant in ISO 8601 and UTC, which reads alike under any settings.
+pub fn normalize_timestamp(text: &str) -> Option<String> {
+    let instant = timestamptz(text)?;
+    // SAFETY: without a buffer, the function allocates the string that it returns.
+    let printed = unsafe {
+        CStr::from_ptr(pg_sys::JsonEncodeDateTime(std::ptr::null_mut(), instant.into(), pg_sys::TIMESTAMPTZOID, &0))
+    };
+    Some(from_server(printed.to_bytes()))
 }
 
 pub fn quote_identifier(name: &str) -> String {

@@ -63,7 +63,12 @@ pub fn warn(warning: &Error) {
 }
 
 pub fn notice(message: String) {
-    report(&Error::new(Code::Internal, message), PgSqlErrorCode::ERRCODE_SUCCESSFUL_COMPLETION, PgLogLevel::NOTICE);
+    inform(&Error::new(Code::Internal, message));
+}
+
+/// A NOTICE with a detail and a hint.
+pub fn inform(notice: &Error) {
+    report(notice, PgSqlErrorCode::ERRCODE_SUCCESSFUL_COMPLETION, PgLogLevel::NOTICE);
 }
 
 /// Tells the warnings; under `strict`, the first is an error.

@@ -49,23 +49,6 @@ impl Argument {
             _ => value.into(),
         }
     }
-
-    /// As the executor takes them, in the current memory context.
-    pub(super) fn parameters(arguments: &[Self]) -> pg_sys::ParamListInfo {
-        // SAFETY: the list is made with room for each argument.
-        unsafe {
-            let list = pg_sys::makeParamList(arguments.len() as c_int);
-            for (index, Self { oid, datum }) in arguments.iter().enumerate() {
-                (*list).params.as_mut_ptr().add(index).write(pg_sys::ParamExternData {
-                    value: datum.unwrap_or(pg_sys::Datum::null()),
-                    isnull: datum.is_none(),
-                    pflags: pg_sys::PARAM_FLAG_CONST as u16,
-                    ptype: *oid,
-                });
-            }
-            list
-        }
-    }
 }
 
 impl From<Option<&str>> for Argument {
@@ -95,10 +78,6 @@ pub enum Snapshot {
 pub struct Plan(pg_sys::SPIPlanPtr, &'static [Oid]);
 
 impl Plan {
-    pub(super) fn pointer(self) -> pg_sys::SPIPlanPtr {
-        self.0
-    }
-
     pub fn takes(&self, arguments: &[Argument]) -> bool {
         arguments.iter().map(|argument| &argument.oid).eq(self.1)
     }

@@ -49,7 +49,7 @@ impl ColumnRow {
     }
 
     /// If another build hashes otherwise, that only costs one full comparison.
-    pub(super) fn fingerprint(&self) -> i64 {
+    fn fingerprint(&self) -> i64 {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
         hasher.finish() as i64

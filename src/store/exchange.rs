@@ -74,7 +74,11 @@ impl Store<'_> {
             updated_by: user(&heading.updated_by),
             agent_args: heading.agent_args.clone().or(old.agent_args),
         };
-        self.put_header(id, &header)
+        let id = self.put_header(id, &header)?;
+        if let Some(agent_args) = heading.agent_args.as_deref().filter(|_| self.can_read_side_tables()) {
+            self.write_storer(id, agent_args);
+        }
+        Ok(id)
     }
 
     pub fn save_measurements(&self, id: i64, measurements: &Measurements) -> Result<()> {

@@ -18,6 +18,10 @@ fn figures(record: &FileRecord) -> Option<String> {
     record.is_settled.then(|| encoding::to_json(&record.figures))
 }
 
+fn modified_ns(record: &FileRecord) -> i64 {
+    record.file.modified.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+}
+
 impl Store<'_> {
     /// Writes only the rows that differ.
     pub(super) fn write_files(&self, id: i64, files: &[FileRecord]) {
@@ -62,7 +66,7 @@ impl Store<'_> {
                 numbers(|record| record.stamp).into(),
                 texts(|record| Some(record.file.relative_path())).into(),
                 numbers(|record| record.file.size as i64).into(),
-                numbers(|record| record.file.modified.clamp(i64::MIN.into(), i64::MAX.into()) as i64).into(),
+                numbers(modified_ns).into(),
                 texts(|record| record.file.etag.as_deref()).into(),
                 rows.iter().map(|row| row.1).collect::<Vec<_>>().into(),
                 numbers(|record| record.rows as i64).into(),
@@ -79,9 +83,24 @@ impl Store<'_> {
         serde_json::from_str(&self.run("read_summary", &[id.into()]).first()?.text(0)?).ok()
     }
 
-    /// Locks the profile, and tells whether its summary still has this digest.
-    pub fn lock_summary(&self, id: i64, digest: i64) -> bool {
-        self.lock_header(id).is_some() && self.summary(id).is_some_and(|summary| summary.digest == digest)
+    /// Those of `files` that the last save read in the same state, but under another release; and whether it read no other.
+    pub fn remeasured<'a>(&self, id: i64, files: &'a [FileRecord]) -> (Vec<&'a FileRecord>, bool) {
+        let rows = self.run("read_stamps", &[id.into()]);
+        let state = |row: &Row| digest(&(row.text(0), row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
+        let stamps: HashMap<i64, i64> = rows.iter().filter_map(|row| Some((state(&row), row.get(4)?))).collect();
+        let is_remeasured = |record: &&FileRecord| {
+            let (file, stored) = (&record.file, datum::escaped_if_needed);
+            let state = (
+                Some(stored(file.relative_path())),
+                Some(file.size as i64),
+                Some(modified_ns(record)),
+                file.etag.as_deref().map(stored),
+            );
+            stamps.get(&digest(&state)).is_some_and(|stamp| *stamp != record.stamp)
+        };
+        let remeasured: Vec<_> = files.iter().filter(is_remeasured).collect();
+        let is_whole = remeasured.len() == stamps.len();
+        (remeasured, is_whole)
     }
 
     /// A row that cannot be understood is left out, so its file is read again.

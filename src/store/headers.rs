@@ -2,10 +2,10 @@
 
 use schema_profile_core::error::{Code, Error, Result};
 
-use super::{Store, encoding, no_such_profile, required};
-use crate::pg::catalog;
+use super::{Store, encoding, no_such_profile, required, statements};
 use crate::pg::datum::Text;
 use crate::pg::spi::{Argument, Snapshot};
+use crate::pg::{catalog, name_lock};
 
 /// As stored: `name`, `path` and `object` are in base64.
 pub struct HeaderRow {
@@ -85,7 +85,14 @@ impl Store<'_> {
 
     pub fn upsert_header(&self, id: i64, header: &HeaderRow) -> Result<i64> {
         let id = if id == 0 { self.lock_name(&header.name)?.map(|(id, _)| id) } else { Some(id) };
-        self.put_header(id, header)
+        let id = self.put_header(id, header)?;
+        if let Some(agent_args) = header.agent_args.as_deref().filter(|stored| stored.contains("source")) {
+            self.beside_legacy_rows(id, || {
+                self.write_storer(id, agent_args);
+                Ok(())
+            });
+        }
+        Ok(id)
     }
 
     /// Updates the profile `id`, or without one creates a profile.
@@ -103,7 +110,9 @@ impl Store<'_> {
         if let Some(found) = self.find_stored(name, Snapshot::Fresh).and_then(lock) {
             return Ok(Some(found));
         }
-        self.run("lock_new_name", &[encoding::unwrap(name).as_str().into()]);
+        let hashes = self.run("hash_name", &[encoding::unwrap(name).as_str().into()]);
+        let (space, key) = hashes.first().and_then(|row| row.get(0).zip(row.get(1))).unwrap_or_default();
+        name_lock::acquire(space, key);
         let Some(id) = self.find_stored(name, Snapshot::Latest) else { return Ok(None) };
         // Above READ COMMITTED, a row that another transaction has just created stays out of reach.
         lock(id).map(Some).ok_or_else(|| {
@@ -120,6 +129,7 @@ impl Store<'_> {
             Error::new(Code::NotReady, "a trigger or rule on t_sql_profile_table discarded the new profile")
                 .with_hint("Let it return the new row.")
         })?;
+        statements::note_new_profile();
         // Users empty the legacy tables and restart the sequence; what an earlier profile left must not return.
         self.beside_legacy_rows(id, || {
             self.run("forget_profile", &[id.into()]);
@@ -142,6 +152,7 @@ impl Store<'_> {
         self.lock_header(id).ok_or_else(|| no_such_profile(id))?;
         if self.state.is_some() {
             self.run("forget_profile", &[id.into()]);
+            self.forget_storer(id);
         }
         self.run("delete_columns", &[id.into()]);
         self.run("delete_header", &[id.into()]);

@@ -38,6 +38,9 @@ impl Current {
     pub fn newest(&self) -> Step {
         match self.standing() {
             Standing::Unfinished => Step { version: self.recorded.clone(), changes: Vec::new() },
+            _ if self.recorded.was_cut_short_of(&self.live, &self.rewrite) => {
+                Version::default().step(&self.live, false)
+            }
             _ => self.recorded.step(&self.live, false),
         }
     }

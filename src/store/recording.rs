@@ -6,6 +6,7 @@ use schema_profile_core::model::{Column, widest};
 
 use super::reading::{Current, Standing};
 use super::{ColumnRow, Store, encoding};
+use crate::pg::catalog;
 use crate::pg::datum::{self, Text};
 use crate::pg::spi::Argument;
 use crate::settings;
@@ -84,6 +85,12 @@ impl Store<'_> {
                 texts(|change| change.first_file.as_deref()),
             ],
         );
+        if settings::notifies() {
+            self.notify(id, version, changes);
+        }
+    }
+
+    fn notify(&self, id: i64, version: i32, changes: &[Change]) {
         let payload = serde_json::json!({
             "profile_id": id,
             "profile_name": self.header(id).map(|header| excerpt(&header.name)).ok(),
@@ -105,8 +112,10 @@ impl Store<'_> {
         let current = self.current_with(id, cleared)?;
         self.record_live(id, &current, Author::Earlier);
         let is_unfinished = current.standing() == Standing::Unfinished;
+        // A very first run that was never closed may have died, which only its successor can show.
+        let is_attempt = is_unfinished || (current.recorded.number == 0 && current.rewrite.is_open);
         let attempt =
-            (cleared.is_some() && is_unfinished && !current.rewrite.has_gaps).then(|| encoding::to_json(&current.live));
+            (cleared.is_some() && is_attempt && !current.rewrite.has_gaps).then(|| encoding::to_json(&current.live));
         self.run("open_rewrite", &with_run([id.into(), attempt.as_deref().into(), cleared.is_some().into()]));
         if !is_unfinished {
             self.run("write_fingerprint", &[id.into(), current.fingerprint.into()]);
@@ -114,9 +123,10 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// The engine has added its last column. `fingerprint` is that of the rows, if it added them all.
-    pub(super) fn close_rewrite(&self, id: i64, fingerprint: Option<i64>) -> Result<()> {
-        if fingerprint.is_some_and(|rows| self.run("close_if_unchanged", &[id.into(), rows.into()]).count > 0) {
+    /// The engine has added its last column.
+    pub(super) fn close_rewrite(&self, id: i64) -> Result<()> {
+        let rows: Vec<_> = self.run("read_columns", &[id.into()]).iter().map(|row| ColumnRow::read(&row)).collect();
+        if self.run("close_if_unchanged", &[id.into(), ColumnRow::fingerprint_of(&rows).into()]).count > 0 {
             return Ok(());
         }
         let current = self.current(id)?;
@@ -130,6 +140,10 @@ impl Store<'_> {
 
     /// Records a version that plain DML made, or that was there before setup. True if there was one.
     pub fn record_pending(&self, id: i64) -> Result<bool> {
+        // Columns that row security hides would be recorded as dropped.
+        if catalog::hides_rows(self.columns) {
+            return Ok(false);
+        }
         // An engine may be half way through a list that has no end mark.
         let is_due = |current: &Current| current.standing() == Standing::Pending && !current.rewrite.is_open;
         if !is_due(&self.current(id)?) || self.lock_header(id).is_none() {
@@ -145,6 +159,12 @@ impl Store<'_> {
 
     /// Gives the number of versions dropped.
     pub fn prune(&self, older_than: pgrx::datum::Interval) -> i64 {
-        self.run("prune_history", &[older_than.into()]).value().unwrap_or(0)
+        let old: i64 = self.run("prune_history", &[older_than.into()]).value().unwrap_or(0);
+        // A profile that row security hides cannot be told from one that plain DML has deleted.
+        if catalog::hides_rows(self.headers) {
+            return old;
+        }
+        self.prune_storers();
+        old + self.run("prune_deleted", &[]).value().unwrap_or(0)
     }
 }

@@ -11,13 +11,25 @@ use super::{HeaderRow, Store, encoding, no_such_profile};
 use crate::pg::catalog;
 use crate::pg::datum::Text;
 
+#[derive(Clone, Copy)]
 pub enum Target<'a> {
     Name(&'a str),
     Id(i64),
 }
 
+/// One state of a profile's header. Every save, import and engine run makes a new one.
+#[derive(PartialEq, Eq)]
+pub struct Revision {
+    pub id: i64,
+    transaction: String,
+}
+
 pub struct Save<'a> {
     pub target: Target<'a>,
+    /// The profile as it was before measuring began.
+    pub seen: Option<Revision>,
+    /// The caller chose the source or the way to read it, and so answers for them.
+    pub is_callers_source: bool,
     pub kind: String,
     pub object_name: String,
     pub object_path: String,
@@ -37,9 +49,29 @@ impl Store<'_> {
         self.ensure_set_up()
     }
 
-    /// Under the profile's lock, `fold_in` makes the new columns and their step from the newest version.
-    pub fn save(&self, save: &Save, fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step)>) -> Result<i64> {
-        let id = self.write_header(save)?;
+    pub fn revision(&self, target: Target) -> Option<Revision> {
+        let id = match target {
+            Target::Id(id) => id,
+            Target::Name(name) => self.find(name)?,
+        };
+        Some(Revision { id, transaction: self.run("read_revision", &[id.into()]).first()?.text(0)? })
+    }
+
+    /// Under the profile's lock, `fold_in` makes the new columns and their step from the newest version. `None` if
+    /// another writer came first, whose work may be newer than this measurement. The lock is then kept.
+    pub fn save(
+        &self,
+        save: &Save,
+        fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step)>,
+    ) -> Result<Option<i64>> {
+        let (id, name) = self.lock_target(save.target)?;
+        if id.and_then(|id| self.revision(Target::Id(id))) != save.seen {
+            return Ok(None);
+        }
+        let id = self.write_header(id, name, save)?;
+        if save.is_callers_source {
+            self.write_storer(id, &save.agent_args);
+        }
         let current = self.current(id)?;
         let before = self.record_live(id, &current, Author::Earlier);
         let (columns, step) = fold_in(&before)?;
@@ -52,18 +84,22 @@ impl Store<'_> {
             self.write_files(id, save.files);
             self.write_summary(id, save.summary);
         }
-        Ok(id)
+        Ok(Some(id))
     }
 
-    /// An existing name keeps its spelling, by which the engine looks it up.
-    fn write_header(&self, save: &Save) -> Result<i64> {
-        let (id, name) = match save.target {
+    /// Gives the id, if there is such a profile, and the name to store. An existing name keeps its spelling, by which
+    /// the engine looks it up.
+    fn lock_target(&self, target: Target) -> Result<(Option<i64>, String)> {
+        Ok(match target {
             Target::Id(id) => (Some(id), self.lock_header(id).ok_or_else(|| no_such_profile(id))?),
             Target::Name(name) => {
                 let name = encoding::encode(name);
                 self.lock_name(&name)?.map_or((None, name), |(id, stored)| (Some(id), stored))
             }
-        };
+        })
+    }
+
+    fn write_header(&self, id: Option<i64>, name: String, save: &Save) -> Result<i64> {
         let header = HeaderRow {
             kind: Some(save.kind.clone()),
             name,

@@ -3,24 +3,36 @@
 //! They run under the caller's `search_path`, because users' triggers on the tables rely on it. So they
 //! qualify every name, and `==` in them stands for `OPERATOR(pg_catalog.=)`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use pgrx::pg_sys::Oid;
 
 use crate::pg::catalog;
-use crate::pg::spi::{Argument, Connection, Plan};
+use crate::pg::spi::{self, Argument, Connection, Plan};
 
 const FILES: &[&str] = &[
     include_str!("../../sql/store/report.sql"),
     include_str!("../../sql/store/files.sql"),
     include_str!("../../sql/store/legacy.sql"),
     include_str!("../../sql/store/side.sql"),
+    include_str!("../../sql/store/sources.sql"),
 ];
 
 thread_local! {
     /// For each statement, its plans by the name of their schema, which a plan holds as text.
     static PLANS: RefCell<BTreeMap<&'static str, Vec<(String, Plan)>>> = RefCell::default();
+    static NEW_PROFILES: Cell<u64> = const { Cell::new(0) };
+}
+
+/// A plan that was made for a small table scans it, and no statistics arrive within a transaction to replace that plan.
+/// So plans are made anew each time that the profiles which this connection has created have doubled.
+pub fn note_new_profile() {
+    let count = NEW_PROFILES.get() + 1;
+    NEW_PROFILES.set(count);
+    if count >= 128 && count.is_power_of_two() {
+        spi::run_once("DISCARD PLANS");
+    }
 }
 
 pub fn plan(connection: &Connection, schema: Oid, name: &'static str, arguments: &[Argument]) -> Plan {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Change, diff};
-use crate::model::{Column, pair_columns, widest};
+use crate::model::{Column, grow, pair_columns, widest};
 
 /// The engine sends no "finished" call, but always writes this column last.
 const END_MARK: &str = "eltm_txid";
@@ -83,9 +83,6 @@ impl Version {
 
     /// The version that `columns` make of this one. With `reset`, nothing before them bounds anything.
     pub fn step(&self, columns: &[Column], reset: bool) -> Step {
-        if self.was_cut_short_of(columns) {
-            return Self::default().step(columns, reset);
-        }
         let is_same = self.is_same_as(columns);
         // What was last known of an unchanged row is kept, for comparing with the next measurement.
         let mut kept = columns.to_vec();
@@ -113,14 +110,31 @@ impl Version {
         Step { version, changes }
     }
 
-    /// Only when an engine finishes does it show that its very first run had died half way.
-    fn was_cut_short_of(&self, columns: &[Column]) -> bool {
+    /// Whether this is what the engine's very first run left when it died, which shows only when the next one finishes.
+    pub fn was_cut_short_of(&self, live: &[Column], rewrite: &Rewrite) -> bool {
         let is_start = |(first, later): (&Column, &Column)| {
-            first.detail.is_none() && first.name == later.name && !is_end_mark(first)
+            (&first.name, &first.data_type, first.scale) == (&later.name, &later.data_type, later.scale)
+                && first.length <= later.length
         };
         self.number == 1
-            && self.columns.len() < columns.len()
-            && columns.last().is_some_and(is_end_mark)
-            && self.columns.iter().zip(columns).all(is_start)
+            && agree(&self.columns, &rewrite.previous_attempt)
+            && self.columns.len() < live.len()
+            && live.last().is_some_and(is_end_mark)
+            && self.columns.iter().zip(live).all(is_start)
+    }
+
+    /// This version as it would be, had its files given the columns `remeasured`. With `is_whole`, those are of all
+    /// its files; otherwise a column that they lack may be another file's.
+    pub fn corrected(&self, remeasured: &[Column], is_whole: bool) -> Self {
+        let mut columns = grow(&self.bounds, remeasured);
+        if !is_whole {
+            let pairs = self.columns.iter().zip(pair_columns(&columns, &self.columns));
+            let correct = |(old, new): (&Column, Option<usize>)| Column {
+                name: old.name.clone(),
+                ..new.map_or(old, |index| &columns[index]).clone()
+            };
+            columns = pairs.map(correct).collect();
+        }
+        Self { bounds: widest(&self.bounds, &columns), columns, ..self.clone() }
     }
 }

@@ -9,9 +9,13 @@ use crate::options::Options;
 pub struct Refusal(Option<Severity>);
 
 impl Refusal {
+    /// The value that removes a stored gate.
+    pub const NONE: &str = "none";
+
     pub fn read(options: &mut Options) -> Result<Self> {
-        let choices = [Severity::Breaking, Severity::Alter].map(|severity| (severity.label(), severity));
-        options.choice("refuse", &choices).map(Self)
+        let [breaking, alter] =
+            [Severity::Breaking, Severity::Alter].map(|severity| (severity.label(), Some(severity)));
+        Ok(Self(options.choice("refuse", &[breaking, alter, (Self::NONE, None)])?.flatten()))
     }
 
     pub fn check(self, profile_name: &str, changes: &[Change]) -> Result<()> {
@@ -26,6 +30,6 @@ impl Refusal {
             format!("saving would change profile \"{name}\" in ways that option \"refuse\" forbids"),
         )
         .with_detail(Change::list(refused))
-        .with_hint("Nothing was stored. To accept the changes, save without the option, or set it to null."))
+        .with_hint("Nothing was stored. To accept the changes this once, set the option to null; \"none\" removes it."))
     }
 }

@@ -28,6 +28,11 @@ impl AgentArgs {
         self.options.as_deref().map_or_else(|| Ok(Options::default()), Options::parse)
     }
 
+    /// Whether both have the same files read in the same way.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        (&self.file_format, &self.source, &self.options) == (&other.file_format, &other.source, &other.options)
+    }
+
     pub fn parse(stored: &str) -> Self {
         let value = |key: &str| {
             let (_, value) =

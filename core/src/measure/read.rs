@@ -12,6 +12,7 @@ mod writer;
 use super::{FileFormat, Host, Job, MeasureOptions, parquet, text};
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::source::PartitionPath;
 pub(crate) use convert::Cell;
 use convert::Converter;
 pub use nul::Nul;
@@ -66,11 +67,12 @@ pub fn read_files(
     control.expect(listing.files.len(), listing.files.iter().map(|file| file.size).sum());
     let mut writer = RowWriter::new(reading, control, host.memory_limit, emit);
     for (index, file) in listing.files.iter().enumerate() {
-        let root = reading.options.partition_root.as_deref();
-        let below_root = root.and_then(|root| file.path.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/'));
-        let relative_path = below_root.filter(|path| path.len() > file.relative_path().len());
-        let relative_path = relative_path.unwrap_or(file.relative_path());
-        writer.begin_file(&file.path, if reading.options.partitions { relative_path } else { "" });
+        let partitions = match &reading.options.profile_partitions {
+            _ if !reading.options.partitions => PartitionPath { path: String::new(), unknown: Vec::new() },
+            Some(partitions) => partitions.locate(file),
+            None => PartitionPath { path: file.relative_path().to_owned(), unknown: Vec::new() },
+        };
+        writer.begin_file(&file.path, partitions);
         match reading.format {
             FileFormat::Parquet => parquet::read(&job, index, &mut writer)?,
             FileFormat::Csv => text::read::csv(&job, index, &mut writer)?,
@@ -78,7 +80,7 @@ pub fn read_files(
         }
         writer.flush()?;
     }
-    Ok(writer.warnings)
+    Ok([listing.warnings.clone(), writer.warnings].concat())
 }
 
 /// Converts one value, given as text, as reading a file would; but no digit may be lost. `Err` has the reason.

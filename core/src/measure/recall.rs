@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,11 +11,6 @@ use super::{FileFormat, MeasureOptions, Measurement};
 use crate::error::{Error, Warned};
 use crate::model::{Column, LogicalType};
 use crate::source::SourceFile;
-
-/// A file younger than a tick of its file system's clock can change again and keep its time. In nanoseconds:
-/// a tick of the kernel's, and one of the coarsest among those that count whole seconds.
-const FINE_TICK: i128 = 20_000_000;
-const COARSE_TICK: i128 = 2_000_000_000;
 
 /// What reading a file found, beside its layout.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -62,18 +56,12 @@ impl Summary {
 /// Tells one state of a file, read in one way, from every other.
 pub(super) struct Stamper {
     reading: i64,
-    /// When reading began, in nanoseconds since 1970.
-    read_at: i128,
 }
 
 impl Stamper {
     pub fn new(source: &str, format: FileFormat, options: &MeasureOptions) -> Self {
-        let options = MeasureOptions { threads: None, modified_after: None, keep_files: true, ..options.clone() };
-        Self {
-            // Another release may measure differently.
-            reading: digest(&(env!("CARGO_PKG_VERSION"), source, format!("{format:?} {options:?}"))),
-            read_at: now(),
-        }
+        // Another release may measure differently.
+        Self { reading: digest(&(env!("CARGO_PKG_VERSION"), reading_digest(source, format, options))) }
     }
 
     pub fn stamp(&self, file: &SourceFile) -> i64 {
@@ -83,25 +71,12 @@ impl Stamper {
     pub fn stamp_all(&self, files: &[SourceFile]) -> i64 {
         digest(&(self.reading, files))
     }
-
-    /// Waits out a fine tick, so that a file that has only just been written can be remembered too.
-    pub fn let_settle(&mut self, files: &[SourceFile]) {
-        let started = now();
-        if files.iter().any(|file| (0..FINE_TICK).contains(&(started - file.modified))) {
-            std::thread::sleep(Duration::from_nanos(FINE_TICK as u64));
-        }
-        self.read_at = now();
-    }
-
-    pub fn is_settled(&self, file: &SourceFile) -> bool {
-        let tick = if file.modified % 1_000_000_000 == 0 { COARSE_TICK } else { FINE_TICK };
-        // An ETag tells versions apart without a clock.
-        file.etag.is_some() || file.modified + tick <= self.read_at
-    }
 }
 
-fn now() -> i128 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i128
+/// Equal for two requests that read each file alike.
+pub fn reading_digest(source: &str, format: FileFormat, options: &MeasureOptions) -> i64 {
+    let options = MeasureOptions { threads: None, modified_after: None, keep_files: true, ..options.clone() };
+    digest(&(source, format!("{format:?} {options:?}")))
 }
 
 /// The same in every process of one build. Where builds differ, files are only read once more.

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::recall::{Figures, Stamper};
-use super::tally::{Book, Extent, Layout};
+use super::MeasureOptions;
+use super::merge::Merge;
+use super::recall::{Figures, Remembered, Stamper};
+use super::tally::{Book, Extent, Layout, Ledger};
 use crate::control::Control;
 use crate::diff::{Change, Version, diff};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Column, Detail, LogicalType, grow};
-use crate::source::{SourceFile, partition_values};
+use crate::source::{Listing, SourceFile, partition_values};
 
 #[derive(Clone, Debug)]
 pub struct FileRecord {
@@ -23,16 +25,16 @@ pub struct FileRecord {
 }
 
 /// From a book with a tally for each file, after the first pass.
-pub(super) fn all(book: &Book, files: &[SourceFile], stamper: &Stamper) -> Vec<FileRecord> {
-    let records = files.iter().zip(&book.files).enumerate().map(|(index, (file, facts))| {
+pub(super) fn all(book: &Book, listing: &Listing, stamper: &Stamper) -> Vec<FileRecord> {
+    let records = listing.files.iter().zip(&book.files).enumerate().map(|(index, (file, facts))| {
         let tally = &book.tallies[facts.tally];
         let figures = Figures {
             columns: tally.columns.iter().map(|column| (column.values, column.extent)).collect(),
             codecs: tally.codecs.iter().cloned().collect(),
             widened: Vec::new(),
-            warnings: book.warnings.get(&index).cloned().unwrap_or_default(),
+            warnings: book.warnings.get(&index).into_iter().flatten().map(Error::without_value).collect(),
         };
-        let (stamp, is_settled) = (stamper.stamp(file), stamper.is_settled(file));
+        let (stamp, is_settled) = (stamper.stamp(file), listing.is_settled(file));
         FileRecord { file: file.clone(), rows: facts.rows, layout: tally.layout.clone(), figures, stamp, is_settled }
     });
     records.collect()
@@ -63,6 +65,24 @@ impl FileRecord {
         }
         columns
     }
+}
+
+/// The columns of some of a measurement's files. Lengths in a merged type count only where the measurement took them.
+pub fn merge_records(records: &[&FileRecord], options: &MeasureOptions, control: &Control) -> Result<Vec<Column>> {
+    let remembered = |file: usize| {
+        let FileRecord { layout, rows, figures, .. } = records[file];
+        Remembered { layout: layout.clone(), rows: *rows, figures: figures.clone() }
+    };
+    let ledger = Ledger::new(records.len(), true, usize::MAX);
+    for file in 0..records.len() {
+        ledger.seed(file, &remembered(file));
+    }
+    let (mut book, files) = (ledger.close(), records.iter().map(|record| record.file.clone()).collect::<Vec<_>>());
+    let merge = Merge::settle(&book, &files, options, control)?;
+    for file in merge.retarget(&mut book) {
+        book.seed_widened(file, &remembered(file));
+    }
+    Ok(merge.columns(&book))
 }
 
 /// The changes from file to file, as if each were saved in turn.

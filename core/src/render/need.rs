@@ -32,10 +32,11 @@ pub(super) enum Days {
 }
 
 impl Need {
-    /// The type is the column's own; its size is that of `bound`, the column at its widest.
+    /// `bound` is the column at its widest. It gives the size, and the type where the engine has written a narrower one.
     pub fn of(column: &Column, bound: &Column, is_declared: bool) -> Self {
         let (logical, reading) = match &column.detail {
             Some(detail) => (detail.logical_type.clone(), Reading::Exact),
+            None if bound.jdbc_id() != column.jdbc_id() && bound.detail.is_none() => bound.read_legacy_type(),
             None => column.read_legacy_type(),
         };
         let (detail, widest) = (column.detail.as_ref(), bound.detail.as_ref());

@@ -13,34 +13,52 @@ pub struct Access {
     any_s3_path: bool,
     /// Each ends in a slash.
     s3_prefixes: Vec<String>,
+    /// The role that stored the source, and its rights, which have to allow each path too.
+    storer: Option<Box<(String, Access)>>,
 }
 
 impl Access {
+    pub const STORED_SOURCE_HINT: &str =
+        "If you trust the source, pass option \"allow_source\", or store it yourself with save_profile.";
+
     /// `allowed_paths` is the setting's comma-separated list.
     pub fn new(any_local_path: bool, allowed_paths: &str) -> Self {
         let entries = allowed_paths.split(',').map(|entry| Path::new(entry.trim()));
         let folders = entries.filter(|entry| entry.is_absolute()).filter_map(resolve).collect();
         let urls = allowed_paths.split(',').filter_map(|entry| entry.trim().strip_prefix(SCHEME));
         let s3_prefixes = urls.map(|rest| format!("{SCHEME}{}/", rest.trim_end_matches('/'))).collect();
-        Self { any_local_path, folders, any_s3_path: false, s3_prefixes }
+        Self { any_local_path, folders, any_s3_path: false, s3_prefixes, storer: None }
     }
 
     pub fn with_any_s3_path(self, any_s3_path: bool) -> Self {
         Self { any_s3_path, ..self }
     }
 
+    pub fn limited_to(self, role: String, access: Self) -> Self {
+        Self { storer: Some(Box::new((role, access))), ..self }
+    }
+
+    fn check_storer(&self, check: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        let Some((role, access)) = self.storer.as_deref() else { return Ok(()) };
+        check(access).map_err(|refusal| {
+            refusal
+                .with_detail(format!("Role \"{role}\" stored this source in the profile, and may not read it."))
+                .with_hint(Self::STORED_SOURCE_HINT)
+        })
+    }
+
     /// `url` has no part that is `..`.
     pub(super) fn check_s3(&self, url: &str, shown: &str) -> Result<()> {
         let folder = format!("{url}/");
         if self.any_s3_path || self.s3_prefixes.iter().any(|prefix| folder.starts_with(prefix)) {
-            return Ok(());
+            return self.check_storer(|storer| storer.check_s3(url, shown));
         }
         Err(Error::new(Code::Privilege, format!("permission denied to read \"{shown}\""))
             .with_hint("Ask for the bucket or prefix to be listed in schema_profile.allowed_paths."))
     }
 
     pub(super) fn is_restricted(&self) -> bool {
-        !self.any_local_path
+        !self.any_local_path || self.storer.as_ref().is_some_and(|storer| storer.1.is_restricted())
     }
 
     /// Checks where `path` leads. `shown` is what the caller already knows it as.
@@ -51,7 +69,7 @@ impl Access {
         let mut steps_back =
             path.ancestors().filter(|part| part.components().next_back() == Some(Component::ParentDir));
         if self.any_local_path || (steps_back.all(|part| part.parent().is_some_and(is_allowed)) && is_allowed(path)) {
-            return Ok(());
+            return self.check_storer(|storer| storer.check(path, shown));
         }
         Err(Error::new(Code::Privilege, format!("permission denied to read \"{shown}\""))
             .with_hint("Ask for membership in pg_read_server_files, or for the folder to be listed in schema_profile.allowed_paths."))

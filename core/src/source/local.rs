@@ -7,14 +7,15 @@ use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::lake::{self, MARKER_FOLDERS, Table, TableFormat};
 use super::pattern::Pattern;
-use super::{Access, MAX_FILES, ReadAt, SourceFile, is_hidden, too_many_files};
+use super::{Access, Found, MAX_FILES, ReadAt, SourceFile, changed, is_hidden, too_many_files};
 use crate::control::Control;
 use crate::error::{Code, Error, Result, excerpt};
 
 const MAX_PATH_BYTES: usize = 8192;
 
-pub(super) fn list(source: &str, access: &Access, control: &Control) -> Result<Vec<SourceFile>> {
+pub(super) fn list(source: &str, access: &Access, control: &Control) -> Result<Found> {
     let path = Path::new(source);
     if !path.is_absolute() || source.len() > MAX_PATH_BYTES {
         return Err(Error::invalid(format!("invalid path \"{}\"", excerpt(source)))
@@ -23,37 +24,59 @@ pub(super) fn list(source: &str, access: &Access, control: &Control) -> Result<V
     access.check(path, source)?;
     match path.metadata() {
         Ok(metadata) if metadata.is_dir() => walk(source, None, access, control),
-        Ok(metadata) => Ok(vec![describe(path, source.rfind('/').map_or(0, |slash| slash + 1), &metadata)?]),
+        Ok(metadata) => {
+            let file = describe(path, source.rfind('/').map_or(0, |slash| slash + 1), &metadata)?;
+            Ok(Found { files: vec![file], tables: Vec::new() })
+        }
         // A name that exists is taken as it is, even with wildcards in it.
         Err(cause) => match Pattern::split(source)? {
             Some((folder, pattern)) => {
                 access.check(Path::new(folder), source)?;
-                if Path::new(folder).is_dir() { walk(folder, Some(&pattern), access, control) } else { Ok(Vec::new()) }
+                if Path::new(folder).is_dir() {
+                    walk(folder, Some(&pattern), access, control)
+                } else {
+                    Ok(Found::default())
+                }
             }
             None => Err(Error::io("open", source, &cause)),
         },
     }
 }
 
-fn walk(folder: &str, pattern: Option<&Pattern>, access: &Access, control: &Control) -> Result<Vec<SourceFile>> {
+fn walk(folder: &str, pattern: Option<&Pattern>, access: &Access, control: &Control) -> Result<Found> {
     let folder = format!("{}/", folder.trim_end_matches('/'));
     let relative = |path: &Path| path.strip_prefix(&folder).unwrap_or(path).to_owned();
-    let is_wanted = |path: &Path, depth: usize| {
+    let is_wanted = |path: &Path, depth: usize, is_folder: bool| {
         let name = path.file_name().unwrap_or_default();
         depth == 0
-            || (!is_hidden(name.as_encoded_bytes())
+            || (!is_hidden(name.as_encoded_bytes(), is_folder)
                 && pattern.is_none_or(|pattern| pattern.admits(depth - 1, name.as_ref())))
     };
-    let entries = WalkDir::new(&folder).follow_links(true).into_iter();
+    let mut tables = Vec::new();
+    for root in lake::possible_roots(&folder) {
+        let format = MARKER_FOLDERS.iter().find_map(|marker| table_format(&Path::new(root).join(marker), access));
+        tables.extend(format.map(|format| Table { root: root.to_owned(), format, is_whole: false }));
+    }
+    let entries = WalkDir::new(&folder).follow_links(true).into_iter().filter_entry(|entry: &DirEntry| {
+        let is_folder = entry.file_type().is_dir();
+        if is_folder
+            && let Some(root) = entry.path().parent().filter(|_| entry.depth() > 0)
+            && let Some(format) = table_format(entry.path(), access)
+        {
+            let is_whole = pattern.is_none_or(|pattern| entry.depth() > 1 && pattern.matches(&relative(root)));
+            let root = format!("{}/", root.to_string_lossy().trim_end_matches('/'));
+            tables.push(Table { root, format, is_whole });
+        }
+        is_wanted(entry.path(), entry.depth(), is_folder)
+    });
     let mut files = Vec::new();
-    for (visited, entry) in entries.filter_entry(|entry: &DirEntry| is_wanted(entry.path(), entry.depth())).enumerate()
-    {
+    for (visited, entry) in entries.enumerate() {
         control.check()?;
         if visited > MAX_FILES {
             return Err(too_many_files(&folder));
         }
         let entry = match entry {
-            Err(cause) if cause.path().is_some_and(|path| !is_wanted(path, cause.depth())) => continue,
+            Err(cause) if cause.path().is_some_and(|path| !is_wanted(path, cause.depth(), true)) => continue,
             entry => entry.map_err(|cause| walk_error(&cause, &folder, access))?,
         };
         let is_match =
@@ -66,7 +89,17 @@ fn walk(folder: &str, pattern: Option<&Pattern>, access: &Access, control: &Cont
             files.push(describe(entry.path(), folder.len(), &metadata)?);
         }
     }
-    Ok(files)
+    Ok(Found { files, tables })
+}
+
+/// The format of the table in whose root `folder` lies, if that folder gives one away.
+fn table_format(folder: &Path, access: &Access) -> Option<TableFormat> {
+    let is_visible = || folder.is_dir() && access.check(folder, "").is_ok();
+    let names = || {
+        let entries = is_visible().then(|| folder.read_dir().ok()).flatten();
+        entries.into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+    };
+    TableFormat::recognize(folder.file_name()?.to_str()?, names).filter(|_| is_visible())
 }
 
 fn walk_error(cause: &walkdir::Error, folder: &str, access: &Access) -> Error {
@@ -86,10 +119,14 @@ fn describe(path: &Path, below: usize, metadata: &Metadata) -> Result<SourceFile
         path: shown.into_owned(),
         below,
         size: metadata.len(),
-        modified: i128::from(metadata.mtime()) * 1_000_000_000 + i128::from(metadata.mtime_nsec()),
+        modified: modified(metadata),
         etag: None,
         exact_path: path.to_str().is_none().then(|| path.to_owned()),
     })
+}
+
+fn modified(metadata: &Metadata) -> i128 {
+    i128::from(metadata.mtime()) * 1_000_000_000 + i128::from(metadata.mtime_nsec())
 }
 
 fn ensure_regular(metadata: &Metadata, shown: &str) -> Result<()> {
@@ -102,7 +139,7 @@ fn ensure_regular(metadata: &Metadata, shown: &str) -> Result<()> {
 
 pub(super) struct LocalFile {
     file: File,
-    size: u64,
+    opened: Metadata,
     shown: String,
 }
 
@@ -120,17 +157,35 @@ impl LocalFile {
         }
         let metadata = file.metadata().map_err(failed)?;
         ensure_regular(&metadata, &shown)?;
-        Ok(Self { file, size: metadata.len(), shown })
+        // A file is opened more than once, and each time has to be in the state that was listed.
+        if (metadata.len(), modified(&metadata)) != (listed.size, listed.modified) {
+            return Err(changed("file", &shown));
+        }
+        Ok(Self { file, opened: metadata, shown })
+    }
+
+    /// A writer can put the old time back, but not the time of the inode's change. That also moves when the file is
+    /// removed or another is renamed over it, which leaves what is open intact.
+    fn is_unchanged(&self, now: &Metadata) -> bool {
+        let then = &self.opened;
+        (now.len(), modified(now)) == (then.len(), modified(then))
+            && ((now.ctime(), now.ctime_nsec()) == (then.ctime(), then.ctime_nsec()) || now.nlink() != then.nlink())
     }
 }
 
 impl ReadAt for LocalFile {
     fn size(&self) -> u64 {
-        self.size
+        self.opened.len()
     }
 
     // Not a memory map: a file truncated under one kills the process.
     fn read_at(&self, offset: u64, into: &mut [u8]) -> Result<()> {
-        self.file.read_exact_at(into, offset).map_err(|cause| Error::io("read file", &self.shown, &cause))
+        let failed = |cause| Error::io("read file", &self.shown, &cause);
+        let read = self.file.read_exact_at(into, offset);
+        // A write moves the times before it changes a byte, so looking after the read is enough.
+        if !self.is_unchanged(&self.file.metadata().map_err(failed)?) {
+            return Err(changed("file", &self.shown));
+        }
+        read.map_err(failed)
     }
 }

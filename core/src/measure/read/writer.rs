@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::measure::text::values::Style;
 use crate::model::pair_names;
 use crate::model::scalar::Scalar;
-use crate::source::partition_values;
+use crate::source::{PartitionPath, partition_values};
 
 const BATCH_BYTES: usize = 256 << 10;
 /// PostgreSQL holds no larger value.
@@ -23,6 +23,7 @@ pub(crate) struct RowWriter<'a> {
     path: String,
     /// For each wanted column, whether a folder names it, and the folder's value.
     folders: Vec<Option<Option<String>>>,
+    unknown_partitions: Vec<String>,
     bytes: Vec<u8>,
     row: u64,
     line: Option<u64>,
@@ -46,6 +47,7 @@ impl<'a> RowWriter<'a> {
             max_row_bytes: (memory_limit / 4).min(MAX_ROW_BYTES),
             path: String::new(),
             folders: Vec::new(),
+            unknown_partitions: Vec::new(),
             bytes: Vec::new(),
             row: 0,
             line: None,
@@ -60,8 +62,9 @@ impl<'a> RowWriter<'a> {
         self.reading.wanted
     }
 
-    pub(super) fn begin_file(&mut self, path: &str, relative_path: &str) {
-        let folders = partition_values(relative_path);
+    pub(super) fn begin_file(&mut self, path: &str, partitions: PartitionPath) {
+        let folders = partition_values(&partitions.path);
+        self.unknown_partitions = partitions.unknown;
         let pairs = self.pair(folders.iter().map(|folder| &*folder.key));
         self.folders =
             pairs.into_iter().map(|index| Some(folders[index?].text.as_deref().map(str::to_owned))).collect();
@@ -83,6 +86,7 @@ impl<'a> RowWriter<'a> {
     /// For each wanted column, its position among a file's `names`.
     pub fn by_name(&mut self, names: &[&str]) -> Result<Vec<Option<usize>>> {
         let positions = self.pair(names.iter().copied());
+        self.ensure_partitions_known(&positions)?;
         self.note_undeclared(names, &positions).map(|()| positions)
     }
 
@@ -91,6 +95,7 @@ impl<'a> RowWriter<'a> {
         let mut next = 0..names.len();
         let mut positions: Vec<_> =
             self.folders.iter().map(|folder| if folder.is_some() { None } else { next.next() }).collect();
+        self.ensure_partitions_known(&positions)?;
         self.note_undeclared(names, &positions)?;
         positions
             .iter_mut()
@@ -102,6 +107,22 @@ impl<'a> RowWriter<'a> {
 
     pub fn is_from_folder(&self, column: usize) -> bool {
         self.folders[column].is_some()
+    }
+
+    /// A partition's value that neither the file nor its path gives is unknown, which is not NULL.
+    fn ensure_partitions_known(&self, positions: &[Option<usize>]) -> Result<()> {
+        let mut lacking = self.wanted().iter().zip(positions).filter(|(_, position)| position.is_none());
+        let Some((Wanted { name, .. }, _)) = lacking.find(|(wanted, _)| self.unknown_partitions.contains(&wanted.name))
+        else {
+            return Ok(());
+        };
+        Err(Error::invalid(format!("the value of partition column \"{name}\" is not known for file \"{}\"", self.path))
+            .with_detail(
+                "The file lies outside the profile's source, and no folder on its path is named for the column.",
+            )
+            .with_hint(format!(
+                "Put it in a folder \"{name}=...\", or set option \"partitions\" to false to load NULL."
+            )))
     }
 
     fn note_undeclared(&mut self, names: &[&str], positions: &[Option<usize>]) -> Result<()> {

@@ -247,11 +247,13 @@ impl Inference {
         if let Some((kind, text, line)) = &self.obstacle {
             // Most of the values that say anything must have a type, or nearly so.
             if typed.take().is_some() && self.values - self.nulls > 2 * self.strays {
-                let message = format!(
-                    "column \"{name}\" of file \"{}\" is text only because of values such as \"{text}\" at line {line}",
-                    input.path()
-                );
-                warnings.push(Error::new(Code::TypeConflict, message).with_hint(kind.hint()));
+                let path = input.path();
+                let describe = |value: &str| {
+                    format!(
+                        "column \"{name}\" of file \"{path}\" is text only because of values such as {value} at line {line}"
+                    )
+                };
+                warnings.push(Error::quoting(Code::TypeConflict, text, describe).with_hint(kind.hint()));
             }
         }
         let (logical, extent) = typed.unwrap_or((LogicalType::Text, Some(self.as_text)));

@@ -16,8 +16,7 @@ pub fn network_fault(cause: &Cause) -> Option<HttpErrorKind> {
 }
 
 pub fn changed(url: &str) -> Error {
-    Error::new(Code::Io, format!("object \"{url}\" changed while it was being read"))
-        .with_hint("Run the call again once nothing is writing to it.")
+    crate::source::changed("object", url)
 }
 
 impl Client {

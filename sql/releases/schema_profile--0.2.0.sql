@@ -1,0 +1,648 @@
+\echo Use "CREATE EXTENSION schema_profile" to load this file. \quit
+
+-- The extension owns code and views, never storage: nothing here creates, reads or grants on a table. So no DROP
+-- EXTENSION can remove a row, and a restore, which runs this before any table exists, gives the same objects.
+
+-- ELTMaestro's own functions and views step aside. A rename works whatever their shape, keeps users' views on them
+-- working, and can be undone. Every overload goes: a leftover one would still win some of the engine's calls.
+DO $$
+DECLARE
+    script_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
+    home pg_catalog.oid;
+    old pg_catalog.record;
+    new_name pg_catalog.text;
+BEGIN
+    -- This runs as a superuser, and others may have put functions or operators into the extension's schema.
+    PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
+    home := (SELECT extnamespace FROM pg_extension WHERE extname = 'schema_profile');
+
+    FOR old IN
+        SELECT 'ROUTINE' AS kind, oid::regprocedure::text AS identity, proname AS name, proargtypes::text AS arguments,
+               CASE WHEN prosecdef THEN 'It ran with its owner''s rights; callers now need their own on the tables.' END AS caveat
+          FROM pg_proc
+         WHERE pronamespace = home
+           AND proname IN ('upsert_t_sql_profile_table', 'clear_t_sql_profile_columns', 'add_t_sql_profile_column')
+        UNION ALL
+        SELECT 'TABLE', v.oid::regclass::text, v.relname, NULL,
+               (SELECT format('These roles could read it, and now need SELECT on %s: %s.', t.relname,
+                              string_agg(CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END, ', '))
+                  FROM aclexplode(v.relacl) a, pg_class t
+                 WHERE t.relnamespace = home AND t.relname = 't' || substr(v.relname, 2) AND a.privilege_type = 'SELECT'
+                   AND NOT has_table_privilege(CASE a.grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(a.grantee) END, t.oid, 'SELECT')
+                 GROUP BY t.relname)
+          FROM pg_class v
+         WHERE v.relnamespace = home AND v.relkind IN ('v', 'm') AND v.relname IN ('v_sql_profile_table', 'v_sql_profile_column')
+    LOOP
+        FOR attempt IN 1..100 LOOP
+            new_name := old.name || '_legacy' || CASE attempt WHEN 1 THEN '' ELSE '_' || attempt END;
+            EXIT WHEN NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = home AND relname = new_name)
+                  AND NOT EXISTS (SELECT FROM pg_proc
+                                   WHERE pronamespace = home AND proname = new_name AND proargtypes::text = old.arguments);
+        END LOOP;
+        EXECUTE format('ALTER %s %s RENAME TO %I', old.kind, old.identity, new_name);
+        -- A NOTICE is not shown during CREATE EXTENSION.
+        RAISE WARNING 'renamed % to %', old.identity, new_name
+              USING DETAIL = coalesce(old.caveat, 'The extension takes its place; its uninstall.sql undoes this.');
+    END LOOP;
+
+    FOR old IN
+        SELECT relnamespace::regnamespace AS schema
+          FROM pg_class
+         WHERE relname = 't_sql_profile_table' AND relkind IN ('r', 'p') AND relpersistence <> 't'
+           AND NOT EXISTS (SELECT FROM pg_class WHERE relname = 't_sql_profile_table' AND relnamespace = home)
+    LOOP
+        RAISE WARNING 'profiles exist in schema %, but the extension keeps its own in schema %', old.schema, home::regnamespace
+              USING HINT = format('To use them, drop the extension and run CREATE EXTENSION schema_profile SCHEMA %s.', old.schema);
+    END LOOP;
+
+    PERFORM set_config('search_path', script_path, true);
+END $$;
+
+CREATE FUNCTION setup_profile_storage() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    newest_format CONSTANT integer := 2;
+    audit_columns CONSTANT text := '
+        create_ts       timestamp NOT NULL DEFAULT now(),
+        last_upd_ts     timestamp NOT NULL DEFAULT now(),
+        created_by_user varchar(64) DEFAULT current_user,
+        upd_by_user     varchar(64) DEFAULT current_user';
+    home CONSTANT regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'schema_profile');
+    stored_format integer;
+    legacy_owner regrole;
+    wanted record;
+    relation regclass;
+BEGIN
+    PERFORM pg_advisory_xact_lock(hashtext('schema_profile'), 0);
+    IF to_regclass(home || '.t_sql_profile_format') IS NOT NULL THEN
+        stored_format := (SELECT max(format) FROM @extschema@.t_sql_profile_format);
+    END IF;
+    IF stored_format > newest_format THEN
+        RAISE EXCEPTION 'profile storage has format %, and this build of schema_profile reads %', stored_format, newest_format
+              USING ERRCODE = '55000', HINT = 'Install the newer release again.';
+    END IF;
+
+    -- Side tables have no foreign key into the legacy ones, which users delete from and truncate.
+    FOR wanted IN SELECT * FROM (VALUES
+        ('t_sql_profile_table', false, 'One row for each profile. Name, path and object are in base64.', '
+            profile_id       bigint PRIMARY KEY,
+            profile_type     text NOT NULL,
+            profile_name     text NOT NULL,
+            data_object_path text,
+            data_object_name text,
+            created_by       text,
+            updated_by       text,
+            agent_arg_data   text'),
+        ('t_sql_profile_column', false, 'The current columns of each profile. Name, type and expression are in base64.', '
+            profile_id            bigint,
+            column_order          integer,
+            column_name           text NOT NULL,
+            column_data_type      text NOT NULL,
+            column_expression     text,
+            column_length         bigint,
+            column_decimal_digits integer,
+            PRIMARY KEY (profile_id, column_order)'),
+        ('t_sql_profile_format', true, 'The formats that the side tables have had; the greatest is the current one.', '
+            format integer PRIMARY KEY'),
+        ('t_sql_profile_state', true, 'For each profile: what its last save measured, and who is rewriting it.', '
+            profile_id    bigint PRIMARY KEY,
+            measured      json,
+            summary       json,
+            fingerprint   bigint,
+            attempt       json,
+            opened_at     timestamptz,
+            opened_by     text,
+            opened_pid    integer,
+            overtook      boolean,
+            updated_by    text,
+            batch_run_num bigint,
+            job_id        bigint,
+            step_id       integer'),
+        ('t_sql_profile_version', true, 'Each recorded version of a profile, with each column at its widest so far.', '
+            profile_id    bigint,
+            version       integer,
+            created_at    timestamptz NOT NULL,
+            created_by    text,
+            updated_by    text,
+            batch_run_num bigint,
+            job_id        bigint,
+            step_id       integer,
+            column_count  integer NOT NULL,
+            columns       json NOT NULL,
+            bounds        json,
+            departed      json,
+            PRIMARY KEY (profile_id, version)'),
+        ('t_sql_profile_change', true, 'The changes that led to each recorded version.', '
+            profile_id  bigint,
+            version     integer,
+            position    integer,
+            changed_at  timestamptz NOT NULL,
+            column_name text NOT NULL,
+            change      text NOT NULL,
+            old_value   text,
+            new_value   text,
+            severity    text NOT NULL,
+            first_file  text,
+            PRIMARY KEY (profile_id, version, position)'),
+        ('t_sql_profile_change_log', true, 'The change lists that were applied to tables.', '
+            change_id  bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+            table_name text NOT NULL,
+            changes    jsonb NOT NULL,
+            applied_at timestamptz NOT NULL DEFAULT clock_timestamp()'),
+        ('t_sql_profile_layout', true, 'The distinct lists of columns among the files that a profile''s last save read.', '
+            profile_id bigint,
+            layout     bigint,
+            definition json NOT NULL,
+            PRIMARY KEY (profile_id, layout)'),
+        ('t_sql_profile_file', true, 'The files that a profile''s last save read, by their paths below its source.', '
+            profile_id  bigint,
+            stamp       bigint,
+            path        text NOT NULL,
+            size        bigint NOT NULL,
+            modified_ns bigint NOT NULL,
+            etag        text,
+            layout      bigint NOT NULL,
+            row_count   bigint NOT NULL,
+            figures     json,
+            PRIMARY KEY (profile_id, stamp)'),
+        -- Only the table's owner has the grant option, so a writer can name no role but itself. A restore passes too.
+        ('t_sql_profile_source', true, 'Who stored each profile''s source. No role means that release 0.1.0 did.', '
+            profile_id     bigint PRIMARY KEY,
+            agent_arg_data text NOT NULL,
+            stored_by      name CONSTRAINT stored_by_the_writer CHECK (
+                (stored_by = current_user) IS TRUE OR has_table_privilege(tableoid, ''UPDATE WITH GRANT OPTION''))')
+    ) t (name, is_side, purpose, definition) LOOP
+        relation := to_regclass(format('%s.%I', home, wanted.name));
+        IF relation IS NULL THEN
+            EXECUTE format('CREATE TABLE %s.%I (%s, %s)', home, wanted.name, wanted.definition, audit_columns);
+            relation := format('%s.%I', home, wanted.name);
+            EXECUTE format('COMMENT ON TABLE %s IS %L', relation, wanted.purpose);
+            IF wanted.name = 't_sql_profile_change_log' THEN
+                EXECUTE format('COMMENT ON SEQUENCE %s IS %L', pg_get_serial_sequence(relation::text, 'change_id'),
+                               'Numbers the applied change lists.');
+            ELSIF wanted.name = 't_sql_profile_source' THEN
+                PERFORM @extschema@._profile_migrate_format_1();
+            END IF;
+        END IF;
+        IF wanted.is_side THEN
+            PERFORM @extschema@._profile_share_table(relation, (home || '.t_sql_profile_column')::regclass);
+        END IF;
+    END LOOP;
+
+    IF to_regclass(home || '.seq_profile_id') IS NULL THEN
+        SELECT relowner INTO legacy_owner FROM pg_class WHERE oid = (home || '.t_sql_profile_table')::regclass;
+        EXECUTE format('CREATE SEQUENCE %s.seq_profile_id START %s', home,
+                       (SELECT greatest(max(profile_id), 0) + 1 FROM @extschema@.t_sql_profile_table));
+        COMMENT ON SEQUENCE @extschema@.seq_profile_id IS 'Gives each new profile its id.';
+        EXECUTE format('ALTER SEQUENCE %s.seq_profile_id OWNER TO %s', home, legacy_owner);
+        IF NOT EXISTS (SELECT FROM pg_attrdef WHERE adrelid = (home || '.t_sql_profile_table')::regclass AND adnum = 1) THEN
+            EXECUTE format('ALTER TABLE %s.t_sql_profile_table ALTER profile_id SET DEFAULT nextval(%L)',
+                           home, home || '.seq_profile_id');
+        END IF;
+    END IF;
+
+    PERFORM @extschema@._profile_index_tables(home);
+    PERFORM @extschema@._profile_protect_table((home || '.t_sql_profile_format')::regclass);
+    IF stored_format IS DISTINCT FROM newest_format THEN
+        INSERT INTO @extschema@.t_sql_profile_format (format) VALUES (newest_format);
+        -- The profiles that are there already become version 1.
+        PERFORM @extschema@.record_profile_versions();
+    END IF;
+END $$;
+COMMENT ON FUNCTION setup_profile_storage() IS
+    'Creates whatever profile storage is missing, and passes the grants on t_sql_profile_column on to it. Safe to repeat.';
+
+CREATE FUNCTION _profile_share_table(side regclass, model regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    side_owner CONSTANT oid := (SELECT relowner FROM pg_class WHERE oid = side);
+    model_owner CONSTANT regrole := (SELECT relowner FROM pg_class WHERE oid = model);
+    missing record;
+BEGIN
+    IF side_owner <> model_owner AND (SELECT rolsuper FROM pg_roles WHERE rolname = current_user) THEN
+        EXECUTE format('ALTER TABLE %s OWNER TO %s', side, model_owner);
+    END IF;
+    -- Writing a profile in any way means reading and rewriting what is kept beside it.
+    FOR missing IN
+        SELECT a.grantee, p.privilege
+          FROM pg_class c, aclexplode(coalesce(c.relacl, acldefault('r', c.relowner))) a,
+               unnest(CASE WHEN a.privilege_type = 'SELECT' THEN '{SELECT}'::text[]
+                           WHEN a.privilege_type IN ('INSERT', 'UPDATE', 'DELETE') THEN '{SELECT,INSERT,UPDATE,DELETE}'
+                      END) p (privilege)
+         WHERE c.oid = model
+           AND (p.privilege = 'SELECT' OR (SELECT relname FROM pg_class WHERE oid = side) <> 't_sql_profile_format')
+        EXCEPT
+        SELECT a.grantee, a.privilege_type
+          FROM pg_class c, aclexplode(coalesce(c.relacl, acldefault('r', c.relowner))) a
+         WHERE c.oid = side
+    LOOP
+        EXECUTE format('GRANT %s ON %s TO %s', missing.privilege, side,
+                       CASE missing.grantee WHEN 0 THEN 'PUBLIC' ELSE missing.grantee::regrole::text END);
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION _profile_share_table(regclass, regclass) IS
+    'Internal: lets whoever may read or write one table do the same to another.';
+
+CREATE FUNCTION _profile_protect_table(protected regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    granted record;
+BEGIN
+    FOR granted IN
+        SELECT a.grantee, a.privilege_type
+          FROM pg_class c, aclexplode(c.relacl) a
+         WHERE c.oid = protected AND pg_has_role(c.relowner, 'USAGE')
+           AND a.grantor = c.relowner AND a.grantee <> c.relowner AND a.privilege_type <> 'SELECT'
+    LOOP
+        EXECUTE format('REVOKE %s ON %s FROM %s CASCADE', granted.privilege_type, protected,
+                       CASE granted.grantee WHEN 0 THEN 'PUBLIC' ELSE granted.grantee::regrole::text END);
+    END LOOP;
+    -- This outlasts a later GRANT ON ALL TABLES. Only the owner has the grant option.
+    IF pg_has_role((SELECT relowner FROM pg_class WHERE oid = protected), 'USAGE')
+       AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = protected AND conname = 'written_by_the_owner') THEN
+        EXECUTE format('ALTER TABLE %s ADD CONSTRAINT written_by_the_owner CHECK (has_table_privilege(tableoid, %L))',
+                       protected, 'UPDATE WITH GRANT OPTION');
+    END IF;
+END $$;
+COMMENT ON FUNCTION _profile_protect_table(regclass) IS 'Internal: lets nobody but its owner write a table.';
+
+CREATE FUNCTION _profile_migrate_format_1() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    INSERT INTO @extschema@.t_sql_profile_source (profile_id, agent_arg_data)
+    SELECT profile_id, agent_arg_data FROM @extschema@.t_sql_profile_table WHERE agent_arg_data::text ~ '(^|;) *source *='
+        ON CONFLICT DO NOTHING;
+    -- Its warnings quote values. These files are read again anyway, as after any new release.
+    UPDATE @extschema@.t_sql_profile_file SET figures = NULL WHERE strpos(figures::text, '"warnings":') > 0;
+    UPDATE @extschema@.t_sql_profile_state SET summary = NULL WHERE summary IS NOT NULL;
+END $$;
+COMMENT ON FUNCTION _profile_migrate_format_1() IS
+    'Internal: trusts the sources that storage format 1 holds, and removes the values that it quotes.';
+
+CREATE FUNCTION _profile_index_tables(home regnamespace) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    wanted record;
+    relation regclass;
+BEGIN
+    -- A hash index takes names of any length. The views show ids as bigint, which an index on an integer cannot serve.
+    FOR wanted IN SELECT * FROM (VALUES
+        ('t_sql_profile_table', 'id', 'profile_id', '(profile_id)'),
+        ('t_sql_profile_table', 'name', 'profile_name', 'USING hash (profile_name)'),
+        ('t_sql_profile_column', 'id', 'profile_id', '(profile_id, column_order)'),
+        ('t_sql_profile_state', 'open', 'opened_at', '(opened_at) WHERE opened_at IS NOT NULL'),
+        ('t_sql_profile_version', 'run', 'batch_run_num', '(batch_run_num) WHERE batch_run_num IS NOT NULL'),
+        ('t_sql_profile_change', 'time', 'changed_at', '(changed_at)'),
+        ('t_sql_profile_table', 'bigint_id', NULL, '((profile_id::bigint))'),
+        ('t_sql_profile_column', 'bigint_id', NULL, '((profile_id::bigint))')
+    ) t (table_name, suffix, first_column, definition) LOOP
+        relation := format('%s.%I', home, wanted.table_name);
+        CONTINUE WHEN to_regclass(format('%s.%s_%s_idx', home, wanted.table_name, wanted.suffix)) IS NOT NULL;
+        CONTINUE WHEN EXISTS (
+            SELECT FROM pg_attribute a
+             WHERE a.attrelid = relation
+               AND CASE WHEN wanted.first_column IS NULL THEN a.attname = 'profile_id' AND a.atttypid = 'bigint'::regtype
+                        ELSE a.attname = wanted.first_column
+                             AND EXISTS (SELECT FROM pg_index i
+                                          WHERE i.indrelid = relation AND i.indkey[0] = a.attnum
+                                            AND i.indisvalid AND i.indpred IS NULL) END);
+        IF NOT pg_has_role((SELECT relowner FROM pg_class WHERE oid = relation), 'USAGE') THEN
+            RAISE WARNING 'could not index table %: only its owner may', relation
+                  USING HINT = 'Run SELECT setup_profile_storage() as that owner.';
+            CONTINUE;
+        END IF;
+        EXECUTE format('CREATE INDEX %s_%s_idx ON %s %s', wanted.table_name, wanted.suffix, relation, wanted.definition);
+        -- Statistics of an almost empty table would freeze sequential scans into prepared plans.
+        IF pg_relation_size(relation) > 1024 * 1024 THEN
+            EXECUTE format('ANALYZE %s', relation);
+        END IF;
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION _profile_index_tables(regnamespace) IS
+    'Internal: creates the plain indexes that the profile tables lack.';
+
+-- JDBC's {? = call ...} demands the return type of the old function, which is integer or bigint. Hence two forms.
+CREATE FUNCTION upsert_t_sql_profile_table(
+    id integer, type text, name text, path text, obj text, created_by text, updated_by text, arg text
+) RETURNS integer LANGUAGE c AS 'MODULE_PATHNAME', 'upsert_by_integer_wrapper';
+COMMENT ON FUNCTION upsert_t_sql_profile_table(integer, text, text, text, text, text, text, text) IS
+    'Creates (id 0) or updates a profile''s header, and returns its id. Name, path and obj are in base64.';
+
+CREATE FUNCTION upsert_t_sql_profile_table(
+    id bigint, type text, name text, path text, obj text, created_by text, updated_by text, arg text
+) RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'upsert_by_bigint_wrapper';
+COMMENT ON FUNCTION upsert_t_sql_profile_table(bigint, text, text, text, text, text, text, text) IS
+    'Creates (id 0) or updates a profile''s header, and returns its id. Name, path and obj are in base64.';
+
+CREATE FUNCTION clear_t_sql_profile_columns(profile_id bigint)
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'clear_t_sql_profile_columns_wrapper';
+COMMENT ON FUNCTION clear_t_sql_profile_columns(bigint) IS 'Removes a profile''s columns, before they are added anew.';
+
+CREATE FUNCTION add_t_sql_profile_column(
+    profile_id bigint, "order" bigint, name text, type text, expr text, length bigint, scale bigint
+) RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'add_t_sql_profile_column_wrapper';
+COMMENT ON FUNCTION add_t_sql_profile_column(bigint, bigint, text, text, text, bigint, bigint) IS
+    'Adds a column to a profile, or replaces the one of that order. Name, type and expr are in base64.';
+
+CREATE FUNCTION _profile_decode(stored text) RETURNS text
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'decode_profile_text_wrapper';
+COMMENT ON FUNCTION _profile_decode(text) IS 'Internal: decodes base64, and leaves what does not decode as it is.';
+
+-- IMMUTABLE only so that the planner calls it before it inlines a view, and a missing table is an error with a hint.
+CREATE FUNCTION _profile_require_storage(with_side_tables boolean) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'require_storage_wrapper';
+COMMENT ON FUNCTION _profile_require_storage(boolean) IS 'Internal: fails unless the profile tables exist.';
+
+-- A view that named a table could not be created during a restore, so each stands on a function with a quoted body.
+-- These functions stay inlinable (no STRICT, no SET), which gives the views index scans; and they run with the
+-- caller's rights, so the tables' own grants decide who sees what.
+CREATE FUNCTION _profile_table_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, profile_type text, profile_name text, data_object_path text, data_object_name text,
+    created_by text, updated_by text, agent_arg_data text
+) STABLE PARALLEL SAFE LANGUAGE sql AS $$
+    SELECT t.profile_id::bigint, t.profile_type::pg_catalog.text,
+           @extschema@._profile_decode(t.profile_name::pg_catalog.text),
+           @extschema@._profile_decode(t.data_object_path::pg_catalog.text),
+           @extschema@._profile_decode(t.data_object_name::pg_catalog.text),
+           t.created_by::pg_catalog.text, t.updated_by::pg_catalog.text, t.agent_arg_data::pg_catalog.text
+      FROM @extschema@.t_sql_profile_table t
+$$;
+COMMENT ON FUNCTION _profile_table_rows(boolean) IS 'Internal: the rows of v_sql_profile_table.';
+
+CREATE VIEW v_sql_profile_table AS
+SELECT * FROM @extschema@._profile_table_rows(@extschema@._profile_require_storage(false));
+COMMENT ON VIEW v_sql_profile_table IS 'One row for each profile, decoded.';
+
+CREATE FUNCTION _profile_column_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, column_order integer, column_name text, column_data_type text, column_expression text,
+    column_length bigint, column_decimal_digits integer
+) STABLE PARALLEL SAFE LANGUAGE sql AS $$
+    SELECT c.profile_id::bigint, c.column_order::integer,
+           @extschema@._profile_decode(c.column_name::pg_catalog.text),
+           @extschema@._profile_decode(c.column_data_type::pg_catalog.text),
+           @extschema@._profile_decode(c.column_expression::pg_catalog.text),
+           c.column_length::bigint, c.column_decimal_digits::integer
+      FROM @extschema@.t_sql_profile_column c
+$$;
+COMMENT ON FUNCTION _profile_column_rows(boolean) IS 'Internal: the rows of v_sql_profile_column.';
+
+CREATE VIEW v_sql_profile_column AS
+SELECT * FROM @extschema@._profile_column_rows(@extschema@._profile_require_storage(false));
+COMMENT ON VIEW v_sql_profile_column IS 'The current columns of each profile, decoded.';
+
+GRANT SELECT ON v_sql_profile_table, v_sql_profile_column TO PUBLIC;
+
+-- Functions that take a profile or a source are VOLATILE, so that one sees what another saved in the same statement.
+
+CREATE FUNCTION profile_source(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS TABLE (
+    column_order integer, column_name text, column_data_type text, column_length bigint, column_decimal_digits integer,
+    column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
+    nullable boolean, null_count bigint, row_count bigint, is_partition boolean
+) ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_source_wrapper';
+COMMENT ON FUNCTION profile_source(text, text, jsonb) IS
+    'Measures a source, and gives a row for each column. Stores nothing.';
+
+CREATE FUNCTION profile_parquet(path text, options jsonb DEFAULT '{}')
+RETURNS TABLE (
+    column_order integer, column_name text, column_data_type text, column_length bigint, column_decimal_digits integer,
+    column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
+    nullable boolean, null_count bigint, row_count bigint, is_partition boolean
+) ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_parquet_wrapper';
+COMMENT ON FUNCTION profile_parquet(text, jsonb) IS
+    'Measures a Parquet file, folder or glob, and gives a row for each column. Stores nothing.';
+
+CREATE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
+COMMENT ON FUNCTION save_profile(text, text, text, jsonb) IS
+    'Measures a source, stores the profile under a name, and returns its id.';
+
+CREATE FUNCTION refresh_profile(profile_id bigint, options jsonb DEFAULT '{}')
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'refresh_profile_wrapper';
+COMMENT ON FUNCTION refresh_profile(bigint, jsonb) IS
+    'Saves a profile again from its recorded source, and returns its id.';
+
+CREATE FUNCTION find_profile(profile_name text)
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'find_profile_wrapper';
+COMMENT ON FUNCTION find_profile(text) IS 'Returns the id of the newest profile of a plain name.';
+
+CREATE FUNCTION drop_profile(profile_id bigint)
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'drop_profile_wrapper';
+COMMENT ON FUNCTION drop_profile(bigint) IS 'Removes a profile, and all that is kept about it.';
+
+CREATE FUNCTION render_ddl(profile_id bigint, dialect text, table_name text DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS TABLE (statement text) ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'render_ddl_wrapper';
+COMMENT ON FUNCTION render_ddl(bigint, text, text, jsonb) IS
+    'Gives the statements that create a table which fits a profile.';
+
+CREATE FUNCTION render_columns(profile_id bigint, dialect text, options jsonb DEFAULT '{}')
+RETURNS TABLE (column_order integer, column_name text, target_name text, target_type text, warning text)
+ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'render_columns_wrapper';
+COMMENT ON FUNCTION render_columns(bigint, text, jsonb) IS
+    'Gives the name and type that render_ddl chooses for each column, and what does not fit.';
+
+CREATE FUNCTION render_alter(
+    profile_id bigint, dialect text, from_version integer DEFAULT NULL, table_name text DEFAULT NULL,
+    options jsonb DEFAULT '{}'
+) RETURNS TABLE (step integer, statement text, cost text, transactional boolean, note text)
+ROWS 5 LANGUAGE c AS 'MODULE_PATHNAME', 'render_alter_wrapper';
+COMMENT ON FUNCTION render_alter(bigint, text, integer, text, jsonb) IS
+    'Gives the statements that take a table from a version of a profile to the newest.';
+
+CREATE FUNCTION render_load(
+    profile_id bigint, dialect text, location text, table_name text DEFAULT NULL, options jsonb DEFAULT '{}'
+) RETURNS TABLE (statement text) ROWS 3 LANGUAGE c AS 'MODULE_PATHNAME', 'render_load_wrapper';
+COMMENT ON FUNCTION render_load(bigint, text, text, text, jsonb) IS
+    'Gives the statements that load the Parquet files at a location into a profile''s table.';
+
+CREATE FUNCTION profile_dialects() RETURNS TABLE (dialect text, aliases text[], verified text)
+STABLE PARALLEL SAFE ROWS 21 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_dialects_wrapper';
+COMMENT ON FUNCTION profile_dialects() IS
+    'Lists the dialects, and whether each is tested on its engine (run), by a parser (parsed) or rests on docs.';
+
+CREATE FUNCTION render_measure(profile_id bigint, dialect text, table_name text DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS TABLE (statement text) ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'render_measure_wrapper';
+COMMENT ON FUNCTION render_measure(bigint, text, text, jsonb) IS
+    'Gives the query that measures a profile''s table inside another engine, as one JSON value.';
+
+CREATE FUNCTION save_measurements(profile_id bigint, measurements jsonb)
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_measurements_wrapper';
+COMMENT ON FUNCTION save_measurements(bigint, jsonb) IS
+    'Folds the result of the query from render_measure into a profile, and returns its id.';
+
+CREATE FUNCTION export_profile(profile_id bigint, options jsonb DEFAULT '{}')
+RETURNS jsonb LANGUAGE c AS 'MODULE_PATHNAME', 'export_profile_wrapper';
+COMMENT ON FUNCTION export_profile(bigint, jsonb) IS 'Returns a profile as JSON, with plain names.';
+
+CREATE FUNCTION import_profile(profile jsonb, options jsonb DEFAULT '{}')
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'import_profile_wrapper';
+COMMENT ON FUNCTION import_profile(jsonb, jsonb) IS 'Stores a profile that is given as JSON, and returns its id.';
+
+CREATE FUNCTION _profile_standing(profile_id bigint) RETURNS text
+STABLE STRICT COST 50 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_standing_wrapper';
+COMMENT ON FUNCTION _profile_standing(bigint) IS
+    'Internal: whether a profile''s live rows are recorded, pending or unfinished.';
+
+CREATE FUNCTION _profile_pending_changes(profile_id bigint)
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+STABLE STRICT COST 50 ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'pending_changes_wrapper';
+COMMENT ON FUNCTION _profile_pending_changes(bigint) IS
+    'Internal: the changes in live rows that no call has recorded yet.';
+
+-- Each view is the recorded versions, and then the live rows where they are a version that nobody has recorded: those
+-- of plain DML, and of an engine run without eltm_txid. Only the latter has a time, so a filter on time needs to look
+-- only at the few profiles with an open rewrite.
+CREATE FUNCTION _profile_version_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, profile_name text, version integer, created_at timestamptz, created_by text, updated_by text,
+    batch_run_num bigint, job_id bigint, step_id integer, column_count integer, unfinished boolean
+) STABLE LANGUAGE sql AS $$
+    SELECT v.profile_id, @extschema@._profile_decode(t.profile_name::pg_catalog.text), v.version, v.created_at,
+           v.created_by, v.updated_by, v.batch_run_num, v.job_id, v.step_id, v.column_count,
+           CASE WHEN v.version OPERATOR(pg_catalog.=) (SELECT pg_catalog.max(n.version)
+                                                         FROM @extschema@.t_sql_profile_version n
+                                                        WHERE n.profile_id OPERATOR(pg_catalog.=) v.profile_id)
+                THEN @extschema@._profile_standing(v.profile_id) OPERATOR(pg_catalog.=) 'unfinished' ELSE false END
+      FROM @extschema@.t_sql_profile_version v
+      JOIN @extschema@.t_sql_profile_table t ON t.profile_id OPERATOR(pg_catalog.=) v.profile_id
+    UNION ALL
+    SELECT t.profile_id::bigint, @extschema@._profile_decode(t.profile_name::pg_catalog.text),
+           (SELECT coalesce(pg_catalog.max(n.version), 0) OPERATOR(pg_catalog.+) 1
+              FROM @extschema@.t_sql_profile_version n WHERE n.profile_id OPERATOR(pg_catalog.=) t.profile_id),
+           s.opened_at, s.opened_by, s.updated_by, s.batch_run_num, s.job_id, s.step_id,
+           (SELECT pg_catalog.count(*)::integer
+              FROM @extschema@.t_sql_profile_column c WHERE c.profile_id OPERATOR(pg_catalog.=) t.profile_id),
+           false
+      FROM @extschema@.t_sql_profile_table t
+      LEFT JOIN @extschema@.t_sql_profile_state s
+        ON s.profile_id OPERATOR(pg_catalog.=) t.profile_id AND s.opened_at IS NOT NULL
+     -- Naming s makes the planner apply this after the join, and so after any filter on s.
+     WHERE @extschema@._profile_standing(coalesce(s.profile_id, t.profile_id)) OPERATOR(pg_catalog.=) 'pending'
+$$;
+COMMENT ON FUNCTION _profile_version_rows(boolean) IS 'Internal: the rows of v_sql_profile_version.';
+
+CREATE VIEW v_sql_profile_version AS
+SELECT * FROM @extschema@._profile_version_rows(@extschema@._profile_require_storage(true));
+COMMENT ON VIEW v_sql_profile_version IS 'Each version of each profile: when, by whom and in which run it was written.';
+
+CREATE FUNCTION _profile_drift_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, profile_name text, from_version integer, to_version integer, changed_at timestamptz,
+    is_latest boolean, column_name text, change text, old_value text, new_value text, severity text, first_file text
+) STABLE LANGUAGE sql AS $$
+    SELECT c.profile_id, @extschema@._profile_decode(t.profile_name::pg_catalog.text),
+           c.version OPERATOR(pg_catalog.-) 1, c.version, c.changed_at,
+           CASE WHEN c.version OPERATOR(pg_catalog.=) (SELECT pg_catalog.max(n.version)
+                                                         FROM @extschema@.t_sql_profile_version n
+                                                        WHERE n.profile_id OPERATOR(pg_catalog.=) c.profile_id)
+                THEN @extschema@._profile_standing(c.profile_id) OPERATOR(pg_catalog.<>) 'pending' ELSE false END,
+           c.column_name, c.change, c.old_value, c.new_value, c.severity, c.first_file
+      FROM @extschema@.t_sql_profile_change c
+      JOIN @extschema@.t_sql_profile_table t ON t.profile_id OPERATOR(pg_catalog.=) c.profile_id
+    UNION ALL
+    SELECT t.profile_id::bigint, @extschema@._profile_decode(t.profile_name::pg_catalog.text),
+           (SELECT pg_catalog.max(n.version)
+              FROM @extschema@.t_sql_profile_version n WHERE n.profile_id OPERATOR(pg_catalog.=) t.profile_id),
+           (SELECT pg_catalog.max(n.version) OPERATOR(pg_catalog.+) 1
+              FROM @extschema@.t_sql_profile_version n WHERE n.profile_id OPERATOR(pg_catalog.=) t.profile_id),
+           s.opened_at, true, c.column_name, c.change, c.old_value, c.new_value, c.severity, c.first_file
+      FROM @extschema@.t_sql_profile_table t
+      LEFT JOIN @extschema@.t_sql_profile_state s
+        ON s.profile_id OPERATOR(pg_catalog.=) t.profile_id AND s.opened_at IS NOT NULL
+     CROSS JOIN LATERAL @extschema@._profile_pending_changes(coalesce(s.profile_id, t.profile_id)) c
+$$;
+COMMENT ON FUNCTION _profile_drift_rows(boolean) IS 'Internal: the rows of v_sql_profile_drift.';
+
+CREATE VIEW v_sql_profile_drift AS
+SELECT * FROM @extschema@._profile_drift_rows(@extschema@._profile_require_storage(true));
+COMMENT ON VIEW v_sql_profile_drift IS 'Each change from one version of a profile to the next, and its severity.';
+
+GRANT SELECT ON v_sql_profile_version, v_sql_profile_drift TO PUBLIC;
+
+CREATE FUNCTION record_profile_versions() RETURNS bigint
+LANGUAGE c AS 'MODULE_PATHNAME', 'record_profile_versions_wrapper';
+COMMENT ON FUNCTION record_profile_versions() IS
+    'Records the versions that plain DML has made, and returns their number.';
+
+CREATE FUNCTION prune_profile_history(older_than interval) RETURNS bigint
+LANGUAGE c AS 'MODULE_PATHNAME', 'prune_profile_history_wrapper';
+COMMENT ON FUNCTION prune_profile_history(interval) IS
+    'Drops old versions, but never a profile''s newest, and returns their number.';
+
+CREATE FUNCTION diff_versions(
+    profile_id bigint, from_version integer DEFAULT NULL, to_version integer DEFAULT NULL, options jsonb DEFAULT '{}'
+)
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_versions_wrapper';
+COMMENT ON FUNCTION diff_versions(bigint, integer, integer, jsonb) IS
+    'Gives the changes between two versions of a profile; by default, its last step.';
+
+CREATE FUNCTION diff_profiles(old_id bigint, new_id bigint, options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_profiles_wrapper';
+COMMENT ON FUNCTION diff_profiles(bigint, bigint, jsonb) IS 'Gives the changes from one profile to another.';
+
+CREATE FUNCTION diff_source(profile_id bigint, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_source_wrapper';
+COMMENT ON FUNCTION diff_source(bigint, text, text, jsonb) IS
+    'Gives the changes that saving a source would make. Stores nothing.';
+
+CREATE FUNCTION diff_files(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_files_wrapper';
+COMMENT ON FUNCTION diff_files(text, text, jsonb) IS 'Gives the changes from file to file, in path order.';
+
+CREATE FUNCTION diff_table(profile_id bigint, target regclass, options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_table_wrapper';
+COMMENT ON FUNCTION diff_table(bigint, regclass, jsonb) IS 'Gives what a table lacks to take a profile''s data.';
+
+CREATE FUNCTION scan_source(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS SETOF record LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_wrapper';
+COMMENT ON FUNCTION scan_source(text, text, jsonb) IS 'Reads files into the columns that the query declares.';
+
+CREATE FUNCTION scan_source_as(row_type anyelement, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+RETURNS SETOF anyelement LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_as_wrapper';
+COMMENT ON FUNCTION scan_source_as(anyelement, text, text, jsonb) IS 'Reads files into the columns of a table or row type.';
+
+-- Values are converted by way of their text, which has to be exact and beyond doubt. Hence these settings.
+CREATE FUNCTION load_profile(profile_id bigint, table_name text, source text DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS bigint SET DateStyle = 'ISO' SET extra_float_digits = 1
+LANGUAGE c AS 'MODULE_PATHNAME', 'load_profile_wrapper';
+COMMENT ON FUNCTION load_profile(bigint, text, text, jsonb) IS
+    'Creates or widens a table for a profile and loads files into it, all or nothing. Returns the number of rows.';
+
+CREATE FUNCTION validate_changes(target regclass, changes jsonb, options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, row_id text, value text, reason text, total bigint)
+SET DateStyle = 'ISO' SET extra_float_digits = 1
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'validate_changes_wrapper';
+COMMENT ON FUNCTION validate_changes(regclass, jsonb, jsonb) IS
+    'Tries a change list on a table''s rows, and gives the first 100 values that fail, with their total.';
+
+CREATE FUNCTION apply_changes(target regclass, changes jsonb, options jsonb DEFAULT '{}')
+RETURNS void SET DateStyle = 'ISO' SET extra_float_digits = 1
+LANGUAGE c AS 'MODULE_PATHNAME', 'apply_changes_wrapper';
+COMMENT ON FUNCTION apply_changes(regclass, jsonb, jsonb) IS 'Applies and logs a change list, if every value converts.';
+
+CREATE FUNCTION _profile_convert(value text, type_id bigint, modifier integer, result anyelement)
+RETURNS anyelement STABLE LANGUAGE c AS 'MODULE_PATHNAME', 'convert_value_wrapper';
+COMMENT ON FUNCTION _profile_convert(text, bigint, integer, anyelement) IS
+    'Internal: converts text to a type, and fails rather than cut or round it.';
+
+CREATE FUNCTION _profile_change_log_rows(ready boolean)
+RETURNS TABLE (change_id bigint, table_name text, changes jsonb, applied_at timestamptz, applied_by text)
+STABLE LANGUAGE sql AS $$
+    SELECT l.change_id, l.table_name, l.changes, l.applied_at, l.created_by_user::pg_catalog.text
+      FROM @extschema@.t_sql_profile_change_log l
+     ORDER BY l.change_id
+$$;
+COMMENT ON FUNCTION _profile_change_log_rows(boolean) IS 'Internal: the rows of v_sql_profile_change_log.';
+
+CREATE VIEW v_sql_profile_change_log AS
+SELECT * FROM @extschema@._profile_change_log_rows(@extschema@._profile_require_storage(true));
+COMMENT ON VIEW v_sql_profile_change_log IS 'The change lists applied to tables, in order. Each can be passed to apply_changes again.';
+GRANT SELECT ON v_sql_profile_change_log TO PUBLIC;
+
+CREATE FUNCTION render_report(profile_id bigint DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS text LANGUAGE c AS 'MODULE_PATHNAME', 'render_report_wrapper';
+COMMENT ON FUNCTION render_report(bigint, jsonb) IS 'Gives one profile, or all, as a self-contained HTML page.';
+
