@@ -34,10 +34,10 @@ pub(super) enum Days {
 impl Need {
     /// `bound` is the column at its widest. It gives the size, and the type where the engine has written a narrower one.
     pub fn of(column: &Column, bound: &Column, is_declared: bool) -> Self {
-        let (logical, reading) = match &column.detail {
+        let typed = if column.detail.is_none() && bound.jdbc_id() != column.jdbc_id() { bound } else { column };
+        let (logical, reading) = match &typed.detail {
             Some(detail) => (detail.logical_type.clone(), Reading::Exact),
-            None if bound.jdbc_id() != column.jdbc_id() && bound.detail.is_none() => bound.read_legacy_type(),
-            None => column.read_legacy_type(),
+            None => typed.read_legacy_type(),
         };
         let (detail, widest) = (column.detail.as_ref(), bound.detail.as_ref());
         let longest = detail.and(widest).and_then(|widest| widest.max_length);
