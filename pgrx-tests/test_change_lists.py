@@ -2,7 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from harness.process import wait_until
+import pytest
+
+from harness.process import HAS_PROC, memory_bytes, wait_until
 from tables import content, convert, log, shape, wait_for_waiters
 
 APPLY, VALIDATE = "SELECT apply_changes('t', %s)", "SELECT * FROM validate_changes('t', %s)"
@@ -133,3 +135,72 @@ def test_the_check_reports_progress_admits_readers_and_can_be_cancelled(cluster,
         db.connection.cancel_safe()
         assert running.result().sqlstate == "57014"
     assert (shape(db), log(db)) == (["v integer"], [])
+
+
+@pytest.mark.parametrize(("inserted", "after"), [("2", "v integer"), ("x", "v text")])
+def test_a_reader_can_go_on_to_write_while_a_convert_waits(cluster, db, inserted, after):
+    one_value(db, "text", "1")
+    with ThreadPoolExecutor(1) as pool, cluster.connect(db.name) as application:
+        application.execute("BEGIN; SELECT * FROM t")
+        running = pool.submit(db.execute if inserted == "2" else db.fails, APPLY, [convert("v", "int")])
+        wait_for_waiters(application, 1)
+        application.execute("INSERT INTO t VALUES (%s); COMMIT", inserted)
+        running.result()
+    assert (shape(db), content(db)) == ([after], ["(1)", f"({inserted})"])
+
+
+def test_a_list_rewrites_the_table_once(db):
+    db.execute("""
+        CREATE DOMAIN checked AS int CHECK (VALUE > 0); CREATE SEQUENCE rewrites;
+        CREATE TABLE t (a text, b int, c boolean, gone int); INSERT INTO t VALUES ('01', 2, true, 3);
+        CREATE FUNCTION count_rewrite() RETURNS event_trigger LANGUAGE plpgsql
+            AS $$ BEGIN PERFORM nextval('rewrites'); END $$;
+        CREATE EVENT TRIGGER counting ON table_rewrite EXECUTE FUNCTION count_rewrite()""")
+    changes = [
+        convert("a", "int"),
+        {"change": "rename", "column": "a", "to": "first"},
+        {"change": "append", "column": "a", "type": "checked"},
+        convert("b", "numeric(3,1)"),
+        convert("gone", "text"),
+        {"change": "delete", "column": "gone"},
+        convert("first", "text"),
+        convert("c", "boolean"),
+        convert("c", "jsonb"),
+    ]
+    db.execute(APPLY, changes)
+    assert (shape(db), content(db)) == (["first text", "b numeric(3,1)", "c jsonb", "a checked"], ["(1,2.0,true,)"])
+    assert db.value("SELECT nextval('rewrites')") == 2
+
+
+def test_a_column_can_be_converted_over_and_over(db):
+    one_value(db, "int", 7)
+    db.execute(APPLY, [convert("v", "real"), convert("v", "bigint")] * 20)
+    assert (shape(db), content(db)) == (["v bigint"], ["(7)"])
+
+
+def test_a_convert_keeps_collation_and_storage(db):
+    db.execute('CREATE TABLE t (v varchar(16) COLLATE "POSIX"); ALTER TABLE t ALTER v SET STORAGE EXTERNAL')
+    db.execute(APPLY, [convert("v", "varchar(32)"), {"change": "rename", "column": "v", "to": "w"}])
+    sql = "SELECT attcollation::regcollation::text, attstorage FROM pg_attribute WHERE attrelid = 't'::regclass"
+    assert db.execute(f"{sql} AND attname = 'w'").fetchall() == [('"POSIX"', "e")]
+    db.execute(APPLY, [convert("w", "int")])
+    assert shape(db) == ["w integer"]
+
+
+@pytest.mark.skipif(not HAS_PROC, reason="needs /proc")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "profile_source('SELECT repeat(n::text, 700000) FROM generate_series(100, 227) n', 'query')",
+        "profile_source('t', 'table')",
+        """validate_changes('t', '[{"change": "convert", "column": "v", "type": "text"}]')""",
+        """validate_changes('t', '[{"change": "convert", "column": "v", "type": "inet"}]')""",
+    ],
+)
+def test_large_rows_are_held_within_the_memory_limit(cluster, db, call):
+    db.execute("CREATE TABLE t AS SELECT repeat('x', 1000000)::bytea AS v FROM generate_series(1, 128)")
+    with cluster.connect(db.name) as fresh:
+        fresh.execute("SELECT profile_source('SELECT 1', 'query'); SET schema_profile.memory_limit = '32MB'")
+        before = memory_bytes(fresh, "VmHWM")
+        fresh.execute(f"SELECT count(*) FROM {call}")
+        assert memory_bytes(fresh, "VmHWM") - before < 32 << 20

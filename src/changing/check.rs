@@ -46,8 +46,8 @@ pub fn check(table: Oid, chains: &mut [Chain], schema: &str) -> Result<Verdict> 
     let sql = format!("SELECT ctid::pg_catalog.text, {} FROM {}", values.join(", "), relation::qualified_name(table));
     let link = |pair: &[Conversion]| TextExpression::prepare(&pair[1].text_of(&pair[0].value_of("$1", schema)));
     let links: Vec<Vec<_>> = chains.iter().map(|chain| chain.steps.windows(2).map(link).collect()).collect();
-    // The offenders' values and reasons together take at most a quarter of the limit.
-    let most_bytes = settings::host().memory_limit / (8 * MAX_OFFENDERS);
+    // The offenders' values and reasons together take at most a tenth of the limit.
+    let most_bytes = settings::host().memory_limit / (20 * MAX_OFFENDERS);
     let shortened = |text: &str| match text.floor_char_boundary(most_bytes) {
         end if end < text.len() => format!("{}...", &text[..end]),
         _ => text.to_owned(),

@@ -6,10 +6,11 @@ use schema_profile_core::measure::Wire;
 
 use crate::pg::receive::Receiver;
 use crate::pg::relation;
-use crate::pg::types::{self, BaseType};
+use crate::pg::types::{self, BaseType, Parts};
 
 const JSON: [Oid; 2] = [pg_sys::JSONOID, pg_sys::JSONBOID];
 const FLOATS: [Oid; 2] = [pg_sys::FLOAT4OID, pg_sys::FLOAT8OID];
+const DISCRETE: [Oid; 3] = [pg_sys::DATEOID, pg_sys::INT4OID, pg_sys::INT8OID];
 
 pub struct Conversion {
     from: BaseType,
@@ -17,6 +18,12 @@ pub struct Conversion {
     pub type_id: Oid,
     pub modifier: i32,
     pub receiver: Receiver,
+}
+
+/// `None` for what is neither a range nor a multirange.
+fn is_discrete_range(base: &BaseType) -> Option<bool> {
+    let (Parts::Range(bound) | Parts::Multirange(bound)) = &base.parts else { return None };
+    Some(DISCRETE.contains(&bound.id))
 }
 
 impl Conversion {
@@ -74,6 +81,12 @@ impl Conversion {
                  OR -9223372036854775808 OPERATOR(pg_catalog.>) ANY (ARRAY[{wide}]) THEN {plain} \
                  WHEN {whole}::pg_catalog.float8{list} OPERATOR(pg_catalog.=) {wide} THEN {} ELSE {plain} END",
                 text(&whole)
+            )
+        } else if is_discrete_range(from) == Some(false) && is_discrete_range(to) == Some(true) {
+            // Such a range moves its bounds to the form `[a,b)`, which makes `(1,2)` empty.
+            format!(
+                "CASE WHEN {plain} OPERATOR(pg_catalog.~) '[(][^,]|[]]' \
+                 THEN pg_catalog.concat('bounds other than [): ', {plain}) ELSE {plain} END"
             )
         } else {
             plain

@@ -76,6 +76,7 @@ fn check_plain(base: &BaseType, text: &str, printed: &str) -> Result<(), String>
         pg_sys::TIMETZOID => {
             // The zone's abbreviation aside, it must be what a timestamp has after its date: not `now`, and no date.
             let as_stamp = |time: &str| convert_text(&format!("2000-01-01 {}", time.trim()), &Wire::Timestamp(6));
+            ensure(text.contains(':'), CHANGED)?;
             as_stamp(text).or_else(|_| as_stamp(text.trim_end().trim_end_matches(char::is_alphabetic)))?;
             fits_modifier()
         }
