@@ -9,6 +9,7 @@ use crate::pg::relation;
 use crate::pg::types::{self, BaseType, Parts};
 
 const JSON: [Oid; 2] = [pg_sys::JSONOID, pg_sys::JSONBOID];
+const STRINGS: [Oid; 3] = [pg_sys::BPCHAROID, pg_sys::TEXTOID, pg_sys::VARCHAROID];
 const FLOATS: [Oid; 2] = [pg_sys::FLOAT4OID, pg_sys::FLOAT8OID];
 const DISCRETE: [Oid; 3] = [pg_sys::DATEOID, pg_sys::INT4OID, pg_sys::INT8OID];
 
@@ -66,10 +67,10 @@ impl Conversion {
                 losses.push(format!("pg_catalog.array_ndims({value}) OPERATOR(pg_catalog.>) 1"));
             }
             format!("CASE WHEN {} THEN {plain} ELSE {json} END", losses.join(" OR "))
-        } else if JSON.contains(&from.id) && to.is_array() {
-            // The empty object is spelled as the empty array is.
+        } else if !from.is_array() && !STRINGS.contains(&from.id) && to.is_array() {
+            // A JSON object, a multirange and a line are in braces too, and are no arrays.
             format!(
-                "CASE WHEN pg_catalog.json_typeof({value}::pg_catalog.json) OPERATOR(pg_catalog.=) 'object' \
+                "CASE WHEN {plain} OPERATOR(pg_catalog.~) '^[[:space:]]*[{{]' \
                  THEN pg_catalog.to_json({plain})::pg_catalog.text ELSE {plain} END"
             )
         } else if FLOATS.contains(&from.element().id) && is_integer {

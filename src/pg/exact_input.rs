@@ -73,6 +73,7 @@ fn check_plain(base: &BaseType, text: &str, printed: &str) -> Result<(), String>
             fits_modifier()?;
             ensure(is_whole_interval(text, |text| interval_microseconds(base, text)), ROUNDED)
         }
+        pg_sys::TIMETZOID if convert_text(text, &Wire::Time(6)).is_ok() => fits_modifier(),
         pg_sys::TIMETZOID => {
             // The zone's abbreviation aside, it must be what a timestamp has after its date: not `now`, and no date.
             let as_stamp = |time: &str| convert_text(&format!("2000-01-01 {}", time.trim()), &Wire::Timestamp(6));

@@ -98,20 +98,15 @@ impl Receiver {
     /// The field for the text of a value in a table. `Err` has the reason.
     pub fn convert(&self, text: &str) -> std::result::Result<Vec<u8>, String> {
         let field = convert_text(text, &self.wire)?;
-        // In a file, such blanks are the padding of a fixed width. In a table they are part of the value.
-        let mut has_blank = text.ends_with(' ');
-        if self.base.element().id == pg_sys::BPCHAROID {
-            if self.base.is_array() {
-                ArrayText::read(text, &mut |element| {
-                    has_blank |= element.is_some_and(|element| element.ends_with(' '));
-                    Some(())
-                });
-            }
-            if has_blank {
-                return Err("it ends in a blank, which the type ignores".to_owned());
-            }
+        let element = self.base.element().id;
+        let mut loss = loss_in_table(element, text);
+        if self.base.is_array() {
+            ArrayText::read(text, &mut |text| {
+                loss = loss.or_else(|| loss_in_table(element, text?));
+                Some(())
+            });
         }
-        Ok(field)
+        loss.map_or(Ok(field), |reason| Err(reason.to_owned()))
     }
 
     /// NULL passes through the type too, since a domain may forbid it. Needs `Utf8Client`.
@@ -156,6 +151,18 @@ impl Receiver {
     pub fn print(&mut self, field: &[u8]) -> String {
         // SAFETY: the value is of this type.
         self.receive(Some(field)).map(|value| unsafe { self.base.output(value) }).unwrap_or_default()
+    }
+}
+
+/// In a file, blanks may be the padding of a fixed width, and an integer may be how a float was printed. In a table
+/// they are the value.
+fn loss_in_table(type_id: Oid, text: &str) -> Option<&'static str> {
+    let integer = || text.parse::<i64>().ok().map(i128::from);
+    match type_id {
+        pg_sys::BPCHAROID if text.ends_with(' ') => Some("it ends in a blank, which the type ignores"),
+        pg_sys::FLOAT4OID if integer().is_some_and(|n| n as f32 as i128 != n) => Some("it would be rounded"),
+        pg_sys::FLOAT8OID if integer().is_some_and(|n| n as f64 as i128 != n) => Some("it would be rounded"),
+        _ => None,
     }
 }
 
