@@ -41,7 +41,7 @@ pub fn copy_from(
     let columns: Vec<_> = names.iter().map(|name| to_server_cstring(name)).collect();
     let feed = RefCell::new(Feed::new(names, destinations, next));
     let (_outer, is_binary) = (OuterFeed(FEED.replace((&raw const feed).cast())), feed.borrow().is_binary);
-    let _settings = (!is_binary).then(PinnedSettings::array_nulls);
+    let _settings = (!is_binary).then(PinnedSettings::for_reading_back);
     // SAFETY: the steps of PostgreSQL's DoCopy. `feed` outlives its registration.
     unsafe {
         let (relation, parser) = (pg_sys::table_open(table, LOCK), pg_sys::make_parsestate(null_mut()));

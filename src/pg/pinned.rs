@@ -39,11 +39,12 @@ impl PinnedSettings {
         self
     }
 
-    /// Fixes only the one setting under which printed values would be read back as others: `{NULL}` as a string.
-    pub fn array_nulls() -> Self {
+    /// Fixes only the settings under which printed values would not be read back as they were, such as `{NULL}`.
+    pub fn for_reading_back() -> Self {
         // SAFETY: the level is ended by `drop`, or by the abort that follows an error.
         let pinned = Self(unsafe { pg_sys::NewGUCNestLevel() });
         pinned.set(c"array_nulls", c"on");
+        pinned.set(c"xmloption", c"content");
         pinned
     }
 
