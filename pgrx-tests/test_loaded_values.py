@@ -37,7 +37,7 @@ def plain(value, kind, is_nested=False):
         return b64encode(value).decode()
     if is_nested and isinstance(value, datetime):
         text = value.replace(tzinfo=None).isoformat(" ")
-        return text.rstrip("0") if value.microsecond else text
+        return (text.rstrip("0") if value.microsecond else text) + ("+00:00" if value.tzinfo else "")
     return value
 
 

@@ -1,5 +1,6 @@
 //! From files to a profile's columns.
 
+mod caution;
 mod fault;
 mod memory;
 mod merge;

@@ -19,7 +19,7 @@ pub use grow::{grow, widest};
 pub use jdbc::{JdbcType, Reading};
 pub use logical::{Field, LogicalType, MAX_DECIMAL_PRECISION, MAX_NESTING};
 pub use matching::{Matched, NameIndex, match_names, pair_columns, pair_names};
-pub use widen::{covers, widen};
+pub use widen::{covers, widen, widen_small};
 
 /// The most columns, counting nested fields, that a source may have.
 pub const MAX_COLUMNS: usize = 100_000;

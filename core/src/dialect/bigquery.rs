@@ -52,6 +52,14 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: &[Clock::new("DATETIME", 6)],
         zoned_timestamp: &[Clock::new("TIMESTAMP", 6)],
         int96_is_zoned: true,
+        has_infinity: false,
+        intervals: Some(Intervals {
+            seconds: "INTERVAL",
+            months: "INTERVAL",
+            from_micros: "INTERVAL ({micros}) MICROSECOND",
+            from_months: "INTERVAL {value} MONTH",
+            thousandth: "DIV({value}, 1000)",
+        }),
         uuid: None,
         document: Some(Document { name: "JSON", capacity: 100_000_000 }),
         // It has no maps. This is the shape in which one is expected to arrive from Parquet, which is unconfirmed.

@@ -63,6 +63,8 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: TIMESTAMP,
         zoned_timestamp: TIMESTAMP,
         int96_is_zoned: false,
+        has_infinity: false,
+        intervals: None,
         uuid: Some("UUID"),
         // The JSON type takes only objects.
         document: None,

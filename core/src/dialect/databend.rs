@@ -48,6 +48,8 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: TIMESTAMP,
         zoned_timestamp: TIMESTAMP,
         int96_is_zoned: true,
+        has_infinity: false,
+        intervals: None,
         // COPY reads a UUID as its 16 bytes.
         uuid: Some("BINARY"),
         document: Some(Document { name: "VARIANT", capacity: u64::MAX }),

@@ -40,7 +40,8 @@ pub const DIALECT: Dialect = Dialect {
     // sql/language-manual/data-types/string-type
     literal: Literal::BackslashWithVariables,
     // sql/language-manual/sql-ref-datatypes
-    types: spark::DIALECT.types,
+    // Delta tables are not known to store intervals.
+    types: Types { intervals: None, ..spark::DIALECT.types },
     create: Create {
         table: "CREATE TABLE {if_not_exists}{table} {columns} USING DELTA{extras}",
         // tables/temporary-tables: they take no USING.

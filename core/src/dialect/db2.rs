@@ -34,6 +34,8 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: TIMESTAMP,
         zoned_timestamp: TIMESTAMP,
         int96_is_zoned: false,
+        has_infinity: false,
+        intervals: None,
         uuid: Some("CHAR(36 OCTETS)"),
         document: None,
         nested: None,

@@ -42,6 +42,8 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: &[Clock::new("TIMESTAMP({digits})", 9)],
         zoned_timestamp: &[Clock::new("TIMESTAMP({digits}) WITH LOCAL TIME ZONE", 9)],
         int96_is_zoned: false,
+        has_infinity: false,
+        intervals: None,
         uuid: Some("HASHTYPE(16 BYTE)"),
         document: None,
         nested: None,

@@ -50,6 +50,8 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: DATETIME,
         zoned_timestamp: DATETIME,
         int96_is_zoned: false,
+        has_infinity: false,
+        intervals: None,
         uuid: Some("CHAR(36)"),
         document: Some(Document { name: "JSON", capacity: PACKET }),
         nested: None,

@@ -45,6 +45,8 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: TIMESTAMP,
         zoned_timestamp: TIMESTAMP,
         int96_is_zoned: false,
+        has_infinity: false,
+        intervals: None,
         uuid: Some("CHAR(36)"),
         // Older releases have no JSON.
         document: None,

@@ -48,6 +48,14 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: &[timestamp("TIMESTAMP")],
         zoned_timestamp: &[timestamp("TIMESTAMPTZ")],
         int96_is_zoned: false,
+        has_infinity: false,
+        intervals: Some(Intervals {
+            seconds: "INTERVAL DAY TO SECOND",
+            months: "INTERVAL YEAR TO MONTH",
+            from_micros: "{micros} * INTERVAL '0.000001' SECOND",
+            from_months: "{value} * INTERVAL '1' MONTH",
+            thousandth: "{value} / 1000",
+        }),
         uuid: None,
         // limitations-super.html
         document: Some(Document { name: "SUPER", capacity: 16 << 20 }),

@@ -59,6 +59,8 @@ pub const DIALECT: Dialect = Dialect {
         zoned_timestamp: &[Clock::new("TIMESTAMP_TZ({digits})", 9)],
         // sql/copy-into-table: so the vectorized scanner reads it.
         int96_is_zoned: true,
+        has_infinity: false,
+        intervals: None,
         uuid: None,
         // data-types-semistructured
         document: Some(Document { name: "VARIANT", capacity: 134_217_728 }),

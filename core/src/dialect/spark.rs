@@ -46,6 +46,15 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: &[Clock::new("TIMESTAMP_NTZ", 6).years(-290_307, 294_246)],
         zoned_timestamp: &[Clock::new("TIMESTAMP", 6).years(-290_307, 294_246)],
         int96_is_zoned: true,
+        has_infinity: false,
+        // Spark reads its own intervals as such, and those of other writers as counts.
+        intervals: Some(Intervals {
+            seconds: "INTERVAL DAY TO SECOND",
+            months: "INTERVAL YEAR TO MONTH",
+            from_micros: "IF(typeof({value}) = 'bigint', INTERVAL '0.000001' SECOND * CAST({micros} AS BIGINT), CAST({value} AS INTERVAL DAY TO SECOND))",
+            from_months: "CAST({value} AS INTERVAL YEAR TO MONTH)",
+            thousandth: "{value} DIV 1000",
+        }),
         uuid: None,
         document: Some(Document { name: "VARIANT", capacity: 128 << 20 }),
         nested: Some(Nested { list: "ARRAY<{element}>", map: "MAP<{key}, {value}>", structure: "STRUCT<{fields}>", field: "{name}: {type}", groups_dotted_lists: false }),

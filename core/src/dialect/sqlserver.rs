@@ -53,6 +53,8 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: &[Clock::new("DATETIME2({digits})", 7)],
         zoned_timestamp: &[Clock::new("DATETIMEOFFSET({digits})", 7)],
         int96_is_zoned: false,
+        has_infinity: false,
+        intervals: None,
         uuid: Some("UNIQUEIDENTIFIER"),
         // JSON is a type only from 2025 on.
         document: None,

@@ -38,6 +38,8 @@ const TYPES: Types = Types {
     timestamp: &[Clock::new("TIMESTAMP(6)", 6)],
     zoned_timestamp: &[Clock::new("TIMESTAMP(6) WITH TIME ZONE", 6)],
     int96_is_zoned: false,
+    has_infinity: false,
+    intervals: None,
     uuid: Some("UUID"),
     document: None,
     nested: Some(types::Nested { list: "ARRAY({element})", map: "MAP({key}, {value})", structure: "ROW({fields})", field: "{name} {type}", groups_dotted_lists: false }),

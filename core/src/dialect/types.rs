@@ -24,11 +24,27 @@ pub struct Types {
     pub zoned_timestamp: &'static [Clock],
     /// Whether the target reads Parquet's INT96 as an instant.
     pub int96_is_zoned: bool,
+    /// Whether its dates and timestamps can be infinite.
+    pub has_infinity: bool,
+    /// Without them, a duration is the count of its unit.
+    pub intervals: Option<Intervals>,
     pub uuid: Option<&'static str>,
     /// For any JSON value.
     pub document: Option<Document>,
     /// Without it, nested values are documents.
     pub nested: Option<Nested>,
+}
+
+/// The types for durations, and how a load makes them of a file's `{value}`.
+pub struct Intervals {
+    /// It keeps microseconds.
+    pub seconds: &'static str,
+    pub months: &'static str,
+    /// With `{micros}`, the value in microseconds.
+    pub from_micros: &'static str,
+    pub from_months: &'static str,
+    /// Divides by 1000, towards zero.
+    pub thousandth: &'static str,
 }
 
 /// With `{p}` and `{s}`.

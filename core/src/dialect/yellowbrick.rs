@@ -38,6 +38,8 @@ pub const DIALECT: Dialect = Dialect {
         timestamp: &[Clock::new("TIMESTAMP", 6)],
         zoned_timestamp: &[Clock::new("TIMESTAMPTZ", 6)],
         int96_is_zoned: false,
+        has_infinity: false,
+        intervals: None,
         uuid: Some("UUID"),
         document: None,
         nested: None,

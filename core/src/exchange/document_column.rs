@@ -35,6 +35,9 @@ pub(super) fn write_column(column: &Column) -> Value {
             "estimated_whole_digits": detail.estimated_whole_digits,
             "is_partition": detail.is_partition.then_some(true),
             "only_in_folders": detail.only_in_folders.then_some(true),
+            "fits_double": detail.fits_double.then_some(true),
+            "is_padded_integer": detail.is_padded_integer.then_some(true),
+            "has_infinity": detail.has_infinity.then_some(true),
             "is_declared": detail.is_declared.then_some(true),
         }))
     };
@@ -90,6 +93,9 @@ fn read_detail(mut fields: Fields) -> Result<Detail> {
         is_partition: fields.flag("is_partition")?.unwrap_or(false),
         only_in_folders: fields.flag("only_in_folders")?.unwrap_or(false),
         is_declared: fields.flag("is_declared")?.unwrap_or(false),
+        fits_double: fields.flag("fits_double")?.unwrap_or(false),
+        is_padded_integer: fields.flag("is_padded_integer")?.unwrap_or(false),
+        has_infinity: fields.flag("has_infinity")?.unwrap_or(false),
         logical_type,
     };
     fields.finish()?;

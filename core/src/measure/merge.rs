@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::MeasureOptions;
-use super::tally::{Book, Extent, LayoutColumn};
+use super::tally::{Book, Extent, LayoutColumn, MAX_WARNINGS};
 use crate::control::Control;
 use crate::error::{Code, Error, Result};
-use crate::model::{Column, Detail, LogicalType, MAX_COLUMNS, match_names, widen};
+use crate::model::{Column, Detail, LogicalType, MAX_COLUMNS, match_names, widen, widen_small};
 use crate::source::{PartitionValue, SourceFile, partition_values};
 
 pub(super) struct Merge<'a> {
@@ -21,6 +21,8 @@ struct MergedColumn<'a> {
     /// `(tally, position)` for each layout that holds the column.
     places: Vec<(usize, usize)>,
     is_partition: bool,
+    /// Some file has 64-bit integers, and a double holds every one.
+    fits_double: bool,
     /// The folder's value for each file that has rows and lacks the column.
     folder_values: Vec<(usize, PartitionValue<'a>)>,
 }
@@ -65,6 +67,7 @@ impl<'a> Merge<'a> {
                     .push(Error::new(Code::Unsupported, message).with_detail("It is profiled as its physical type."));
             }
         }
+        merge.warnings.extend(cautions(book, &order, files));
         for column in &mut merge.columns {
             control.check()?;
             merge.warnings.extend(column.settle_type(book, files, options.case_sensitive));
@@ -138,6 +141,21 @@ impl<'a> Merge<'a> {
     }
 }
 
+/// Each is told once, for the first file that has it.
+fn cautions(book: &Book, order: &[usize], files: &[SourceFile]) -> Vec<Error> {
+    let (mut told, mut warnings) = (BTreeSet::new(), Vec::new());
+    for tally in order.iter().map(|tally| &book.tallies[*tally]) {
+        for caution in &tally.layout.cautions {
+            let position = tally.layout.columns.iter().position(|column| Some(&*column.name) == caution.column());
+            let days = position.and_then(|position| tally.columns[position].extent.days);
+            if told.len() < MAX_WARNINGS && caution.holds_for(days) && told.insert(caution) {
+                warnings.push(caution.warning(&files[tally.first_file].path));
+            }
+        }
+    }
+    warnings
+}
+
 /// Whether an extent measured in one type holds for the other.
 fn prints_alike(own: &LogicalType, merged: &LogicalType) -> bool {
     use LogicalType::*;
@@ -146,6 +164,7 @@ fn prints_alike(own: &LogicalType, merged: &LogicalType) -> bool {
         (_, Binary) => own.is_text() || own.is_binary(),
         (Int { .. } | Decimal { .. }, Int { .. } | Decimal { .. }) => own.scale() == merged.scale(),
         (Timestamp { .. } | Int96, Timestamp { .. }) | (Time { .. }, Time { .. }) => true,
+        (Duration { .. }, Duration { .. }) => true,
         _ => false,
     }
 }
@@ -157,6 +176,7 @@ impl<'a> MergedColumn<'a> {
             logical: LogicalType::Null,
             places,
             is_partition: false,
+            fits_double: false,
             folder_values: Vec::new(),
         }
     }
@@ -183,10 +203,26 @@ impl<'a> MergedColumn<'a> {
         if types.is_empty() {
             types.extend(self.declarations(book).map(|declared| &declared.logical));
         }
-        let widened = widen(&types, case_sensitive);
+        let widened = widen(&types, case_sensitive).or_else(|| {
+            let small = widen_small(&types, case_sensitive).filter(|_| !self.has_large_integer(book));
+            self.fits_double = small.is_some();
+            small
+        });
         let is_conflict = widened.is_none() && conflict_is_news;
         self.logical = widened.filter(|_| !types.is_empty()).unwrap_or(LogicalType::Text);
         is_conflict.then(|| self.conflict(witnesses, files))
+    }
+
+    fn has_large_integer(&self, book: &Book) -> bool {
+        let mut in_folders = Extent::default();
+        for (logical, value) in self.folder_values.iter().filter_map(|(_, value)| value.typed()) {
+            in_folders.observe(value, &logical);
+        }
+        let mut in_files = self.places.iter().zip(self.declarations(book));
+        in_folders.has_large_integer
+            || in_files.any(|(&(tally, position), declared)| {
+                declared.logical.has_wide_integers() && book.tallies[tally].columns[position].extent.has_large_integer
+            })
     }
 
     fn conflict(&self, mut witnesses: Vec<(usize, &LogicalType)>, files: &[SourceFile]) -> Error {
@@ -214,11 +250,17 @@ impl<'a> MergedColumn<'a> {
                 extent.observe(scalar, &self.logical);
             }
         }
+        extent.has_large_integer &= !self.fits_double;
         let is_everywhere = self.places.len() == book.tallies.len();
         let detail = Detail {
             nullable: !(is_everywhere && self.declarations(book).all(|declared| declared.required)),
             is_partition: self.is_partition,
             only_in_folders: self.places.is_empty(),
+            is_padded_integer: self.places.is_empty()
+                && self.logical.is_text()
+                && values > 0
+                && self.folder_values.iter().all(|(_, value)| value.may_be_integer()),
+            fits_double: self.fits_double,
             row_count: rows,
             ..Detail::of(self.logical.clone())
         };

@@ -15,6 +15,7 @@ mod floor;
 mod footer;
 mod header;
 mod leaf;
+mod metadata;
 mod nested;
 mod pages;
 mod probe;
@@ -23,6 +24,7 @@ mod row_lengths;
 mod schema;
 mod snappy;
 mod thrift;
+mod told;
 mod values;
 mod variant;
 
@@ -42,6 +44,7 @@ use floor::PageLog;
 use pages::Context;
 pub(super) use read::read;
 use schema::{Schema, Shape};
+pub(super) use told::Told;
 
 /// A file up to this size is not worth sharing between threads.
 const SMALL_FILE_BYTES: u64 = 1 << 20;

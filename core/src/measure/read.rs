@@ -66,6 +66,7 @@ pub fn read_files(
     let job = Job { format: reading.format, listing: &listing, options: reading.options, host, control };
     control.expect(listing.files.len(), listing.files.iter().map(|file| file.size).sum());
     let mut writer = RowWriter::new(reading, control, host.memory_limit, emit);
+    let mut told = parquet::Told::default();
     for (index, file) in listing.files.iter().enumerate() {
         let partitions = match &reading.options.profile_partitions {
             _ if !reading.options.partitions => PartitionPath { path: String::new(), unknown: Vec::new() },
@@ -74,7 +75,7 @@ pub fn read_files(
         };
         writer.begin_file(&file.path, partitions);
         match reading.format {
-            FileFormat::Parquet => parquet::read(&job, index, &mut writer)?,
+            FileFormat::Parquet => parquet::read(&job, index, &mut writer, &mut told)?,
             FileFormat::Csv => text::read::csv(&job, index, &mut writer)?,
             FileFormat::Ndjson => text::read::ndjson(&job, index, &mut writer)?,
         }

@@ -88,16 +88,30 @@ pub fn digest(value: &impl Hash) -> i64 {
 
 /// Arrays without names, since there is one for each column of each file.
 mod compact {
-    use serde::{Deserialize, Deserializer, Serializer};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use super::Extent;
+    use crate::model::DayRange;
+
+    #[derive(Serialize, Deserialize)]
+    struct Entry(u64, u64, u64, Option<DayRange>, #[serde(default, skip_serializing_if = "are_unset")] [bool; 2]);
+
+    fn are_unset(flags: &[bool; 2]) -> bool {
+        *flags == [false; 2]
+    }
 
     pub fn serialize<S: Serializer>(columns: &[(u64, Extent)], to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(columns.iter().map(|(values, extent)| (values, extent.bytes, extent.chars, extent.days)))
+        to.collect_seq(columns.iter().map(|(values, extent)| {
+            Entry(*values, extent.bytes, extent.chars, extent.days, [extent.has_large_integer, extent.has_infinity])
+        }))
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(u64, Extent)>, D::Error> {
         let columns = Vec::deserialize(from)?.into_iter();
-        Ok(columns.map(|(values, bytes, chars, days)| (values, Extent { bytes, chars, days })).collect())
+        Ok(columns
+            .map(|Entry(values, bytes, chars, days, [has_large_integer, has_infinity])| {
+                (values, Extent { bytes, chars, days, has_large_integer, has_infinity })
+            })
+            .collect())
     }
 }

@@ -59,7 +59,12 @@ impl FileRecord {
                 columns.push(extent.column(
                     &folder.key,
                     values,
-                    Detail { row_count: self.rows, ..Detail::of(logical) },
+                    Detail {
+                        row_count: self.rows,
+                        only_in_folders: true,
+                        is_padded_integer: logical.is_text() && folder.may_be_integer(),
+                        ..Detail::of(logical)
+                    },
                 ));
             }
         }

@@ -79,6 +79,7 @@ impl ColumnMeter {
             is_string || !byte.is_ascii_whitespace()
         };
         self.values += 1;
+        self.extent.has_large_integer = true;
         self.extent.bytes = self.extent.bytes.max(json.bytes().filter(counts).count() as u64);
         if self.declared.logical.any(&|logical| *logical == ANY_DECIMAL) {
             json.split(['[', ']', ',', '"'])

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::caution::Caution;
 use super::fault::{Fault, Outcome, ensure, ensure_name_fits};
 use super::pool::lock;
 use super::recall::Remembered;
@@ -24,6 +25,11 @@ pub struct Layout {
     pub columns: Vec<LayoutColumn>,
     /// Paths of the fields whose annotation was not understood.
     pub unknown_annotations: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<Caution>,
+    /// Some of its dates or timestamps are in Spark's legacy calendar.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_legacy_calendar: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,7 +37,8 @@ pub struct LayoutColumn {
     pub name: String,
     pub logical: LogicalType,
     pub required: bool,
-    /// For a column of the null type, the type that it is stored in. A load by position has to match it.
+    /// The type that it is stored in, for a column of the null type or of one that only its writer's metadata reveals.
+    /// A load by position has to match it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub physical: Option<LogicalType>,
 }
@@ -64,6 +71,11 @@ pub(super) struct Extent {
     pub bytes: u64,
     pub chars: u64,
     pub days: Option<DayRange>,
+    /// It may have an integer beyond ±2^53.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_large_integer: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_infinity: bool,
 }
 
 impl Extent {
@@ -72,6 +84,8 @@ impl Extent {
             bytes: self.bytes.max(other.bytes),
             chars: self.chars.max(other.chars),
             days: DayRange::union(self.days, other.days),
+            has_large_integer: self.has_large_integer | other.has_large_integer,
+            has_infinity: self.has_infinity | other.has_infinity,
         }
     }
 
@@ -84,7 +98,9 @@ impl Extent {
         let detail = Detail {
             max_length: (values > 0 && detail.logical_type.has_exact_length()).then_some(self.bytes),
             max_chars: (values > 0 && detail.logical_type.is_text()).then_some(self.chars),
-            days: self.days,
+            days: self.days.filter(|_| detail.logical_type.has_days()),
+            fits_double: (detail.fits_double || detail.logical_type.has_wide_integers()) && !self.has_large_integer,
+            has_infinity: self.has_infinity && !detail.logical_type.is_text(),
             null_count: detail.row_count.saturating_sub(values),
             ..detail
         };
@@ -99,6 +115,9 @@ impl Extent {
             bytes: if target.has_exact_length() { printed.bytes } else { length_class(printed.bytes) },
             chars: if target.is_text() { printed.chars } else { 0 },
             days: value.day().filter(|_| target.has_days()).map(|day| DayRange(day, day)),
+            has_large_integer: matches!(value, Scalar::Exact { unscaled, .. } if unscaled.unsigned_abs() > 1 << 53)
+                && matches!(target, LogicalType::Int { .. }),
+            has_infinity: matches!(value, Scalar::Infinity { .. }),
         });
     }
 }

@@ -25,6 +25,23 @@ pub fn civil(days: i64) -> (i64, i64, i64) {
     if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
 }
 
+/// The first day of the Gregorian calendar.
+pub const GREGORIAN_START: i64 = day_number(1582, 10, 15);
+
+/// The day that has the date which the Julian calendar gives to `days`, for days before the Gregorian began.
+/// A leap day that only the Julian calendar has becomes 1 March.
+#[inline]
+pub fn rebase_julian(days: i64) -> i64 {
+    const DAYS_PER_LEAP_CYCLE: i64 = 4 * 365 + 1;
+    if days >= GREGORIAN_START {
+        return days;
+    }
+    // The Julian 0000-03-01 came two days before the Gregorian.
+    let since_march = days + EPOCH_SHIFT + 2;
+    let year = (4 * since_march + 3).div_euclid(DAYS_PER_LEAP_CYCLE);
+    day_number(year, 3, 1) + since_march - (year * DAYS_PER_LEAP_CYCLE).div_euclid(4)
+}
+
 /// The day number of a date that exists.
 pub fn checked_day_number(year: i64, month: i64, day: i64) -> Option<i64> {
     let days = day_number(year, month, day);

@@ -49,6 +49,15 @@ pub struct Detail {
     pub is_declared: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub estimated_whole_digits: Option<u32>,
+    /// It has had 64-bit integers, and all are known to lie within ±2^53, where a double holds each exactly.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fits_double: bool,
+    /// A partition column that is text only for its leading zeros.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_padded_integer: bool,
+    /// It has infinite dates or timestamps, which `days` leaves out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_infinity: bool,
     pub null_count: u64,
     pub row_count: u64,
 }
@@ -77,9 +86,17 @@ impl Detail {
             days: None,
             is_declared: false,
             estimated_whole_digits: None,
+            fits_double: false,
+            is_padded_integer: false,
+            has_infinity: false,
             null_count: 0,
             row_count: 0,
         }
+    }
+
+    /// Whether a double holds every integer in it, as far as is known.
+    pub fn has_only_small_integers(&self) -> bool {
+        self.fits_double || !self.logical_type.has_wide_integers()
     }
 }
 

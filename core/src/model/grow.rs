@@ -1,6 +1,6 @@
 //! How a profile grows from one write to the next: lengths rise, types widen, nullable stays nullable.
 
-use super::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, LogicalType, Reading, pair_columns, widen};
+use super::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, LogicalType, Reading, pair_columns, widen, widen_small};
 
 /// Freshly measured `columns`, each grown to the bound that earlier writes set for it.
 pub fn grow(bounds: &[Column], columns: &[Column]) -> Vec<Column> {
@@ -38,15 +38,22 @@ fn grow_column(old: &Column, new: &Column) -> Column {
     let (before, after) = (old.logical_type(), &fresh.logical_type);
     // A legacy row that says the same adds nothing but an estimate, which must not become a fact.
     let same_label = old.detail.is_none() && old.jdbc_id() == new.jdbc_id() && old.scale == new.scale;
-    let logical_type = match widen(&[&before, after], false) {
+    let earlier = old.detail.as_ref();
+    let is_small = earlier.is_some_and(Detail::has_only_small_integers) && fresh.has_only_small_integers();
+    let both = if is_small { widen_small(&[&before, after], false) } else { widen(&[&before, after], false) };
+    let logical_type = match both.or_else(|| kept_type(&before, fresh)) {
         _ if same_label => after.clone(),
-        _ if !has_values && before != LogicalType::Null => before,
+        _ if !has_values && before != LogicalType::Null => before.clone(),
         Some(both) => both,
         None => after.clone(),
     };
 
-    let earlier = old.detail.as_ref();
-    let longest = |earlier: Option<u64>, fresh: Option<u64>, applies: bool| earlier.max(fresh).filter(|_| applies);
+    // Values that were measured in another type are known by their bytes, or only by their length class.
+    let stays_text = has_values && logical_type.is_text() && !after.is_text();
+    let as_text = fresh.max_length.or(new.length.map(|length| length as u64)).filter(|_| stays_text);
+    let longest =
+        |earlier: Option<u64>, fresh: Option<u64>, applies: bool| earlier.max(fresh).max(as_text).filter(|_| applies);
+    let was_small = earlier.is_some_and(Detail::has_only_small_integers) || !before.has_wide_integers();
     // The engine's cap says nothing about the longest value that it hides.
     let hidden = earlier.is_none_or(|detail| detail.max_length.is_none())
         && old.length >= Some(LENGTH_CAP as i64)
@@ -65,10 +72,29 @@ fn grow_column(old: &Column, new: &Column) -> Column {
             .filter(|_| fresh.declared_length.is_some()),
         days: DayRange::union(earlier.and_then(|d| d.days), fresh.days).filter(|_| logical_type.has_days()),
         estimated_whole_digits: old.estimated_whole_digits().filter(|_| logical_type.precision().is_some()),
+        fits_double: was_small
+            && (fresh.has_only_small_integers() || !has_values)
+            && (fresh.fits_double || earlier.is_some_and(|d| d.fits_double))
+            && !logical_type.is_text(),
+        is_padded_integer: fresh.is_padded_integer && logical_type.is_text(),
+        has_infinity: fresh.has_infinity || earlier.is_some_and(|d| d.has_infinity),
         logical_type,
         ..fresh.clone()
     };
     Column { length, detail: Some(detail.clone()), ..labelled(new, &detail.logical_type) }
+}
+
+/// Where fresh values can be read in two ways, the way that the profile has read them so far.
+fn kept_type(before: &LogicalType, fresh: &Detail) -> Option<LogicalType> {
+    let is_mixed = fresh.fits_double && fresh.logical_type.any(&|logical| *logical == LogicalType::Double);
+    match before {
+        LogicalType::Int { .. } if fresh.is_padded_integer => {
+            let bits = if fresh.max_length <= Some(9) { 32 } else { 64 };
+            widen(&[before, &LogicalType::signed(bits)], false)
+        }
+        LogicalType::Text if is_mixed || fresh.only_in_folders => Some(LogicalType::Text),
+        _ => None,
+    }
 }
 
 /// A legacy row keeps what is known of its bound for as long as it says nothing new.

@@ -40,7 +40,7 @@ impl JdbcType {
             Timestamp { zoned: true, .. } => (2014, "TIMESTAMP_WITH_TIMEZONE"),
             List(_) => (2003, "ARRAY"),
             Map(..) | Struct(_) => (2002, "STRUCT"),
-            Uuid | Interval | Variant | Geometry | Geography => (1111, "OTHER"),
+            Uuid | Interval | Duration { .. } | Months | Variant | Geometry | Geography => (1111, "OTHER"),
         };
         Self { id, name }
     }

@@ -42,6 +42,12 @@ pub enum LogicalType {
     Int96,
     Uuid,
     Interval,
+    /// A length of time, stored as a count of units of which a second has `10^digits`.
+    Duration {
+        digits: u8,
+    },
+    /// A count of months, which have no length in seconds.
+    Months,
     Variant,
     Geometry,
     Geography,
@@ -71,6 +77,31 @@ impl LogicalType {
 
     pub fn is_nested(&self) -> bool {
         matches!(self, Self::List(_) | Self::Map(..) | Self::Struct(_))
+    }
+
+    pub fn is_duration(&self) -> bool {
+        matches!(self, Self::Duration { .. } | Self::Months)
+    }
+
+    /// At any depth.
+    pub fn has_durations(&self) -> bool {
+        self.any(&Self::is_duration)
+    }
+
+    /// What a duration counts.
+    pub fn unit_name(&self) -> &'static str {
+        match self {
+            Self::Duration { digits: 0 } => "seconds",
+            Self::Duration { digits: 3 } => "milliseconds",
+            Self::Duration { digits: 6 } => "microseconds",
+            Self::Duration { .. } => "nanoseconds",
+            _ => "months",
+        }
+    }
+
+    /// Whether it has, at any depth, integers that may be too large for a double.
+    pub fn has_wide_integers(&self) -> bool {
+        self.any(&|logical| matches!(logical, Self::Int { bits: 64, .. }))
     }
 
     /// Whether the longest value is reported exactly, as `max_length`.
@@ -111,7 +142,7 @@ impl LogicalType {
     pub fn scale(&self) -> u32 {
         match *self {
             Self::Decimal { scale, .. } => scale,
-            Self::Time { digits, .. } | Self::Timestamp { digits, .. } => digits.into(),
+            Self::Time { digits, .. } | Self::Timestamp { digits, .. } | Self::Duration { digits } => digits.into(),
             Self::Int96 => 6,
             _ => 0,
         }
@@ -129,6 +160,28 @@ impl LogicalType {
 
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         self.find(&|logical| test(logical).then_some(())).is_some()
+    }
+
+    /// The same shape, with each type that is not nested replaced.
+    pub fn map_leaves(&self, replace: &impl Fn(&Self) -> Self) -> Self {
+        match self {
+            Self::List(element) => Self::List(element.map_leaves(replace).into()),
+            Self::Map(key, value) => Self::Map(key.map_leaves(replace).into(), value.map_leaves(replace).into()),
+            Self::Struct(fields) => {
+                let field = |own: &Field| Field { name: own.name.clone(), logical: own.logical.map_leaves(replace) };
+                Self::Struct(fields.iter().map(field).collect())
+            }
+            leaf => replace(leaf),
+        }
+    }
+
+    /// With the integers that store its durations.
+    pub fn without_durations(&self) -> Self {
+        self.map_leaves(&|leaf| match leaf {
+            Self::Duration { .. } => Self::signed(64),
+            Self::Months => Self::signed(32),
+            other => other.clone(),
+        })
     }
 
     /// The narrowest type without unsigned integers that holds every value of this one.

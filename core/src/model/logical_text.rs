@@ -58,6 +58,8 @@ impl fmt::Display for LogicalType {
         match self {
             Self::Time { digits, zoned } => clock("time", *digits, *zoned),
             Self::Timestamp { digits, zoned } => clock("timestamp", *digits, *zoned),
+            Self::Duration { digits } => clock("duration", *digits, false),
+            Self::Months => f.write_str("duration(months)"),
             Self::Decimal { precision, scale } => write!(f, "decimal({precision},{scale})"),
             Self::Fixed(width) => write!(f, "fixed({width})"),
             Self::List(element) => write!(f, "list<{element}>"),
@@ -189,6 +191,12 @@ impl<'a> Parser<'a> {
             "timestamp" => {
                 self.enclosed('(', ')', Self::clock).map(|(digits, zoned)| LogicalType::Timestamp { digits, zoned })
             }
+            "duration" => self.enclosed('(', ')', |p| match p.word() {
+                "months" => Some(LogicalType::Months),
+                unit => {
+                    UNITS.iter().find(|entry| entry.0 == unit).map(|entry| LogicalType::Duration { digits: entry.1 })
+                }
+            }),
             "list" => self.enclosed('<', '>', |p| Some(LogicalType::List(p.logical(inner)?.into()))),
             "map" => self.enclosed('<', '>', |p| {
                 let key = p.logical(inner)?;
@@ -211,6 +219,8 @@ mod tests {
             "decimal(48,10)",
             "fixed(5)",
             "time(ns)",
+            "duration(ms)",
+            "duration(months)",
             "timestamp(us,utc)",
             "timestamp(7)",
             "struct<>",

@@ -94,6 +94,16 @@ pub enum Scalar<'a> {
         days: u32,
         millis: u32,
     },
+    /// A count of units of which a second has `10^digits`.
+    Duration {
+        count: i64,
+        digits: u8,
+    },
+    Months(i32),
+    /// A date or timestamp after all others, or before them.
+    Infinity {
+        is_negative: bool,
+    },
 }
 
 impl Scalar<'_> {
@@ -166,6 +176,9 @@ impl Scalar<'_> {
                 print_fraction(millis % 1000 * 1_000_000, out);
                 out.put(b"S");
             }
+            Self::Duration { count, digits } => print_duration(count, digits, out),
+            Self::Months(months) => out.put(format!("P{months}M").as_bytes()),
+            Self::Infinity { is_negative } => out.put(if is_negative { b"-infinity" } else { b"infinity" }),
         }
     }
 
@@ -191,6 +204,10 @@ impl Scalar<'_> {
             }
         } else {
             value.print(target, out);
+        }
+        // Without it, whoever casts the text reads it in the session's zone.
+        if let (Self::Timestamp { .. }, LogicalType::Timestamp { zoned: true, .. }) = (value, target) {
+            out.put(b"+00:00");
         }
         out.put(b"\"");
     }
@@ -326,6 +343,25 @@ fn print_clock(seconds: i64, nanos: u32, out: &mut impl Output) {
         out.put(&[b':', b'0' + (part / 10) as u8, b'0' + (part % 10) as u8]);
     }
     print_fraction(nanos, out);
+}
+
+/// ISO 8601, as `PT1H30M0.5S`. Each part has the sign, and none is so large that a reader's float would round it.
+fn print_duration(count: i64, digits: u8, out: &mut impl Output) {
+    let per_second = 10_u64.pow(digits.into());
+    let (seconds, fraction) = (count.unsigned_abs() / per_second, count.unsigned_abs() % per_second);
+    let sign: &[u8] = if count < 0 { b"-" } else { b"" };
+    out.put(b"PT");
+    for (number, unit) in [(seconds / 3600, b"H"), (seconds / 60 % 60, b"M")].into_iter().filter(|part| part.0 > 0) {
+        out.put(sign);
+        padded(number, 1, out);
+        out.put(unit);
+    }
+    if count == 0 || (seconds % 60, fraction) != (0, 0) {
+        out.put(sign);
+        padded(seconds % 60, 1, out);
+        print_fraction((fraction * (1_000_000_000 / per_second)) as u32, out);
+        out.put(b"S");
+    }
 }
 
 fn print_fraction(nanos: u32, out: &mut impl Output) {

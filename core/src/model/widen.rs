@@ -6,12 +6,26 @@ use super::{Field, match_names};
 /// Settles all the types at once: pair by pair, uint32 and int32 would become an int64 that no double
 /// holds, and the answer would depend on order. `None` where no lossless type exists.
 pub fn widen(types: &[&LogicalType], case_sensitive: bool) -> Option<LogicalType> {
+    widen_with(types, case_sensitive, 32)
+}
+
+/// The same for columns whose integers all lie within ±2^53, where a double holds each exactly.
+pub fn widen_small(types: &[&LogicalType], case_sensitive: bool) -> Option<LogicalType> {
+    widen_with(types, case_sensitive, 64)
+}
+
+/// A double holds integers of up to `exact_bits`.
+fn widen_with(types: &[&LogicalType], case_sensitive: bool, exact_bits: u8) -> Option<LogicalType> {
+    let fits_double = |t: &&LogicalType| match t {
+        Int { bits, .. } => *bits <= exact_bits,
+        other => matches!(other, Float16 | Float | Double),
+    };
     let types: Vec<_> = types.iter().copied().filter(|logical| **logical != Null).collect();
     let Some(&first) = types.first() else { return Some(Null) };
     let all = |test: fn(&LogicalType) -> bool| types.iter().all(|logical| test(logical));
     let widen_part = |part: fn(&LogicalType) -> Option<&LogicalType>| {
         let parts: Option<Vec<_>> = types.iter().map(|logical| part(logical)).collect();
-        widen(&parts?, case_sensitive).map(Box::new)
+        widen_with(&parts?, case_sensitive, exact_bits).map(Box::new)
     };
 
     match first {
@@ -21,15 +35,16 @@ pub fn widen(types: &[&LogicalType], case_sensitive: bool) -> Option<LogicalType
         _ if all(|t| matches!(t, Int { .. })) => Some(widen_integers(&types)),
         _ if all(|t| t.exact_digits().is_some()) => Some(widen_decimals(&types)),
         _ if all(|t| matches!(t, Float16 | Float)) => Some(Float),
-        _ if all(|t| matches!(t, Float16 | Float | Double | Int { bits: ..=32, .. })) => Some(Double),
+        _ if types.iter().all(fits_double) => Some(Double),
         _ if all(LogicalType::has_days) => widen_clocks(&types).map(|(digits, zoned)| Timestamp { digits, zoned }),
         _ if all(|t| matches!(t, Time { .. })) => widen_clocks(&types).map(|(digits, zoned)| Time { digits, zoned }),
+        _ if all(|t| matches!(t, Duration { .. })) => types.iter().max_by_key(|t| t.scale()).map(|&t| t.clone()),
         List(_) => widen_part(|t| if let List(element) = t { Some(element) } else { None }).map(List),
         Map(..) => Some(Map(
             widen_part(|t| if let Map(key, _) = t { Some(key) } else { None })?,
             widen_part(|t| if let Map(_, value) = t { Some(value) } else { None })?,
         )),
-        Struct(_) => widen_structs(&types, case_sensitive),
+        Struct(_) => widen_structs(&types, case_sensitive, exact_bits),
         _ => None,
     }
 }
@@ -70,14 +85,14 @@ fn widen_clocks(types: &[&LogicalType]) -> Option<(u8, bool)> {
     zones.all(|other| other == zoned).then_some((digits, zoned))
 }
 
-fn widen_structs(types: &[&LogicalType], case_sensitive: bool) -> Option<LogicalType> {
+fn widen_structs(types: &[&LogicalType], case_sensitive: bool, exact_bits: u8) -> Option<LogicalType> {
     let structs: Vec<&Vec<Field>> =
         types.iter().map(|t| if let Struct(fields) = t { Some(fields) } else { None }).collect::<Option<_>>()?;
     let names: Vec<Vec<&str>> =
         structs.iter().map(|fields| fields.iter().map(|field| &*field.name).collect()).collect();
     let fields = match_names(&names, case_sensitive).into_iter().map(|matched| {
         let types: Vec<_> = matched.places.iter().map(|&(list, position)| &structs[list][position].logical).collect();
-        Some(Field { name: matched.name.to_owned(), logical: widen(&types, case_sensitive)? })
+        Some(Field { name: matched.name.to_owned(), logical: widen_with(&types, case_sensitive, exact_bits)? })
     });
     fields.collect::<Option<_>>().map(Struct)
 }
@@ -109,6 +124,9 @@ mod tests {
             ("list<null> list<int8> list<int16>", Some("list<int16>")),
             ("map<string,float> map<string,double>", Some("map<string,double>")),
             ("struct<a:int8> struct<a:int16,b:date>", Some("struct<a:int16,b:date>")),
+            ("duration(s) duration(us)", Some("duration(us)")),
+            ("duration(months) duration(us)", None),
+            ("int64 duration(us)", None),
             ("int64 double", None),
             ("decimal(3,1) float", None),
             ("int8 string", None),

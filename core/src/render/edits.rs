@@ -3,7 +3,7 @@
 use super::need::{Need, Width};
 use super::options::RenderOptions;
 use super::plan::{TargetColumn, plan_columns};
-use super::retype::settle_type;
+use super::retype::{settle_type, unit_change};
 use crate::dialect::{Dialect, Retype};
 use crate::diff::{self, Renames};
 use crate::error::{Error, Result};
@@ -110,6 +110,7 @@ pub(super) fn edits(
                 .as_warning()
                 .filter(|_| edit.retype.is_some() || target.problems != before.target.problems && !is_real),
         );
+        warnings.extend(unit_change(&before.target.need.logical, source, dialect).filter(|_| !target.is_overridden));
         edit.wanted = Some(target);
     }
     Ok(edits)

@@ -4,7 +4,7 @@ use super::edits::{Edit, Origin, edits};
 use super::options::RenderOptions;
 use super::row_size::too_long_tuple;
 use crate::dialect::{Dialect, Retype};
-use crate::error::{Result, Warned};
+use crate::error::{Code, Error, Result, Warned, excerpt};
 use crate::model::{LogicalType, MIN_LENGTH, Profile};
 
 pub struct Placement {
@@ -26,6 +26,7 @@ pub fn evolution(
 ) -> Result<Warned<Vec<Placement>>> {
     let mut warnings = Vec::new();
     let edits = edits(Origin::Table(table), profile, dialect, options, &[], &mut warnings)?;
+    edits.iter().try_for_each(|edit| ensure_unit_is_kept(edit, profile))?;
     if edits.iter().any(changes) {
         let outcome =
             |edit: &Edit| if changes(edit) { edit.wanted.clone() } else { Some(edit.before.as_ref()?.target.clone()) };
@@ -58,4 +59,18 @@ fn changes(edit: &Edit) -> bool {
             && !edit.is_breaking
             && edit.retype.is_some_and(|retype| retype != Retype::Convert || is_empty)
     })
+}
+
+/// A number in a table does not say what it counts, so the next load might count another unit.
+fn ensure_unit_is_kept(edit: &Edit, profile: &Profile) -> Result<()> {
+    let (Some(before), Some(wanted)) = (&edit.before, &edit.wanted) else { return Ok(()) };
+    let logical = profile.columns[wanted.index].logical_type();
+    if wanted.is_overridden || !logical.is_duration() || before.target.need.logical.exact_digits().is_none() {
+        return Ok(());
+    }
+    let message =
+        format!("column \"{}\" is a {logical} in the files, and a number in the table", excerpt(&wanted.name));
+    Err(Error::new(Code::TypeConflict, message).with_detail("The table does not say which unit it counts.").with_hint(
+        "Alter the column to type interval, multiplying by its unit. To go on loading counts, give its type in option \"column_types\".",
+    ))
 }

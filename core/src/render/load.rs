@@ -2,6 +2,7 @@
 
 mod batches;
 mod call;
+mod durations;
 mod options;
 mod place;
 mod shape;
@@ -139,6 +140,11 @@ fn assumed_layout(profile: &Profile, source: &LoadSource, place: &Place, warning
 impl Job<'_> {
     fn is_partition(&self, target: &TargetColumn) -> bool {
         self.profile.columns[target.index].detail.as_ref().is_some_and(|detail| detail.is_partition)
+    }
+
+    /// Whether one plain copy can take files that differ in their columns. It would not know the unit of a duration.
+    fn copies_mixed_files(&self) -> bool {
+        self.loader.copies_mixed_files && !self.targets.iter().any(|target| target.need.logical.has_durations())
     }
 
     /// Whether matching by name, ignoring case, finds every column.

@@ -10,6 +10,7 @@ pub(super) struct Need {
     /// The longest value in bytes, where it was measured.
     pub longest: Option<u64>,
     pub days: Days,
+    pub has_infinity: bool,
     pub may_have_nulls: bool,
     /// It was measured, and has no value.
     pub is_empty: bool,
@@ -61,6 +62,7 @@ impl Need {
             width,
             longest,
             days,
+            has_infinity: detail.and(widest).is_some_and(|widest| widest.has_infinity),
             may_have_nulls: detail.is_none_or(|detail| detail.null_count > 0),
             is_empty: !is_declared && detail.is_some_and(|detail| detail.null_count == detail.row_count),
             estimated_whole_digits: bound.estimated_whole_digits(),
@@ -96,6 +98,7 @@ impl Need {
             width: Width::Unbounded,
             longest: Some(0),
             days: Days::Unknown,
+            has_infinity: false,
             may_have_nulls: true,
             is_empty: false,
             estimated_whole_digits: None,

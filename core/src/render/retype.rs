@@ -6,6 +6,7 @@ use super::plan::TargetColumn;
 use super::types::Mapper;
 use crate::dialect::{Dialect, Retype, Unit};
 use crate::diff::{self, Kind};
+use crate::error::{Code, Error, excerpt};
 use crate::model::{Column, LogicalType, Reading, covers, widen};
 
 /// Gives `target` the type that the column is to have: never narrower than any that it may have already.
@@ -51,6 +52,20 @@ pub(super) fn settle_type(
     }
     target.retype(dialect, widest);
     (Some(classify(&old.need, &target.need, dialect)), is_breaking)
+}
+
+/// The warning for a column that holds bare counts, and is to take durations of another unit.
+pub(super) fn unit_change(old: &LogicalType, source: &Column, dialect: &Dialect) -> Option<Error> {
+    let new = source.logical_type();
+    let is_gone = |own: &LogicalType| own.is_duration() && !new.any(&|other| other == own);
+    let had_no_unit = !old.has_durations() && old.any(&|own| own.exact_digits().is_some());
+    let changes = new.has_durations() && (had_no_unit || (dialect.types.intervals.is_none() && old.any(&is_gone)));
+    changes.then(|| {
+        let (name, old, new) = (excerpt(&source.name), excerpt(&old.to_string()), excerpt(&new.to_string()));
+        Error::new(Code::DoesNotFit, format!("column \"{name}\": the table has it as {old}, and it is now {new}"))
+            .with_detail("No statement converts the counts that the table holds to the new unit.")
+            .with_hint("Convert them before the next load, or load the table anew.")
+    })
 }
 
 /// A real table is wide enough if the longest value measured fits, even without the usual headroom.

@@ -57,6 +57,9 @@ impl<'a> Mapper<'a> {
         cancel_point();
         let types = &self.dialect.types;
         let by_size = |names: [&str; 4], bits: u8| Some(names[bits.ilog2() as usize - 3].to_owned());
+        if need.has_infinity && !types.has_infinity {
+            self.warn(format!("it has infinite dates or timestamps, which {} cannot hold", self.dialect.name));
+        }
         let native = match need.logical {
             Null | Text | Enum | Json => Some(self.sized(&types.text, need)),
             Boolean => Some(types.boolean.to_owned()),
@@ -93,6 +96,7 @@ impl<'a> Mapper<'a> {
             }
             Uuid => types.uuid.map(str::to_owned),
             Interval => None,
+            Duration { .. } | Months => Some(self.duration(&need.logical)),
             Variant => self.document(need),
             List(_) | Map(..) | Struct(_) => types
                 .nested
@@ -225,6 +229,18 @@ impl<'a> Mapper<'a> {
         Some(name)
     }
 
+    fn duration(&mut self, logical: &LogicalType) -> String {
+        let Some(intervals) = &self.dialect.types.intervals else {
+            let (name, unit) = (self.dialect.name, logical.unit_name());
+            self.warn(format!("{name} gets no interval for {logical}, so it becomes a count of {unit}"));
+            return self.map(&Need::inner(&logical.without_durations())).sql;
+        };
+        if logical.scale() > 6 {
+            self.warn(format!("{} keeps 6 of its 9 fractional digits of a second", intervals.seconds));
+        }
+        if *logical == LogicalType::Months { intervals.months } else { intervals.seconds }.to_owned()
+    }
+
     fn document(&mut self, need: &Need) -> Option<String> {
         let document = self.dialect.types.document?;
         if let Some(longest) = need.longest.filter(|longest| *longest > document.capacity) {
@@ -291,7 +307,7 @@ mod tests {
         use LogicalType::*;
         let mut all =
             vec![Null, Boolean, Float16, Float, Double, Text, Enum, Json, Binary, Bson, Fixed(5), Date, Int96];
-        all.extend([Uuid, Interval, Variant, Geometry, Geography, Struct(Vec::new())]);
+        all.extend([Uuid, Interval, Months, Duration { digits: 3 }, Variant, Geometry, Geography, Struct(Vec::new())]);
         all.extend([(1, 0), (38, 38), (76, 20), (1000, 500)].map(|(precision, scale)| Decimal { precision, scale }));
         for flag in [false, true] {
             all.extend([8, 16, 32, 64].map(|bits| Int { bits, signed: flag }));

@@ -31,6 +31,11 @@ pub fn partition_values(relative_path: &str) -> Vec<PartitionValue<'_>> {
 }
 
 impl PartitionValue<'_> {
+    /// Whether it is NULL or an integer, leading zeros or not.
+    pub fn may_be_integer(&self) -> bool {
+        self.text.as_deref().is_none_or(|text| !text.starts_with('+') && text.parse::<i64>().is_ok())
+    }
+
     /// Only a value that prints back unchanged is a number, so `007` and `+1` stay text.
     pub fn typed(&self) -> Option<(LogicalType, Scalar<'_>)> {
         let text = self.text.as_deref()?;

@@ -7,7 +7,7 @@ mod read;
 mod types;
 
 use num_bigint::BigInt;
-use schema_profile_core::model::{LogicalType, widen};
+use schema_profile_core::model::{LogicalType, widen, widen_small};
 
 pub use print::double_text;
 pub use read::read;
@@ -85,7 +85,23 @@ pub fn profile(tables: &[&Table]) -> Profile {
 fn merged_type(parts: &[&TableColumn]) -> Option<LogicalType> {
     let all_empty = parts.iter().all(|part| part.values.is_empty());
     let deciding = parts.iter().filter(|part| all_empty || !part.values.is_empty());
-    widen(&deciding.map(|part| &part.logical).collect::<Vec<_>>(), false)
+    let types: Vec<_> = deciding.map(|part| &part.logical).collect();
+    let has_large = parts.iter().any(|part| part.values.iter().any(|value| has_large_integer(value, &part.logical)));
+    if has_large { widen(&types, false) } else { widen_small(&types, false) }
+}
+
+fn has_large_integer(value: &Value, logical: &LogicalType) -> bool {
+    match (value, logical) {
+        (Value::Exact { unscaled, .. }, LogicalType::Int { .. }) => *unscaled.magnitude() > (1_u64 << 53).into(),
+        (Value::List(items), LogicalType::List(element)) => items.iter().any(|item| has_large_integer(item, element)),
+        (Value::Map(entries), LogicalType::Map(keys, values)) => {
+            entries.iter().any(|(key, value)| has_large_integer(key, keys) || has_large_integer(value, values))
+        }
+        (Value::Struct(members), LogicalType::Struct(fields)) => {
+            members.iter().zip(fields).any(|(member, field)| has_large_integer(&member.1, &field.logical))
+        }
+        _ => false,
+    }
 }
 
 fn figures(tables: &[&Table], parts: &[&TableColumn], merged: Option<LogicalType>) -> Figures {

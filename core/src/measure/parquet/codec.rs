@@ -65,15 +65,40 @@ fn stream(mut decoder: impl Read, output: &mut [u8], control: &Control) -> Outco
     Ok(matches!(decoder.read(&mut [0]), Ok(0)).then_some(output.len()))
 }
 
-/// Blocks, each behind its expanded and stored size in big-endian.
+/// Blocks, each behind its expanded size. A block is one or more chunks, each behind its stored size.
 fn hadoop_lz4(mut input: &[u8], output: &mut [u8]) -> Option<usize> {
     let mut written = 0;
-    while let Some((sizes, rest)) = input.split_first_chunk::<8>() {
-        let sizes = u64::from_be_bytes(*sizes);
-        let block;
-        (block, input) = rest.split_at_checked(sizes as u32 as usize)?;
-        let into = output.get_mut(written..)?.get_mut(..(sizes >> 32) as usize)?;
-        written += lz4_flex::block::decompress_into(block, into).ok().filter(|length| *length == into.len())?;
+    let take_size = |input: &mut &[u8]| Some(u32::from_be_bytes(*input.split_off(..4)?.first_chunk()?) as usize);
+    while let Some(expanded) = take_size(&mut input) {
+        let end = written + expanded;
+        while written < end {
+            let stored = take_size(&mut input)?;
+            written +=
+                lz4_flex::block::decompress_into(input.split_off(..stored)?, output.get_mut(written..end)?).ok()?;
+        }
     }
     (input.is_empty() && written == output.len()).then_some(written)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hadoop_lz4_may_have_several_blocks_of_several_chunks() {
+        let page: Vec<u8> = (0..10_000_u32).map(|n| (n * n % 251) as u8).collect();
+        for (block_bytes, chunk_bytes) in [(10_000, 10_000), (10_000, 3000), (4000, 4000), (4000, 999)] {
+            let (mut stored, mut expanded) = (Vec::new(), vec![0; page.len()]);
+            for block in page.chunks(block_bytes) {
+                stored.extend((block.len() as u32).to_be_bytes());
+                for chunk in block.chunks(chunk_bytes).map(lz4_flex::block::compress) {
+                    stored.extend((chunk.len() as u32).to_be_bytes().into_iter().chain(chunk));
+                }
+            }
+            let mut expand = |stored| Decompressor::default().expand(5, stored, &mut expanded, &Control::default());
+            assert!(expand(&stored[..stored.len() - 1]).is_err());
+            expand(&stored).unwrap();
+            assert_eq!(expanded, page);
+        }
+    }
 }

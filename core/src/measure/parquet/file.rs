@@ -85,7 +85,7 @@ impl ParquetFile {
             rows: footer.row_groups.iter().fold(0, |rows, group| group.rows.saturating_add(rows)),
             row_groups: footer.row_groups,
             has_column_orders: footer.has_column_orders,
-            misorders_byte_decimals: footer.misorders_byte_decimals,
+            misorders_byte_decimals: footer.writer.misorders_byte_decimals,
             bytes,
             tail,
         };
@@ -126,7 +126,8 @@ impl ParquetFile {
         };
         let places = chunk.bounds.clone().filter(|_| is_ordered && self.has_column_orders)?;
         let bounds = places.map(|place| &self.tail[place.start as usize..place.end as usize]);
-        bounds.iter().all(|bound| Some(bound.len()) == leaf.width).then_some(bounds)
+        // An infinite bound says nothing about the finite values.
+        bounds.iter().all(|bound| Some(bound.len()) == leaf.width && !leaf.is_infinite(bound)).then_some(bounds)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The fast path: measures a flat column chunk, reading only what the answer needs.
 
+use std::ops::Range;
+
 use super::file::ParquetFile;
 use super::footer::{Chunk, RowGroup};
 use super::header::{Header, encoding, is_dictionary_encoding, page_kind};
@@ -49,6 +51,22 @@ pub fn measure(
         *extent = extent.union(settled);
     }
     Ok(count)
+}
+
+/// What the lengths of a nested column do not tell about its leaves: large integers, infinities and Julian days.
+pub fn survey(context: &Context, group: &RowGroup, leaves: Range<usize>) -> Outcome<Extent> {
+    let mut found = Extent::default();
+    for (chunk, leaf) in group.chunks[leaves.clone()].iter().zip(&context.file.schema.leaves[leaves]) {
+        if !(leaf.logical.has_wide_integers() || leaf.may_be_infinite || leaf.is_julian_timestamp()) {
+            continue;
+        }
+        let probe = Printed { leaf, target: &leaf.logical };
+        match context.file.bounds(chunk, leaf) {
+            Some(bounds) => bounds.into_iter().try_for_each(|bound| probe.observe(bound, &mut found))?,
+            None => _ = Walk { context, chunk, leaf, known_count: None }.run(Some(&probe), &mut found)?,
+        }
+    }
+    Ok(Extent { bytes: 0, ..found })
 }
 
 /// Whether `measure` is likely to read the chunk.

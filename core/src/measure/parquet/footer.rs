@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::header::{is_dictionary_encoding, page_kind};
+use super::metadata::{Metadata, Writer};
 use super::schema::Schema;
 use super::thrift::{BINARY, FALSE, I32, I64, LIST, Reader, STRUCT};
 use crate::measure::fault::{Fault, Outcome, ensure};
@@ -18,8 +19,7 @@ pub struct Footer {
     pub has_external_chunks: bool,
     /// Bounds mean nothing without a declared order.
     pub has_column_orders: bool,
-    /// parquet-cpp before Arrow 4 compared decimal bytes wrongly (PARQUET-1655).
-    pub misorders_byte_decimals: bool,
+    pub writer: Writer,
 }
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ pub struct Chunk {
     pub only_dictionary_pages: bool,
 }
 
-/// Parses the footer that begins at `start`. A schema with the same bytes as `known` is not built again.
+/// Parses the footer that begins at `start`. A schema with the same bytes and metadata as `known` is not built again.
 pub fn parse(
     bytes: &[u8],
     start: usize,
@@ -51,16 +51,27 @@ pub fn parse(
     memory: &Memory,
 ) -> Outcome<Footer> {
     let mut footer = Footer::default();
+    let (mut fresh, mut repeated_at, mut leaves) = (None, None, 0);
+    let (mut pairs, mut encoded_pairs, mut created_by) = (Vec::new(), &[][..], &[][..]);
     Reader::at(bytes, start).fields(|reader, id, kind| {
         match (id, kind) {
-            (2, LIST) => {
-                footer.schema = Some(match known.filter(|known| reader.rest().starts_with(&known.encoded)) {
-                    Some(known) => reader.take(known.encoded.len()).map(|_| known.clone())?,
-                    None => Arc::new(Schema::parse(reader, binary_as_string, memory)?),
-                });
+            (2, LIST) => match known.filter(|known| reader.rest().starts_with(&known.encoded)) {
+                Some(known) => {
+                    (repeated_at, leaves) = (Some(reader.position), known.leaves.len());
+                    reader.take(known.encoded.len())?;
+                }
+                None => leaves = fresh.insert(Schema::parse(reader, binary_as_string, memory)?).leaves.len(),
+            },
+            (4, LIST) => reader.structs(|reader| row_group(reader, &mut footer, leaves, memory))?,
+            (5, LIST) => {
+                let start = reader.position;
+                reader.structs(|reader| {
+                    memory.charge(2 * size_of::<(&[u8], &[u8])>())?;
+                    key_and_value(reader).map(|pair| pairs.push(pair))
+                })?;
+                encoded_pairs = &bytes[start..reader.position];
             }
-            (4, LIST) => reader.structs(|reader| row_group(reader, &mut footer, memory))?,
-            (6, BINARY) => footer.misorders_byte_decimals = reader.binary()?.starts_with(b"parquet-cpp version"),
+            (6, BINARY) => created_by = reader.binary()?,
             _ => {
                 footer.has_column_orders |= id == 7;
                 footer.is_encrypted |= (id, kind) == (8, STRUCT);
@@ -69,11 +80,39 @@ pub fn parse(
         }
         Ok(())
     })?;
-    Ok(footer)
+
+    footer.writer = Writer::named(created_by);
+    if !footer.writer.has_sound_statistics {
+        for chunk in footer.row_groups.iter_mut().flat_map(|group| &mut group.chunks) {
+            (chunk.null_count, chunk.bounds, chunk.only_dictionary_pages) = (None, None, false);
+        }
+    }
+    let said = [encoded_pairs, created_by];
+    let mut schema = match (fresh, repeated_at) {
+        (Some(schema), _) => schema,
+        (None, Some(at)) if known.is_some_and(|known| known.said != said) => {
+            Schema::parse(&mut Reader::at(bytes, at), binary_as_string, memory)?
+        }
+        (None, at) => return Ok(Footer { schema: at.and(known.cloned()), ..footer }),
+    };
+    // A copy of the pairs, and what they decode to.
+    memory.charge(2 * encoded_pairs.len() + created_by.len())?;
+    schema.said = said.map(<[u8]>::to_vec);
+    schema.honour(Metadata::read(&pairs), footer.writer);
+    Ok(Footer { schema: Some(Arc::new(schema)), ..footer })
 }
 
-fn row_group(reader: &mut Reader, footer: &mut Footer, memory: &Memory) -> Outcome<()> {
-    let leaves = footer.schema.as_ref().map_or(0, |schema| schema.leaves.len());
+fn key_and_value<'a>(reader: &mut Reader<'a>) -> Outcome<(&'a [u8], &'a [u8])> {
+    let mut pair = (&[][..], &[][..]);
+    reader.fields(|reader, id, kind| match (id, kind) {
+        (1, BINARY) => reader.binary().map(|key| pair.0 = key),
+        (2, BINARY) => reader.binary().map(|value| pair.1 = value),
+        _ => reader.skip(kind),
+    })?;
+    Ok(pair)
+}
+
+fn row_group(reader: &mut Reader, footer: &mut Footer, leaves: usize, memory: &Memory) -> Outcome<()> {
     memory.charge(2 * size_of::<RowGroup>() + leaves * size_of::<Chunk>())?;
     let mut group = RowGroup { rows: 0, chunks: Vec::with_capacity(leaves) };
     reader.fields(|reader, id, kind| match (id, kind) {

@@ -2,6 +2,7 @@
 
 use super::thrift::{BYTE, I32, Reader, STRUCT, TRUE};
 use crate::measure::fault::{Fault, Outcome, ensure};
+use crate::model::calendar::{SECONDS_PER_DAY, rebase_julian};
 use crate::model::scalar::Scalar;
 use crate::model::{LogicalType, MAX_DECIMAL_PRECISION};
 
@@ -37,6 +38,9 @@ pub struct Leaf {
     pub logical: LogicalType,
     pub max_definition: u32,
     pub max_repetition: u32,
+    /// Its early days are counted in the Julian calendar.
+    pub is_julian: bool,
+    pub may_be_infinite: bool,
 }
 
 impl Annotation {
@@ -132,7 +136,15 @@ impl Leaf {
             (7, Ok(width @ 1..)) => (Physical::Fixed, Some(width as usize), LogicalType::Fixed(width)),
             _ => return Err(Fault::Damaged("a column has an invalid physical type")),
         };
-        Ok(Self { physical, width, logical, max_definition: 0, max_repetition: 0 })
+        Ok(Self {
+            physical,
+            width,
+            logical,
+            max_definition: 0,
+            max_repetition: 0,
+            is_julian: false,
+            may_be_infinite: false,
+        })
     }
 
     /// Whether values of this physical form can be of the `logical` type.
@@ -150,6 +162,37 @@ impl Leaf {
             (Interval, Physical::Fixed) => self.width == Some(12),
             (Float16, Physical::Fixed) => self.width == Some(2),
             _ => false,
+        }
+    }
+
+    pub fn is_julian_timestamp(&self) -> bool {
+        self.is_julian && self.logical != LogicalType::Date
+    }
+
+    #[inline]
+    pub fn is_infinite(&self, bytes: &[u8]) -> bool {
+        self.may_be_infinite
+            && match self.physical {
+                Physical::Int32 => i32::from_le_bytes(array(bytes, 0)).wrapping_abs() == i32::MAX,
+                _ => i64::from_le_bytes(array(bytes, 0)).wrapping_abs() == i64::MAX,
+            }
+    }
+
+    #[inline]
+    fn timestamp(&self, mut seconds: i64, nanos: u32) -> Scalar<'static> {
+        if self.is_julian {
+            let day = seconds.div_euclid(SECONDS_PER_DAY);
+            seconds += (rebase_julian(day) - day) * SECONDS_PER_DAY;
+        }
+        Scalar::Timestamp { seconds, nanos }
+    }
+
+    /// The type in which its values print inside a nested value that is measured as `target`.
+    pub fn shown_as<'a>(&'a self, target: &'a LogicalType) -> &'a LogicalType {
+        if matches!(target, LogicalType::Text | LogicalType::Variant) && self.logical.has_days() {
+            &self.logical
+        } else {
+            target
         }
     }
 
@@ -175,18 +218,21 @@ impl Leaf {
             Float16 => Scalar::Float(half::f16::from_le_bytes(array(bytes, 0)).to_f32()),
             Float => Scalar::Float(f32::from_bits(word(0))),
             Double => Scalar::Double(f64::from_le_bytes(array(bytes, 0))),
-            Date => Scalar::Date(signed()),
+            Date | Timestamp { .. } if self.is_infinite(bytes) => Scalar::Infinity { is_negative: signed() < 0 },
+            Date => Scalar::Date(if self.is_julian { rebase_julian(signed()) } else { signed() }),
+            Duration { digits } => Scalar::Duration { count: signed(), digits },
+            Months => Scalar::Months(signed() as i32),
             Time { digits, .. } => {
                 let (seconds, nanos) = Scalar::split_seconds(signed(), digits);
                 Scalar::Time { seconds, nanos }
             }
             Timestamp { digits, .. } => {
                 let (seconds, nanos) = Scalar::split_seconds(signed(), digits);
-                Scalar::Timestamp { seconds, nanos }
+                self.timestamp(seconds, nanos)
             }
             Int96 => {
                 let (seconds, nanos) = Scalar::split_seconds(int96_micros(&array(bytes, 0)), 6);
-                Scalar::Timestamp { seconds, nanos: nanos + (signed() % 1000).max(0) as u32 }
+                self.timestamp(seconds, nanos + (signed() % 1000).max(0) as u32)
             }
             Uuid => Scalar::Uuid(array(bytes, 0)),
             Interval => Scalar::Interval { months: word(0), days: word(4), millis: word(8) },

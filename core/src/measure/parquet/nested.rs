@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::footer::RowGroup;
 use super::pages::Context;
 use super::schema::{Node, Shape};
-use super::{row_lengths, variant};
+use super::{flat, row_lengths, variant};
 use crate::control::Control;
 use crate::measure::fault::{Outcome, ensure};
 use crate::measure::tally::Extent;
@@ -19,6 +19,9 @@ pub fn measure(
     target: &LogicalType,
     extent: &mut Extent,
 ) -> Outcome<u64> {
+    if target.is_nested() {
+        *extent = extent.union(flat::survey(context, group, node.leaves.clone())?);
+    }
     let plan = Plan::new(node, target);
     if !target.is_text()
         && let Some((longest, count)) = row_lengths::longest(context, group, &plan)?
@@ -38,7 +41,7 @@ pub fn measure(
         if target.is_text() {
             let mut printed = Counter::default();
             rows.write(&plan, &mut printed)?;
-            *extent = extent.union(Extent { bytes: printed.bytes, chars: printed.chars, days: None });
+            *extent = extent.union(Extent { bytes: printed.bytes, chars: printed.chars, ..Extent::default() });
         } else {
             let mut printed = ByteCounter(0);
             rows.write(&plan, &mut printed)?;
@@ -178,7 +181,9 @@ impl<'a> Rows<'a> {
         let leaf = cursor.leaf;
         cursor.take(|value| {
             match value {
-                Some(bytes) if leaf.logical != LogicalType::Null => leaf.scalar(bytes)?.print_json(target, is_key, out),
+                Some(bytes) if leaf.logical != LogicalType::Null => {
+                    leaf.scalar(bytes)?.print_json(leaf.shown_as(target), is_key, out)
+                }
                 _ => out.put(if is_key { b"\"null\"" } else { b"null" }),
             }
             Ok(())

@@ -117,7 +117,7 @@ impl Printed<'_> {
             (Fixed(width), Fixed(_) | Binary) => Some((*width).into()),
             (_, Text) => None,
             (Boolean | Int { bits: ..=32, .. }, Boolean | Int { .. } | Double)
-            | (_, Float16 | Float | Time { digits: ..=6, .. }) => Some(MIN_LENGTH),
+            | (_, Float16 | Float | Months | Time { digits: ..=6, .. }) => Some(MIN_LENGTH),
             (own, Decimal { scale, .. }) => {
                 let longest = 1 + own.exact_digits()?.0.max(1) + u32::from(*scale > 0) + scale;
                 (u64::from(longest) <= MIN_LENGTH).then_some(MIN_LENGTH)
@@ -130,6 +130,8 @@ impl Printed<'_> {
     /// Whether the least and the greatest value settle the extent.
     pub fn follows_order(&self) -> bool {
         match self.leaf.logical {
+            // 10^15 prints shorter as a double than its neighbours do.
+            LogicalType::Int { bits: 64, .. } if *self.target == LogicalType::Double => false,
             LogicalType::Int { .. } | LogicalType::Decimal { .. } | LogicalType::Date => true,
             LogicalType::Timestamp { .. } => !self.target.is_text(),
             _ => false,
@@ -151,6 +153,9 @@ impl Printed<'_> {
                 _ => {}
             }
         }
+        if extremes.iter().any(|(_, word)| self.leaf.is_infinite(*word)) {
+            return words.iter().try_for_each(|word| self.observe(word, extent));
+        }
         extremes.into_iter().try_for_each(|(_, word)| self.observe(word, extent))
     }
 }
@@ -162,6 +167,9 @@ impl Probe for Printed<'_> {
             stamp @ Scalar::Timestamp { .. } if self.target.has_days() => {
                 extent.bytes = SECOND_CLASS;
                 extent.days = DayRange::union(extent.days, stamp.day().map(|day| DayRange(day, day)));
+            }
+            Scalar::Infinity { .. } if matches!(self.target, LogicalType::Timestamp { .. }) => {
+                (extent.bytes, extent.has_infinity) = (SECOND_CLASS, true);
             }
             scalar => extent.observe(scalar, self.target),
         }
@@ -186,6 +194,10 @@ impl Probe for Printed<'_> {
 
     fn is_settled(&self, extent: &Extent) -> bool {
         extent.bytes >= SECOND_CLASS
-            && matches!(self.target, LogicalType::Int { .. } | LogicalType::Double | LogicalType::Time { .. })
+            && match self.target {
+                LogicalType::Int { .. } => extent.has_large_integer,
+                // The longest is `PT-2562047788015215H-30M-8S`.
+                other => matches!(other, LogicalType::Double | LogicalType::Time { .. } | LogicalType::Duration { .. }),
+            }
     }
 }

@@ -7,6 +7,7 @@ use super::footer::RowGroup;
 use super::nested::{Plan, Rows};
 use super::pages::Context;
 use super::schema::{Node, Shape};
+use super::told::Told;
 use crate::error::Result;
 use crate::measure::Job;
 use crate::measure::fault::{Fault, Outcome, ensure};
@@ -35,7 +36,7 @@ impl Output for Bounded {
     }
 }
 
-pub(in crate::measure) fn read(job: &Job, index: usize, writer: &mut RowWriter) -> Result<()> {
+pub(in crate::measure) fn read(job: &Job, index: usize, writer: &mut RowWriter, told: &mut Told) -> Result<()> {
     let (listed, memory, decompressor) = (&job.listing.files[index], Memory::default(), Decompressor::default());
     let mut column = None;
     let outcome = Room::new(job.host.memory_limit, 1).run(&memory, || {
@@ -43,6 +44,8 @@ pub(in crate::measure) fn read(job: &Job, index: usize, writer: &mut RowWriter) 
         let positions = writer.by_name(&file.schema.columns.iter().map(|node| &*node.name).collect::<Vec<_>>())?;
         let context =
             Context { file: &file, memory: &memory, decompressor: &decompressor, control: job.control, log: None };
+        told.heed_cautions(&context, &positions, &listed.path, writer)?;
+        told.check_units(&file.schema.layout, &positions, &listed.path, writer)?;
         for group in file.row_groups.iter().filter(|group| group.rows > 0) {
             read_group(&context, group, &positions, writer, &mut column)?;
             job.control.advance(listed.size / file.row_groups.len() as u64);

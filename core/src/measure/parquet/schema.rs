@@ -4,12 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::leaf::{Annotation, Leaf, Physical};
+use super::metadata::{Metadata, Writer, refine};
 use super::thrift::{BINARY, I32, Reader, STRUCT};
+use crate::measure::caution::Caution;
 use crate::measure::fault::{Fault, Outcome, ensure, ensure_name_fits};
 use crate::measure::memory::Memory;
 use crate::measure::tally::{Layout, LayoutColumn};
 use crate::model::{Field, LogicalType, MAX_COLUMNS, MAX_NESTING};
 
+const MOST_WORTH_TELLING: usize = 100;
 const OPTIONAL: i64 = 1;
 const REPEATED: i64 = 2;
 /// What the tree, the leaves and the layout take for each element, at most.
@@ -19,6 +22,8 @@ const COPIES_OF_ELEMENT: usize = 10;
 pub struct Schema {
     /// The schema's bytes in the footer, by which the same schema is recognized in the next file.
     pub encoded: Vec<u8>,
+    /// The footer's key/value pairs and its writer's name, which have to be the same too.
+    pub said: [Vec<u8>; 2],
     pub columns: Vec<Node>,
     pub leaves: Vec<Leaf>,
     pub layout: Arc<Layout>,
@@ -88,25 +93,59 @@ impl Schema {
         if leaves.len() > MAX_COLUMNS {
             return Err(Fault::PastLimit("columns", MAX_COLUMNS));
         }
-        let describe = |node: &Node| {
-            let logical = node.logical(&leaves);
-            let stored = leaves[node.leaves.clone()].first().filter(|_| logical == LogicalType::Null);
-            let physical = stored.map(|leaf| {
-                if leaf.physical == Physical::Boolean { LogicalType::Boolean } else { LogicalType::signed(32) }
-            });
-            LayoutColumn {
-                name: node.name.clone(),
-                required: node.defined == 0 && logical != LogicalType::Null,
-                logical,
-                physical,
+        let encoded = encoded[..encoded.len() - reader.rest().len()].to_vec();
+        let layout = Arc::new(Layout { unknown_annotations, ..Layout::default() });
+        Ok(Self { encoded, said: Default::default(), columns, leaves, layout })
+    }
+
+    /// Reads the leaves as their writer meant them, and completes the layout.
+    pub fn honour(&mut self, metadata: Metadata, writer: Writer) {
+        let Metadata { columns: meanings, calendar, mut cautions } = metadata;
+        let mut columns = Vec::new();
+        for node in &self.columns {
+            let (stored, column) = (node.logical(&self.leaves), || node.name.clone());
+            let leaves = &mut self.leaves[node.leaves.clone()];
+            if let Some(meaning) = meanings.get(&node.name) {
+                cautions.extend(meaning.extension.clone().map(|name| Caution::Extension { column: column(), name }));
+                if meaning.leaves.len() == leaves.len() {
+                    for (leaf, meant) in leaves.iter_mut().zip(&meaning.leaves) {
+                        if let Some(logical) = meant.as_ref().and_then(|meant| refine(&leaf.logical, meant)) {
+                            leaf.logical = logical;
+                        }
+                    }
+                } else if meaning.leaves.iter().flatten().any(LogicalType::is_duration) {
+                    cautions.push(Caution::Mismatch(column()));
+                }
             }
-        };
-        let layout = Arc::new(Layout { columns: columns.iter().map(describe).collect(), unknown_annotations });
-        Ok(Self { encoded: encoded[..encoded.len() - reader.rest().len()].to_vec(), columns, leaves, layout })
+            for leaf in leaves.iter_mut().filter(|leaf| leaf.logical.has_days()) {
+                leaf.is_julian = calendar.applies_to(&leaf.logical);
+                leaf.may_be_infinite = writer.writes_infinities && leaf.physical != Physical::Int96;
+            }
+            if leaves.iter().any(Leaf::is_julian_timestamp) {
+                cautions.extend(calendar.zone.clone().map(|zone| Caution::LegacyZone { column: column(), zone }));
+            }
+            columns.push(node.describe(&self.leaves, stored));
+        }
+        cautions.truncate(MOST_WORTH_TELLING);
+        let has_legacy_calendar = self.leaves.iter().any(|leaf| leaf.is_julian);
+        let unknown_annotations = self.layout.unknown_annotations.clone();
+        self.layout = Arc::new(Layout { columns, unknown_annotations, cautions, has_legacy_calendar });
     }
 }
 
 impl Node {
+    /// `stored` is its type by the Parquet schema alone.
+    fn describe(&self, leaves: &[Leaf], stored: LogicalType) -> LayoutColumn {
+        let logical = self.logical(leaves);
+        let physical = match leaves[self.leaves.clone()].first().filter(|_| logical == LogicalType::Null) {
+            Some(leaf) if leaf.physical == Physical::Boolean => Some(LogicalType::Boolean),
+            Some(_) => Some(LogicalType::signed(32)),
+            None => Some(stored).filter(|stored| *stored != logical),
+        };
+        let required = self.defined == 0 && logical != LogicalType::Null;
+        LayoutColumn { name: self.name.clone(), required, logical, physical }
+    }
+
     pub fn logical(&self, leaves: &[Leaf]) -> LogicalType {
         match &self.shape {
             Shape::Leaf => leaves[self.leaves.start].logical.clone(),
@@ -268,7 +307,6 @@ impl<'a> Builder<'a> {
     }
 
     fn note_unknown(&mut self) {
-        const MOST_WORTH_TELLING: usize = 100;
         if self.unknown_annotations.len() < MOST_WORTH_TELLING {
             self.unknown_annotations.push(self.path.join("."));
         }

@@ -98,7 +98,12 @@ impl<'a> Decoder<'a> {
         let header = reader.byte()?;
         match header & 3 {
             0 if header == 0 => out.put(b"null"),
-            0 => primitive(header >> 2, &mut reader)?.print_json(&LogicalType::Variant, false, out),
+            0 => {
+                let is_instant = matches!(header >> 2, 12 | 18);
+                let shown_as =
+                    if is_instant { LogicalType::Timestamp { digits: 9, zoned: true } } else { LogicalType::Variant };
+                primitive(header >> 2, &mut reader)?.print_json(&shown_as, false, out)
+            }
             1 => print_json_string(reader.take((header >> 2).into())?, out),
             kind => {
                 out.put(if kind == OBJECT { b"{" } else { b"[" });

@@ -96,6 +96,11 @@ impl Converter<'_> {
     #[inline]
     pub fn write(&mut self, cell: Cell, wire: &Wire) -> Fit<()> {
         match (wire, cell) {
+            // An interval's input would round them without a word.
+            (Wire::Input, Cell::Scalar(Scalar::Duration { count, digits: 9 })) => {
+                self.has_cut_digits |= count % 1000 != 0;
+                self.write(Cell::Scalar(Scalar::Duration { count: count / 1000, digits: 6 }), wire)
+            }
             (Wire::Text(_) | Wire::Input, _) => {
                 self.write_text(cell, if let Wire::Text(most) = wire { *most } else { None })
             }
@@ -214,6 +219,18 @@ fn write_plain(value: Scalar, wire: &Wire, out: &mut Vec<u8>, has_cut_digits: &m
         }
     };
     match (wire, value) {
+        (Wire::Date, Scalar::Infinity { is_negative }) => {
+            out.extend(if is_negative { i32::MIN } else { i32::MAX }.to_be_bytes())
+        }
+        (Wire::Timestamp(_), Scalar::Infinity { is_negative }) => {
+            out.extend(if is_negative { i64::MIN } else { i64::MAX }.to_be_bytes())
+        }
+        (Wire::Integer(_) | Wire::Numeric(_) | Wire::Real | Wire::Double, Scalar::Duration { count, .. }) => {
+            return write_plain(Scalar::integer(count), wire, out, has_cut_digits);
+        }
+        (Wire::Integer(_) | Wire::Numeric(_) | Wire::Real | Wire::Double, Scalar::Months(count)) => {
+            return write_plain(Scalar::integer(count), wire, out, has_cut_digits);
+        }
         (Wire::Boolean, Scalar::Boolean(flag)) => out.push(flag.into()),
         (Wire::Boolean, Scalar::Exact { unscaled: bit @ (0 | 1), scale: 0 }) => out.push(bit as u8),
         (Wire::Integer(bytes), _) => {

@@ -91,7 +91,9 @@ impl Seen {
 
     /// The type, and the extent where it follows from what was seen. `None` for text.
     fn settle(self) -> Option<(LogicalType, Option<Extent>)> {
-        let printed = |bytes: u32, days| Some(Extent { bytes: length_class(bytes.into()), chars: 0, days });
+        let printed = |bytes: u32, days| {
+            Some(Extent { bytes: length_class(bytes.into()), days, has_large_integer: bytes > 15, ..Extent::default() })
+        };
         Some(match self {
             Self::Nothing => (LogicalType::Null, Some(Extent::default())),
             Self::Booleans => (LogicalType::Boolean, printed(5, None)),

@@ -248,7 +248,8 @@ pub(super) fn measure(
             *extent = extent.union(Extent {
                 bytes: printed.bytes,
                 chars: if target.is_text() { printed.chars } else { 0 },
-                days: None,
+                has_large_integer: target.is_nested(),
+                ..Extent::default()
             });
         }
         Ok(())

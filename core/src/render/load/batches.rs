@@ -37,7 +37,7 @@ impl Job<'_> {
         let takes_all = match layout {
             _ if place.files.is_empty() => true,
             Some(_) => varying.iter().all(|key| reads_folders && place.files.iter().all(|file| self.shows(file, key))),
-            None => keys.is_empty() && self.loader.copies_mixed_files && self.keeps_names(),
+            None => keys.is_empty() && self.copies_mixed_files() && self.keeps_names(),
         };
 
         let mut batches = Vec::new();

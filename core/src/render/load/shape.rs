@@ -3,10 +3,11 @@
 use super::Job;
 use crate::error::{Code, Error, excerpt};
 use crate::measure::{Layout, LayoutColumn};
-use crate::model::{Column, Detail, pair_names};
+use crate::model::calendar::GREGORIAN_START;
+use crate::model::{Column, Detail, LogicalType, pair_names};
 use crate::render::fields::arranged;
 use crate::render::names::Namer;
-use crate::render::need::Need;
+use crate::render::need::{Days, Need};
 use crate::render::plan::TargetColumn;
 use crate::render::table_name::TableName;
 use crate::render::types::Mapper;
@@ -35,7 +36,7 @@ impl<'a> Shape<'a> {
         let names = &reader.names;
         let mut namer = Namer::new(names);
         let mirror = |(index, (own, target)): (usize, (&LayoutColumn, Option<&TargetColumn>))| {
-            let logical = own.physical.as_ref().unwrap_or(&own.logical);
+            let logical = &own.physical.as_ref().unwrap_or(&own.logical).without_durations();
             let column = Column::measured(own.name.clone(), u64::MAX, Detail::of(logical.clone()));
             let need = target.map_or_else(
                 || Need::of(&column, &column, false),
@@ -74,7 +75,39 @@ impl<'a> Shape<'a> {
                     warning(own, problem, "Write the files with the table's fields, in its order.")
                 })
             });
-        unreadable.chain(mispaired).collect()
+        let misread = job.targets.iter().zip(&self.positions).filter_map(|(target, position)| {
+            let own = &self.layout.columns[(*position)?];
+            let (problem, hint) = self.misreading(job, own, target)?;
+            Some(warning(own, problem, hint))
+        });
+        unreadable.chain(mispaired).chain(misread).collect()
+    }
+
+    /// What only the writer's metadata says about a column, where the load does not make up for it.
+    fn misreading(&self, job: &Job, own: &LayoutColumn, target: &TargetColumn) -> Option<(String, &'static str)> {
+        let dialect = job.dialect.name;
+        let table_type = if target.is_overridden { &LogicalType::Text } else { &target.need.logical };
+        if let Some(duration) = job.bare_count(&own.logical, table_type) {
+            let problem = format!("{dialect} loads its {duration} as a bare count of {}", duration.unit_name());
+            return Some((problem, "Write all files with one unit for it."));
+        }
+        let is_stored_otherwise = |stored: &&LogicalType| **stored != own.logical.without_durations();
+        if let Some(stored) =
+            own.physical.as_ref().filter(is_stored_otherwise).filter(|_| own.logical != LogicalType::Null)
+        {
+            let (logical, stored) = (excerpt(&own.logical.to_string()), excerpt(&stored.to_string()));
+            let problem = format!("its {logical} is stored as {stored}, and {dialect} may load it as that");
+            return Some((problem, "Write the files with another type for it."));
+        }
+        let may_be_early = match target.need.days {
+            Days::Within(range) => range.0 < GREGORIAN_START,
+            Days::Unknown => own.logical.any(&LogicalType::has_days),
+            Days::NoValues => false,
+        };
+        (self.layout.has_legacy_calendar && may_be_early && !matches!(dialect, "spark" | "databricks")).then(|| {
+            let problem = format!("{dialect} shifts days before 1582-10-15, which are in Spark's legacy calendar");
+            (problem, "Write the files again with Spark's rebase modes set to CORRECTED.")
+        })
     }
 
     /// Whether the target's plain copy puts every value where it belongs.
@@ -83,6 +116,8 @@ impl<'a> Shape<'a> {
         let is_as_it_is = |(index, (target, position)): (usize, (&TargetColumn, &Option<usize>))| {
             position.is_some_and(|position| {
                 (position == index || !job.loader.by_position)
+                    && (!target.need.logical.has_durations()
+                        || self.layout.columns[position].logical == target.need.logical)
                     && self.mirror[position].sql_type == job.destination(target).sql
             })
         };
@@ -91,6 +126,6 @@ impl<'a> Shape<'a> {
             return is_mirror;
         }
         let needs_no_folder = pairs().all(|(target, position)| position.is_some() || !job.is_partition(target));
-        job.keeps_names() && (is_mirror || (job.loader.copies_mixed_files && needs_no_folder))
+        job.keeps_names() && (is_mirror || (job.copies_mixed_files() && needs_no_folder))
     }
 }

@@ -5,7 +5,7 @@ use super::shape::Shape;
 use super::{Job, is_same_name};
 use crate::dialect::{Conversion, Reshape};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::model::{LogicalType, pair_names, widen};
+use crate::model::{LogicalType, pair_names, widen_small};
 use crate::render::fields::arranged;
 use crate::render::need::Need;
 use crate::render::plan::TargetColumn;
@@ -113,7 +113,7 @@ impl Job<'_> {
     /// by way of text all the same, since a later file may have values in it.
     fn file_value(&self, value: String, from: &LogicalType, to: &Destination) -> Option<String> {
         use LogicalType::{Null, Text};
-        let has_no_say = *from == Null || widen(&[from, to.logical], false).is_none();
+        let has_no_say = *from == Null || widen_small(&[from, to.logical], false).is_none();
         if !has_no_say || to.is_text {
             return Some(self.convert(value, from, to));
         }
@@ -127,6 +127,9 @@ impl Job<'_> {
     }
 
     fn convert(&self, mut value: String, from: &LogicalType, to: &Destination) -> String {
+        if let Some(duration) = self.duration_value(&value, from, to.logical).filter(|_| !to.is_overridden) {
+            return duration;
+        }
         let is_alike = match to.logical {
             _ if to.is_text => from.is_text(),
             _ if to.is_overridden => false,
@@ -159,7 +162,8 @@ impl Job<'_> {
         let item = format!("item_{depth}");
         let each = |template, inner: String| fill(template, &[("value", &value), ("item", &item), ("inner", &inner)]);
         match (from, to) {
-            _ if from == to => value,
+            _ if let Some(duration) = self.duration_value(&value, from, to) => duration,
+            _ if from == to && !from.has_durations() => value,
             (Null, _) => self.missing(reshape, to),
             (List(from), List(to)) => each(reshape.list, self.reshaped(reshape, item.clone(), from, to, depth + 1)),
             (Map(_, from), Map(_, to)) => {

@@ -63,6 +63,9 @@ fn json(value: &Value, shown_as: &LogicalType) -> Vec<u8> {
         (Value::Boolean(_) | Value::Exact { .. }, _) => text(value, shown_as),
         (Value::Float(number), _) if number.is_finite() => text(value, shown_as),
         (Value::Double(number), _) if number.is_finite() => text(value, shown_as),
+        (Value::Timestamp { .. }, LogicalType::Timestamp { zoned: true, .. }) => {
+            quote(&[&text(value, shown_as)[..], b"+00:00"].concat())
+        }
         _ => quote(&text(value, shown_as)),
     }
 }
