@@ -15,6 +15,8 @@ use pgrx::{PgTryBuilder, pg_guard};
 
 /// A handler in users' code may catch further errors before it raises the first again, which runs no callback.
 const KEPT_ERRORS: usize = 16;
+/// A message may quote a large value, so those before the newest are bounded by bytes too.
+const KEPT_MESSAGE_BYTES: usize = 1 << 20;
 
 /// An error with all its fields, in a memory context of its own. Its context ends where it was caught.
 pub struct WholeError {
@@ -71,7 +73,9 @@ unsafe extern "C-unwind" fn record(recorder: *mut c_void) {
         pg_sys::CurrentMemoryContext = outer;
         if (*report.data).elevel == pg_sys::PGERROR as i32 {
             let mut errors = recorder.errors.borrow_mut();
-            if errors.len() == KEPT_ERRORS {
+            while errors.len() == KEPT_ERRORS
+                || errors.iter().map(|error| error.message().len()).sum::<usize>() > KEPT_MESSAGE_BYTES
+            {
                 errors.pop_front();
             }
             errors.push_back(report);
