@@ -41,17 +41,17 @@ release-sql: ## Record this version's install script in sql/releases [FORCE=1]
 test: ## Run the Rust tests, then the SQL tests in a throwaway cluster [PYTEST_ARGS='-k name']
 	@scripts/deps.sh build server python jdbc browser
 	@scripts/cargo.sh build --release
-	scripts/cargo.sh test -p schema_profile_core
+	scripts/cargo.sh test -p schema_profile_core -p schema_profile_reader
 	$(VENV)/pytest -m 'not packaging and not server_engine' $(PYTEST_ARGS)
 
 test-full: test ## Also test the packages and the engines that need a server, and run the SQL tests on the other PostgreSQL versions [MAJORS='17 18']
 	$(VENV)/pytest -m 'packaging or server_engine'
 	scripts/test_majors.sh $(MAJORS)
 
-golden: ## Rewrite pgrx-tests/golden and the tables in docs/dialects.md from what is rendered now
+golden: ## Rewrite pgrx-tests/render/golden and the tables in docs/dialects.md from what is rendered now
 	@scripts/deps.sh build server python
 	@scripts/cargo.sh build --release
-	UPDATE_GOLDEN=1 $(VENV)/pytest pgrx-tests/test_golden.py
+	UPDATE_GOLDEN=1 $(VENV)/pytest pgrx-tests/render/test_golden.py
 
 lint: ## Check formatting, lints and types
 	@scripts/deps.sh build python linters

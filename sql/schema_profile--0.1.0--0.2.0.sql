@@ -222,3 +222,18 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION _profile_migrate_format_1() IS
     'Internal: trusts the sources that storage format 1 holds, and removes the values that it quotes.';
+
+CREATE OR REPLACE FUNCTION load_profile(profile_id bigint, table_name text, source text DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'load_profile_wrapper';
+COMMENT ON FUNCTION load_profile(bigint, text, text, jsonb) IS
+    'Creates or widens a table for a profile and loads files into it, all or nothing. Returns the number of rows.';
+
+CREATE OR REPLACE FUNCTION validate_changes(target regclass, changes jsonb, options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, row_id text, value text, reason text, total bigint)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'validate_changes_wrapper';
+COMMENT ON FUNCTION validate_changes(regclass, jsonb, jsonb) IS
+    'Tries a change list on a table''s rows, and gives the first 100 values that fail, with their total.';
+
+CREATE OR REPLACE FUNCTION apply_changes(target regclass, changes jsonb, options jsonb DEFAULT '{}')
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'apply_changes_wrapper';
+COMMENT ON FUNCTION apply_changes(regclass, jsonb, jsonb) IS 'Applies and logs a change list, if every value converts.';

@@ -2,10 +2,9 @@
 // pgrx reads the names of result columns out of the return type, so that type cannot have an alias.
 #![allow(clippy::type_complexity)]
 
-mod arguments;
+pub mod arguments;
 mod changes;
 mod diff;
-mod engine;
 mod exchange;
 mod history;
 mod load;

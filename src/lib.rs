@@ -1,14 +1,13 @@
 //! The extension: thin SQL functions over `schema_profile_core`. Their SQL declarations are in `sql/extension`.
 
-mod changing;
+mod catalog;
+mod eltmaestro;
 mod functions;
-mod loading;
-mod measuring;
+mod load;
 mod pg;
-mod reading;
-mod remembering;
+mod session;
 mod settings;
-mod store;
+mod worker;
 
 pgrx::pg_module_magic!();
 

@@ -1,6 +1,5 @@
 //! The ways in which this extension touches PostgreSQL. All `unsafe` code is in these modules.
 
-pub mod catalog;
 mod caught;
 pub mod copy;
 pub mod datum;
@@ -16,6 +15,7 @@ pub mod relation;
 pub mod report;
 pub mod rowset;
 pub mod spi;
+pub mod syscache;
 pub mod transaction;
 pub mod types;
 pub mod worker;

@@ -4,10 +4,9 @@ use std::ffi::CString;
 
 use pgrx::{GucContext, GucFlags, GucRegistry, GucSetting};
 use schema_profile_core::error::Error;
-use schema_profile_core::measure::Host;
-use schema_profile_core::source::{Access, S3Settings};
+use schema_profile_core::source::{Host, Rights, S3Settings};
 
-use crate::pg::{catalog, datum, report};
+use crate::pg::{datum, report, syscache};
 
 static ALLOWED_PATHS: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static MAX_THREADS: GucSetting<i32> = GucSetting::<i32>::new(8);
@@ -74,7 +73,7 @@ pub fn define() {
         GucFlags::default(),
     );
     define_s3();
-    catalog::reserve_setting_prefix(c"schema_profile");
+    syscache::reserve_setting_prefix(c"schema_profile");
 }
 
 fn define_s3() {
@@ -103,11 +102,15 @@ fn text(setting: &GucSetting<Option<CString>>) -> String {
     datum::from_server(setting.get().unwrap_or_default().as_bytes()).trim().to_owned()
 }
 
-/// What the current role is granted, copied out for worker threads.
+/// What the current role is granted.
 pub fn host() -> Host {
     Host {
-        access: Access::new(catalog::may_read_server_files(), &text(&ALLOWED_PATHS))
-            .with_any_s3_path(catalog::is_superuser()),
+        rights: Rights {
+            any_local_path: syscache::may_read_server_files(),
+            any_s3_path: syscache::is_superuser(),
+            allowed_paths: text(&ALLOWED_PATHS),
+            storer: None,
+        },
         s3: S3Settings {
             endpoint: text(&S3_ENDPOINT),
             region: text(&S3_REGION),

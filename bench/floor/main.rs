@@ -6,18 +6,20 @@ use std::error::Error;
 use std::time::Instant;
 
 use schema_profile_core::control::Control;
-use schema_profile_core::measure::{FileFormat, Host, MeasureOptions, NeededPages, measure_files};
+use schema_profile_core::source::{FileFormat, FileRequest, Host};
+use schema_profile_core::stats::CachedFiles;
+use schema_profile_reader::{NeededPages, measure_files};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let [_, source, threads, runs] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: floor SOURCE THREADS RUNS".into());
     };
-    let host = Host::unrestricted(threads.parse()?);
-    let pages = NeededPages::find(source, &host)?;
+    let request = FileRequest::new(source, FileFormat::Parquet, Host::unrestricted(threads.parse()?));
+    let pages = NeededPages::find(&request)?;
     let (mut measuring, mut floor) = (Vec::new(), Vec::new());
     for _ in 0..runs.parse()? {
         let start = Instant::now();
-        measure_files(source, FileFormat::Parquet, &MeasureOptions::default(), &host, &Control::default())?;
+        measure_files(&request, &CachedFiles::new(), &Control::default())?;
         let between = Instant::now();
         pages.read_and_decompress()?;
         floor.push(between.elapsed());

@@ -6,23 +6,19 @@ CREATE FUNCTION scan_source_as(row_type anyelement, source text, format text DEF
 RETURNS SETOF anyelement LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_as_wrapper';
 COMMENT ON FUNCTION scan_source_as(anyelement, text, text, jsonb) IS 'Reads files into the columns of a table or row type.';
 
--- Values are converted by way of their text, which has to be exact and beyond doubt. Hence these settings.
 CREATE FUNCTION load_profile(profile_id bigint, table_name text, source text DEFAULT NULL, options jsonb DEFAULT '{}')
-RETURNS bigint SET DateStyle = 'ISO' SET extra_float_digits = 1
-LANGUAGE c AS 'MODULE_PATHNAME', 'load_profile_wrapper';
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'load_profile_wrapper';
 COMMENT ON FUNCTION load_profile(bigint, text, text, jsonb) IS
     'Creates or widens a table for a profile and loads files into it, all or nothing. Returns the number of rows.';
 
 CREATE FUNCTION validate_changes(target regclass, changes jsonb, options jsonb DEFAULT '{}')
 RETURNS TABLE (column_name text, row_id text, value text, reason text, total bigint)
-SET DateStyle = 'ISO' SET extra_float_digits = 1
 ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'validate_changes_wrapper';
 COMMENT ON FUNCTION validate_changes(regclass, jsonb, jsonb) IS
     'Tries a change list on a table''s rows, and gives the first 100 values that fail, with their total.';
 
 CREATE FUNCTION apply_changes(target regclass, changes jsonb, options jsonb DEFAULT '{}')
-RETURNS void SET DateStyle = 'ISO' SET extra_float_digits = 1
-LANGUAGE c AS 'MODULE_PATHNAME', 'apply_changes_wrapper';
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'apply_changes_wrapper';
 COMMENT ON FUNCTION apply_changes(regclass, jsonb, jsonb) IS 'Applies and logs a change list, if every value converts.';
 
 CREATE FUNCTION _profile_convert(value text, type_id bigint, modifier integer, result anyelement)

@@ -6,7 +6,7 @@ use schema_profile_core::change_list::{self, TableChange};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 
 use super::arguments::{self, required};
-use crate::changing::{self, Plan};
+use crate::load::changes::{self, Plan};
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::receive::{self, Receiver, Utf8Client};
 use crate::pg::report::boundary;
@@ -37,7 +37,7 @@ fn validate_changes(
 
 #[pg_extern(sql = false)]
 fn apply_changes(call: FunctionCallInfo, target: Option<Oid>, changes: Option<Jsonb>, options: Option<Jsonb>) {
-    boundary(|| read(target, changes, options).and_then(|(table, changes)| changing::apply(call, table, &changes)));
+    boundary(|| read(target, changes, options).and_then(|(table, changes)| changes::apply(call, table, &changes)));
 }
 
 /// The last argument only gives the result its type.

@@ -3,19 +3,20 @@
 use pgrx::datum::Interval;
 use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
+use schema_profile_core::workflow::Catalog;
 
 use super::arguments::required;
+use crate::catalog::{self, Standing};
 use crate::pg::report::boundary;
-use crate::store::{self, Standing};
 
 #[pg_extern(sql = false)]
 fn require_storage(call: FunctionCallInfo, with_side_tables: bool) -> bool {
-    boundary(|| store::ensure_exists(call, with_side_tables).map(|()| true))
+    boundary(|| catalog::ensure_exists(call, with_side_tables).map(|()| true))
 }
 
 #[pg_extern(sql = false)]
 fn profile_standing(call: FunctionCallInfo, profile_id: i64) -> &'static str {
-    match boundary(|| store::open_for_query(call, |store| Ok(store.current(profile_id)?.standing()))) {
+    match boundary(|| catalog::open_for_query(call, |catalog| Ok(catalog.current(profile_id)?.standing()))) {
         Standing::Recorded => "recorded",
         Standing::Pending => "pending",
         Standing::Unfinished => "unfinished",
@@ -25,9 +26,9 @@ fn profile_standing(call: FunctionCallInfo, profile_id: i64) -> &'static str {
 #[pg_extern(sql = false)]
 fn record_profile_versions(call: FunctionCallInfo) -> i64 {
     boundary(|| {
-        let ids = store::open(call, |store| store.ensure_set_up().map(|()| store.all_ids()))?;
+        let ids = catalog::open(call, |catalog| catalog.ensure_set_up().map(|()| catalog.all_ids()))?;
         // A connection for each, so that memory does not grow with the profiles.
-        ids.into_iter().map(|id| store::open(call, |store| store.record_pending(id)).map(i64::from)).sum()
+        ids.into_iter().map(|id| catalog::open(call, |catalog| catalog.record_pending(id)).map(i64::from)).sum()
     })
 }
 
@@ -35,6 +36,6 @@ fn record_profile_versions(call: FunctionCallInfo) -> i64 {
 fn prune_profile_history(call: FunctionCallInfo, older_than: Option<Interval>) -> i64 {
     boundary(|| {
         let older_than = required(older_than, "older_than")?;
-        store::open(call, |store| store.ensure_set_up().map(|()| store.prune(older_than)))
+        catalog::open(call, |catalog| catalog.ensure_set_up().map(|()| catalog.prune(older_than)))
     })
 }

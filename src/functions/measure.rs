@@ -1,29 +1,12 @@
 //! `profile_source`, and its shorthand `profile_parquet`.
 
 use pgrx::prelude::*;
-use schema_profile_core::model::Detail;
+use schema_profile_core::workflow::{self, ProfileRow};
 
 use super::arguments;
-use crate::measuring::Request;
 use crate::pg::datum::{Jsonb, Text};
 use crate::pg::report::boundary;
-
-type ProfileRow = (
-    i32,
-    Text,
-    Text,
-    Option<i64>,
-    Option<i32>,
-    Option<i32>,
-    Text,
-    Option<i64>,
-    Option<i64>,
-    Option<i64>,
-    bool,
-    i64,
-    i64,
-    bool,
-);
+use crate::session::Backend;
 
 fn profile_rows(
     source: Option<Text>,
@@ -31,44 +14,10 @@ fn profile_rows(
     format: Option<Text>,
     options: Option<Jsonb>,
 ) -> Vec<ProfileRow> {
-    let columns = boundary(|| {
+    boundary(|| {
         let (source, format) = (arguments::text(source, source_name)?, arguments::format(format)?);
-        let mut options = arguments::options(options)?;
-        let request = Request::read(source, &format, &mut options)?;
-        options.finish()?;
-        Ok(request.measure()?.columns)
-    });
-    let bigint = |count: u64| i64::try_from(count).unwrap_or(i64::MAX);
-    let rows = (1..).zip(columns).filter_map(|(order, column)| {
-        let Detail {
-            logical_type,
-            nullable,
-            is_partition,
-            max_length,
-            max_chars,
-            declared_length,
-            null_count,
-            row_count,
-            ..
-        } = column.detail?;
-        Some((
-            order,
-            Text(column.name),
-            Text(column.data_type),
-            column.length,
-            column.scale,
-            logical_type.precision().map(|digits| digits as i32),
-            Text(logical_type.to_string()),
-            max_length.map(bigint),
-            max_chars.map(bigint),
-            declared_length.map(bigint),
-            nullable,
-            bigint(null_count),
-            bigint(row_count),
-            is_partition,
-        ))
-    });
-    rows.collect()
+        workflow::profile_source(&Backend, source, &format, arguments::options(options)?)
+    })
 }
 
 macro_rules! profile_function {
@@ -85,12 +34,16 @@ macro_rules! profile_function {
             name!(max_length, Option<i64>),
             name!(max_chars, Option<i64>),
             name!(declared_length, Option<i64>),
-            name!(nullable, bool),
-            name!(null_count, i64),
-            name!(row_count, i64),
-            name!(is_partition, bool),
+            name!(nullable, Option<bool>),
+            name!(null_count, Option<i64>),
+            name!(row_count, Option<i64>),
+            name!(is_partition, Option<bool>),
         )> {
-            TableIterator::new($rows)
+            TableIterator::new($rows.into_iter().map(|row| (
+                row.column_order, Text(row.column_name), Text(row.column_data_type), row.column_length,
+                row.column_decimal_digits, row.column_precision, Text(row.logical_type), row.max_length, row.max_chars,
+                row.declared_length, row.nullable, row.null_count, row.row_count, row.is_partition,
+            )))
         }
     };
 }

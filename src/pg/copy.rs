@@ -7,7 +7,7 @@ use std::ptr::null_mut;
 use pgrx::pg_sys::{self, Oid};
 use pgrx::{PgBox, pg_guard};
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::measure::Batch;
+use schema_profile_core::source::Batch;
 
 use super::datum::to_server_cstring;
 use super::destination::Destination;

@@ -5,8 +5,8 @@
 //! type and printed, and the column's own type, with its domain checks, reads the text.
 
 use pgrx::pg_sys::{self, Datum, Oid};
+use schema_profile_core::convert::Wire;
 use schema_profile_core::error::Result;
-use schema_profile_core::measure::Wire;
 
 use super::datum::{database_is_utf8, to_server_cstring};
 use super::receive::{Receiver, Utf8Client};

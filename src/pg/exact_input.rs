@@ -2,7 +2,7 @@
 //! The settings must be pinned, and the input function must have accepted the text.
 
 use pgrx::pg_sys::{self, Oid};
-use schema_profile_core::measure::{Wire, convert_text};
+use schema_profile_core::convert::{Wire, convert_text};
 use schema_profile_core::pg_text::{ArrayText, is_whole_interval, multirange_bounds, record_fields, words};
 
 use super::receive::Receiver;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use pgrx::PgMemoryContexts;
 use schema_profile_core::error::Result;
-use schema_profile_core::measure::Batch;
+use schema_profile_core::source::Batch;
 
 use super::datum::to_server;
 use super::destination::{Destination, client_is_utf8};
@@ -127,7 +127,7 @@ impl<'a> Feed<'a> {
             }
         };
         // SAFETY: nothing that PostgreSQL allocates in there is kept.
-        report::naming_place(
+        report::with_error_context(
             || unsafe { PgMemoryContexts::new("schema_profile batch").switch_to(&mut write) },
             || Some(field_place(self.names[place.get().1], place.get().0, batch)),
         );

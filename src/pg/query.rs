@@ -5,9 +5,9 @@ use std::ffi::{CStr, c_int, c_long};
 use pgrx::pg_sys::{self, Datum, Oid};
 use pgrx::{FromDatum, IntoDatum, PgMemoryContexts, PgTupleDesc, pg_guard};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
-use schema_profile_core::measure::ColumnMeter;
 use schema_profile_core::model::scalar::Scalar;
 use schema_profile_core::model::{DeclaredType, LogicalType};
+use schema_profile_core::stats::ColumnMeter;
 
 use super::datum::{DAYS_FROM_1970_TO_2000, Text, database_is_utf8, from_server, to_server_cstring};
 use super::pinned::PinnedSettings;

@@ -4,8 +4,8 @@ use std::ffi::{c_char, c_int};
 
 use pgrx::FromDatum;
 use pgrx::pg_sys::{self, Datum, Oid};
+use schema_profile_core::convert::{Wire, convert_text};
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::measure::{Wire, convert_text};
 use schema_profile_core::pg_text::ArrayText;
 
 use super::datum::to_server_cstring;

@@ -7,8 +7,8 @@ use pgrx::{IntoDatum, PgRelation};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::model::{DeclaredType, LogicalType, Profile};
 
-use super::catalog;
 use super::datum::{Text, from_server};
+use super::syscache;
 
 pub struct Attribute {
     pub name: String,
@@ -101,7 +101,7 @@ pub fn qualified_name(relation: Oid) -> String {
             pg_sys::get_rel_name(relation).as_ref().map(|name| from_server(CStr::from_ptr(name).to_bytes())),
         )
     };
-    [catalog::schema_name(schema), name.unwrap_or_default()].map(|part| catalog::quote_identifier(&part)).join(".")
+    [syscache::schema_name(schema), name.unwrap_or_default()].map(|part| syscache::quote_identifier(&part)).join(".")
 }
 
 pub fn type_name(type_id: Oid, modifier: i32) -> String {

@@ -2,7 +2,7 @@
 
 use pgrx::pg_sys::panic::{CaughtError, ErrorReport};
 use pgrx::{PgLogLevel, PgSqlErrorCode};
-use schema_profile_core::error::{Code, Error, Result, Warned};
+use schema_profile_core::error::{Code, Error, Result};
 
 use super::caught::catch;
 use super::datum::database_is_utf8;
@@ -17,7 +17,7 @@ pub fn boundary<T>(body: impl FnOnce() -> Result<T>) -> T {
 }
 
 /// Runs `work`. If an error is raised in it, its message begins with `place`.
-pub fn naming_place<T>(work: impl FnOnce() -> T, place: impl FnOnce() -> Option<String>) -> T {
+pub fn with_error_context<T>(work: impl FnOnce() -> T, place: impl FnOnce() -> Option<String>) -> T {
     catch(work).unwrap_or_else(|failure| {
         let (caught, error) = *failure;
         let place = place().filter(|_| !is_cancel(&caught));
@@ -69,18 +69,6 @@ pub fn notice(message: String) {
 /// A NOTICE with a detail and a hint.
 pub fn inform(notice: &Error) {
     report(notice, PgSqlErrorCode::ERRCODE_SUCCESSFUL_COMPLETION, PgLogLevel::NOTICE);
-}
-
-/// Tells the warnings; under `strict`, the first is an error.
-pub fn heed<T>(warned: Warned<T>, strict: bool) -> Result<T> {
-    if let Some(first) = warned.warnings.first().filter(|_| strict) {
-        let others: Vec<_> = warned.warnings.iter().skip(1).take(20).map(|other| format!("Also {other}.")).collect();
-        return Err(first
-            .clone()
-            .with_detail(format!("Option \"strict\" makes this an error. {}", others.join(" ")).trim_end()));
-    }
-    warned.warnings.iter().for_each(warn);
-    Ok(warned.value)
 }
 
 fn report(error: &Error, code: PgSqlErrorCode, level: PgLogLevel) {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use pgrx::pg_sys::{self, Datum, FunctionCallInfo};
 use pgrx::{PgMemoryContexts, PgTupleDesc};
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::measure::Batch;
+use schema_profile_core::source::Batch;
 
 use super::destination::Destination;
 use super::feed::field_place;
@@ -53,7 +53,7 @@ impl RowSet {
         // SAFETY: the store and its descriptor outlive the call. Each value is of its column's type, and is
         // copied into the store before its memory is reset.
         let append = || unsafe {
-            let (store, row) = ((**result).setResult, (**result).setDesc);
+            let (catalog, row) = ((**result).setResult, (**result).setDesc);
             let (mut values, mut nulls) =
                 (vec![Datum::null(); (*row).natts as usize], vec![true; (*row).natts as usize]);
             let outer = scratch.set_as_current();
@@ -65,12 +65,12 @@ impl RowSet {
                     let value = destination.value(next_field(&mut rest));
                     (values[*index], nulls[*index]) = (value.unwrap_or(Datum::null()), value.is_none());
                 }
-                pg_sys::tuplestore_putvalues(store, row, values.as_mut_ptr(), nulls.as_mut_ptr());
+                pg_sys::tuplestore_putvalues(catalog, row, values.as_mut_ptr(), nulls.as_mut_ptr());
             }
             pg_sys::CurrentMemoryContext = outer.value();
             scratch.reset();
         };
-        report::naming_place(append, || {
+        report::with_error_context(append, || {
             let (row, column) = place.get();
             Some(field_place(&columns.get(column)?.name, row, batch))
         });

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use pgrx::pg_sys;
 use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::measure::STACK_BYTES;
+use schema_profile_reader::runtime::STACK_BYTES;
 
 use super::report::notice;
 

@@ -1,0 +1,30 @@
+//! From a profile to a target's statements. Pure functions of a profile, a dialect and options.
+
+mod alter;
+mod ddl;
+mod edits;
+mod evolution;
+mod fields;
+mod load;
+mod measure;
+mod names;
+mod options;
+mod plan;
+mod requirement;
+mod retype;
+mod row_growth;
+mod row_size;
+mod table_diff;
+mod table_name;
+mod template;
+mod types;
+
+pub use alter::{AlterOptions, AlterStep, render_alter};
+pub use ddl::render_ddl;
+pub use edits::Origin;
+pub use evolution::{Placement, evolution};
+pub use load::{KnownFile, LoadOptions, LoadSource, render_load};
+pub use measure::{MeasuredNames, render_measure};
+pub use options::RenderOptions;
+pub use plan::{TargetColumn, render_columns};
+pub use table_diff::diff_table;

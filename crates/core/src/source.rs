@@ -1,0 +1,64 @@
+//! A request to read files, as the caller puts it to whoever opens them.
+
+mod host;
+mod measure_options;
+mod partition;
+mod pattern;
+mod rows;
+mod text_options;
+
+use std::path::PathBuf;
+
+pub use host::{Host, Rights, S3Settings};
+pub use measure_options::MeasureOptions;
+pub use partition::{NULL_FOLDER, PartitionValue, ProfilePartitions, partition_values};
+pub use pattern::{Pattern, compile_glob, ensure_glob_fits};
+pub use rows::{Batch, RowRequest, Undeclared, Wanted};
+pub use text_options::TextOptions;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileFormat {
+    Parquet,
+    Csv,
+    Ndjson,
+}
+
+impl FileFormat {
+    pub const ALL: [(&str, Self); 3] = [("parquet", Self::Parquet), ("csv", Self::Csv), ("ndjson", Self::Ndjson)];
+}
+
+#[derive(Clone, Debug)]
+pub struct FileRequest {
+    pub source: String,
+    pub format: FileFormat,
+    pub options: MeasureOptions,
+    pub host: Host,
+}
+
+impl FileRequest {
+    /// With the default options.
+    pub fn new(source: impl Into<String>, format: FileFormat, host: Host) -> Self {
+        Self { source: source.into(), format, options: MeasureOptions::default(), host }
+    }
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct SourceFile {
+    /// The path as messages show it.
+    pub path: String,
+    /// Where in `path` the part below the given folder begins.
+    pub below: usize,
+    pub size: u64,
+    /// Nanoseconds since 1970.
+    pub modified: i128,
+    /// Changes whenever the content does.
+    pub etag: Option<String>,
+    /// The exact path, only where it is not UTF-8.
+    pub exact_path: Option<PathBuf>,
+}
+
+impl SourceFile {
+    pub fn relative_path(&self) -> &str {
+        &self.path[self.below..]
+    }
+}

@@ -1,0 +1,37 @@
+//! A request for a source's rows, and the batches that answer it.
+
+use super::FileRequest;
+use crate::convert::Wire;
+
+pub struct RowRequest {
+    pub files: FileRequest,
+    pub wanted: Vec<Wanted>,
+    pub undeclared: Undeclared,
+}
+
+/// A declared column.
+#[derive(Clone, Debug)]
+pub struct Wanted {
+    /// Its name in the files.
+    pub name: String,
+    pub wire: Wire,
+    /// For messages.
+    pub type_name: String,
+}
+
+/// Consecutive rows of one file.
+pub struct Batch {
+    pub bytes: Vec<u8>,
+    pub rows: u64,
+    pub file: String,
+    /// From 1.
+    pub first_row: u64,
+}
+
+/// What becomes of a column that the files have and the declaration lacks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Undeclared {
+    Ignore,
+    Warn,
+    Refuse,
+}

@@ -1,0 +1,30 @@
+//! What measuring finds in files, and how that merges into a profile's columns.
+
+mod caution;
+mod column_meter;
+mod file_cache;
+mod file_record;
+mod merge;
+mod source_stats;
+
+pub use caution::Caution;
+pub use column_meter::ColumnMeter;
+pub use file_cache::{CacheKeys, CachedFile, CachedFiles, FileStats, Summary, digest, reading_digest};
+pub use file_record::{FileRecord, diff_files, merge_records, trace_to_files};
+pub use merge::Merge;
+pub use source_stats::{
+    ColumnStats, Layout, LayoutColumn, MAX_WARNINGS, SharedStats, SourceStats, Targets, ValueBounds,
+};
+
+use crate::model::Column;
+
+#[derive(Clone, Debug)]
+pub struct Measurement {
+    pub columns: Vec<Column>,
+    /// The codecs met, in alphabetical order.
+    pub compression: Vec<String>,
+    /// In path order; empty without `keep_files`.
+    pub files: Vec<FileRecord>,
+    /// Only with `keep_files`, and where no file is too young to be remembered.
+    pub summary: Option<Summary>,
+}

@@ -1,0 +1,123 @@
+//! What an earlier measurement spares a later one: files that are as they were, or all of it.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Measurement;
+use super::source_stats::{Layout, ValueBounds};
+use crate::error::{Error, Warned};
+use crate::model::{Column, LogicalType};
+use crate::source::{FileFormat, FileRequest, MeasureOptions, SourceFile};
+
+/// What reading a file found, beside its layout.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FileStats {
+    /// For each column of the layout: how many values it has, and how far they reach.
+    #[serde(with = "compact")]
+    pub columns: Vec<(u64, ValueBounds)>,
+    pub codecs: Vec<String>,
+    /// The columns that were read again in a merged type, by position.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub widened: Vec<(usize, LogicalType, ValueBounds)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Error>,
+}
+
+pub struct CachedFile {
+    pub layout: Arc<Layout>,
+    pub rows: u64,
+    pub stats: FileStats,
+}
+
+/// By the files' stamps.
+pub type CachedFiles = HashMap<i64, CachedFile>;
+
+/// A whole measurement, which holds for as long as the listing has this digest.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub digest: i64,
+    pub columns: Vec<Column>,
+    pub compression: Vec<String>,
+    pub warnings: Vec<Error>,
+}
+
+impl Summary {
+    /// Without the records of its files.
+    pub fn measurement(&self) -> Warned<Measurement> {
+        let (columns, compression) = (self.columns.clone(), self.compression.clone());
+        let value = Measurement { columns, compression, files: Vec::new(), summary: Some(self.clone()) };
+        Warned { value, warnings: self.warnings.clone() }
+    }
+}
+
+/// Tells one state of a file, read in one way, from every other.
+pub struct CacheKeys {
+    reading: i64,
+}
+
+impl CacheKeys {
+    pub fn new(FileRequest { source, format, options, .. }: &FileRequest) -> Self {
+        // Another release may measure differently.
+        Self { reading: digest(&(env!("CARGO_PKG_VERSION"), reading_digest(source, *format, options))) }
+    }
+
+    pub fn cache_key(&self, file: &SourceFile) -> i64 {
+        digest(&(self.reading, file))
+    }
+
+    pub fn of_listing(&self, files: &[SourceFile]) -> i64 {
+        digest(&(self.reading, files))
+    }
+}
+
+/// Equal for two requests that read each file alike.
+pub fn reading_digest(source: &str, format: FileFormat, options: &MeasureOptions) -> i64 {
+    let options = MeasureOptions { threads: None, modified_after: None, keep_files: true, ..options.clone() };
+    digest(&(source, format!("{format:?} {options:?}")))
+}
+
+/// The same in every process of one build. Where builds differ, files are only read once more.
+pub fn digest(value: &impl Hash) -> i64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish() as i64
+}
+
+/// Arrays without names, since there is one for each column of each file.
+mod compact {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::ValueBounds;
+    use crate::model::DayRange;
+
+    #[derive(Serialize, Deserialize)]
+    struct Entry(u64, u64, u64, Option<DayRange>, #[serde(default, skip_serializing_if = "are_unset")] [bool; 2]);
+
+    fn are_unset(flags: &[bool; 2]) -> bool {
+        *flags == [false; 2]
+    }
+
+    pub fn serialize<S: Serializer>(columns: &[(u64, ValueBounds)], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(columns.iter().map(|(values, value_bounds)| {
+            Entry(
+                *values,
+                value_bounds.bytes,
+                value_bounds.chars,
+                value_bounds.days,
+                [value_bounds.has_large_integer, value_bounds.has_infinity],
+            )
+        }))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(u64, ValueBounds)>, D::Error> {
+        let columns = Vec::deserialize(from)?.into_iter();
+        Ok(columns
+            .map(|Entry(values, bytes, chars, days, [has_large_integer, has_infinity])| {
+                (values, ValueBounds { bytes, chars, days, has_large_integer, has_infinity })
+            })
+            .collect())
+    }
+}

@@ -1,0 +1,128 @@
+//! What one file holds, kept so that changes can be traced to files, and so that it need not be read again.
+
+use std::sync::Arc;
+
+use super::file_cache::{CacheKeys, CachedFile, FileStats};
+use super::merge::Merge;
+use super::source_stats::{Layout, SharedStats, SourceStats, ValueBounds};
+use crate::control::cancel_point;
+use crate::diff::{Change, Version, diff};
+use crate::error::{Error, Result};
+use crate::model::{Column, Detail, LogicalType, grow};
+use crate::source::{MeasureOptions, SourceFile, partition_values};
+
+#[derive(Clone, Debug)]
+pub struct FileRecord {
+    pub file: SourceFile,
+    pub rows: u64,
+    pub layout: Arc<Layout>,
+    pub stats: FileStats,
+    /// Stands for this state of the file, read with these options.
+    pub cache_key: i64,
+    /// False for a file so young that it could change and keep its stamp.
+    pub is_settled: bool,
+}
+
+impl FileRecord {
+    /// After the first pass, in which each file has had statistics of its own.
+    pub fn new(source: &SourceStats, index: usize, file: &SourceFile, keys: &CacheKeys, is_settled: bool) -> Self {
+        let (rows, own) = (source.files[index].rows, &source.layouts[source.files[index].layout_stats]);
+        let stats = FileStats {
+            columns: own.columns.iter().map(|column| (column.values, column.value_bounds)).collect(),
+            codecs: own.codecs.iter().cloned().collect(),
+            widened: Vec::new(),
+            warnings: source.warnings.get(&index).into_iter().flatten().map(Error::without_value).collect(),
+        };
+        Self {
+            file: file.clone(),
+            rows,
+            layout: own.layout.clone(),
+            stats,
+            cache_key: keys.cache_key(file),
+            is_settled,
+        }
+    }
+
+    pub fn cached(&self) -> CachedFile {
+        CachedFile { layout: self.layout.clone(), rows: self.rows, stats: self.stats.clone() }
+    }
+
+    /// The profile of this file alone.
+    pub fn columns(&self, with_partitions: bool) -> Vec<Column> {
+        let own = self.layout.columns.iter().zip(&self.stats.columns).map(|(column, (values, value_bounds))| {
+            value_bounds.column(
+                &column.name,
+                *values,
+                Detail { nullable: !column.required, row_count: self.rows, ..Detail::of(column.logical.clone()) },
+            )
+        });
+        let mut columns: Vec<_> = own.collect();
+        for folder in partition_values(self.file.relative_path()).iter().filter(|_| with_partitions) {
+            if !columns.iter().any(|column| column.name.eq_ignore_ascii_case(&folder.key)) {
+                let (typed, mut value_bounds) = (folder.typed(), ValueBounds::default());
+                typed.iter().for_each(|(logical, value)| value_bounds.observe(*value, logical));
+                let (values, logical) = typed.map_or((0, LogicalType::Null), |(logical, _)| (self.rows, logical));
+                columns.push(value_bounds.column(
+                    &folder.key,
+                    values,
+                    Detail {
+                        row_count: self.rows,
+                        only_in_folders: true,
+                        is_padded_integer: logical.is_text() && folder.may_be_integer(),
+                        ..Detail::of(logical)
+                    },
+                ));
+            }
+        }
+        columns
+    }
+}
+
+/// The columns of some of a measurement's files. Lengths in a merged type count only where the measurement took them.
+pub fn merge_records(records: &[&FileRecord], options: &MeasureOptions) -> Result<Vec<Column>> {
+    let shared_stats = SharedStats::new(records.len(), true, usize::MAX);
+    for file in 0..records.len() {
+        shared_stats.seed(file, &records[file].cached());
+    }
+    let (mut source_stats, files) =
+        (shared_stats.close(), records.iter().map(|record| record.file.clone()).collect::<Vec<_>>());
+    let merge = Merge::new(&source_stats, &files, options)?;
+    for file in merge.retarget(&mut source_stats) {
+        source_stats.seed_widened(file, &records[file].cached());
+    }
+    Ok(merge.columns(&source_stats))
+}
+
+/// The changes from file to file, as if each were saved in turn.
+pub fn diff_files(files: &[FileRecord], with_partitions: bool) -> Vec<Change> {
+    let (mut version, mut changes) = (Version::default(), Vec::new());
+    for record in files {
+        cancel_point();
+        let step = version.step(&grow(&version.bounds, &record.columns(with_partitions)), false);
+        changes.extend(
+            step.changes.into_iter().map(|change| Change { first_file: Some(record.file.path.clone()), ..change }),
+        );
+        version = step.version;
+    }
+    changes
+}
+
+/// Gives each change since `before` the first file that shows it by itself.
+pub fn trace_to_files(changes: &mut [Change], before: &Version, files: &[FileRecord]) -> Result<()> {
+    for record in files {
+        if changes.iter().all(|change| change.first_file.is_some()) {
+            break;
+        }
+        cancel_point();
+        let shown = diff(&before.columns, &grow(&before.bounds, &record.columns(true)), &before.departed, &[])?;
+        let shown: std::collections::HashSet<_> =
+            shown.iter().map(|change| (change.column_name.to_lowercase(), change.kind.label())).collect();
+        for change in changes
+            .iter_mut()
+            .filter(|change| shown.contains(&(change.column_name.to_lowercase(), change.kind.label())))
+        {
+            change.first_file.get_or_insert_with(|| record.file.path.clone());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! What a piece of text stands for: a number, a date, a JSON value.
+
+pub mod dates;
+pub mod json;
+pub mod numbers;
+pub mod values;

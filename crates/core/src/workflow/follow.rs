@@ -1,0 +1,94 @@
+//! Measuring a source as the next version of a profile, without reading the files that its last save has cached.
+
+use super::{Catalog, Format, Request, Session, Workflow};
+use crate::diff::{Change, Step, Version, diff};
+use crate::error::{Code, Error, Result, Warned};
+use crate::model::{Column, grow};
+use crate::options::Options;
+use crate::stats::{CachedFiles, Measurement, merge_records, reading_digest, trace_to_files};
+
+/// How a measurement follows a profile.
+pub(super) struct Sequel {
+    /// `None` for a new one.
+    profile_id: Option<i64>,
+    reset: bool,
+    rescan: bool,
+    /// It was saved from the same source, with the same options for reading.
+    is_read_alike: bool,
+}
+
+impl<C: Catalog, S: Session> Workflow<'_, C, S> {
+    pub(super) fn sequel(&self, profile_id: Option<i64>, request: &Request, options: &mut Options) -> Result<Sequel> {
+        let (reset, rescan) = (options.flag("reset", false)?, options.flag("rescan", false)?);
+        let recorded = profile_id.map(|id| self.catalog.recorded(id)).transpose()?.unwrap_or_default();
+        let digest = |request: &Request| match request.format {
+            Format::Files(format) => Some(reading_digest(&request.source, format, &request.options)),
+            _ => None,
+        };
+        let recorded_digest = || {
+            let (source, format) = (recorded.source.clone()?, recorded.file_format.as_ref()?);
+            digest(&Request::read(self.session, source, format, &mut recorded.saved_options().ok()?).ok()?)
+        };
+        let is_read_alike = recorded_digest().is_some_and(|recorded| Some(recorded) == digest(request));
+        Ok(Sequel { profile_id, reset, rescan, is_read_alike })
+    }
+
+    pub(super) fn measure_again(&self, request: &Request, sequel: &Sequel) -> Result<Warned<Measurement>> {
+        let (Format::Files(_), Some(id), false) = (request.format, sequel.profile_id, sequel.rescan) else {
+            return request.measure(self.session, Some(&CachedFiles::new()));
+        };
+        if let Some(summary) = self.catalog.summary(id)
+            && self.session.listing_digest(&request.for_files(self.session)?)? == summary.digest
+        {
+            let measured = summary.measurement();
+            // Tracing a change to its file needs the files' records.
+            if step(&self.catalog.newest_version(id)?, &measured.value, sequel.reset)?.1.changes.is_empty() {
+                return Ok(measured);
+            }
+        }
+        request.measure(self.session, Some(&self.catalog.cached_files(id)))
+    }
+
+    /// What saving a measurement after `before` gives. Where this release measures unchanged files otherwise than the
+    /// one that saved them, that corrects the version and is no drift.
+    pub(super) fn fold_in(
+        &self,
+        before: &Version,
+        request: &Request,
+        measurement: &Measurement,
+        sequel: &Sequel,
+    ) -> Result<(Vec<Column>, Step)> {
+        let plain = step(before, measurement, sequel.reset)?;
+        // A column without details was written by something other than a save.
+        let is_saved = before.columns.iter().all(|column| column.detail.is_some());
+        let Some(id) = sequel.profile_id.filter(|_| sequel.is_read_alike && is_saved && !plain.1.changes.is_empty())
+        else {
+            return Ok(plain);
+        };
+        let (files, is_whole) = self.catalog.remeasured(id, &measurement.files);
+        if files.is_empty() {
+            return Ok(plain);
+        }
+        let corrected = before.corrected(&merge_records(&files, &request.options)?, is_whole);
+        let corrections = diff(&before.columns, &corrected.columns, &[], &[])?;
+        if !corrections.is_empty() {
+            self.session.inform(
+                &Error::new(
+                    Code::TypeConflict,
+                    "this release measures unchanged files differently, which is not drift",
+                )
+                .with_detail(Change::list(corrections.iter()))
+                .with_hint("A table that was made from the profile may need an ALTER: compare it with render_ddl."),
+            );
+        }
+        step(&corrected, measurement, sequel.reset)
+    }
+}
+
+/// The columns to store, and the step that they make.
+fn step(before: &Version, measurement: &Measurement, reset: bool) -> Result<(Vec<Column>, Step)> {
+    let columns = grow(if reset { &[] } else { &before.bounds }, &measurement.columns);
+    let mut step = before.step(&columns, reset);
+    trace_to_files(&mut step.changes, before, &measurement.files)?;
+    Ok((columns, step))
+}

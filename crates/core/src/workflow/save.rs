@@ -1,0 +1,155 @@
+//! `save_profile` and `refresh_profile`.
+
+use serde_json::{Map, Value};
+
+use super::{
+    Catalog, Format, Request, Revision, Save, Session, Storer, Target, Workflow, object_name_of, object_path_of,
+};
+use crate::diff::Refusal;
+use crate::error::{Code, Error, Result, Warned, excerpt};
+use crate::exchange::AgentArgs;
+use crate::model::calendar::format_instant;
+use crate::options::Options;
+
+/// These steer one call, and are not replayed by a refresh.
+const ONE_CALL_OPTIONS: [&str; 5] = ["threads", "reset", "rescan", "allow_query", "allow_source"];
+
+/// What to save, as the caller gave it or the profile records it.
+struct Arguments {
+    name: String,
+    source: String,
+    format: String,
+    options: Options,
+    origin: Origin,
+}
+
+enum Origin {
+    Caller,
+    /// The profile's own source, limited to the rights of the other role that stored it, if any.
+    Recorded(Option<Storer>),
+    /// The profile's own source, which the caller trusts for this call alone.
+    Allowed,
+}
+
+impl<C: Catalog, S: Session> Workflow<'_, C, S> {
+    pub fn save_profile(&self, name: &str, source: &str, format: &str, options: &Options) -> Result<i64> {
+        if name.is_empty() {
+            return Err(Error::invalid("a profile's name must not be empty")
+                .with_hint("Name it after its table, such as 'sales.orders'."));
+        }
+        self.save(Target::Name(name), || {
+            let [name, source, format] = [name, source, format].map(str::to_owned);
+            Ok(Arguments { name, source, format, options: options.clone(), origin: Origin::Caller })
+        })
+    }
+
+    pub fn refresh_profile(&self, id: i64, options: &Options) -> Result<i64> {
+        self.save(Target::Id(id), || self.recorded_arguments(id, options.clone()))
+    }
+
+    fn recorded_arguments(&self, id: i64, mut options: Options) -> Result<Arguments> {
+        let heading = self.catalog.heading(id)?;
+        let name = heading.profile_name.unwrap_or_default();
+        let recorded = AgentArgs::parse(&heading.agent_args.unwrap_or_default());
+        let (Some(source), Some(format)) = (recorded.source.clone(), recorded.file_format.clone()) else {
+            return Err(Error::new(Code::NotReady, format!("profile \"{name}\" has no recorded source"))
+                .with_detail("It was last written by something other than save_profile.")
+                .with_hint("Call save_profile with its name and a source."));
+        };
+        let (allows_query, allows_source) = (options.flag("allow_query", false)?, options.flag("allow_source", false)?);
+        let origin = match Format::find(&format)?.1 {
+            // Whoever may write the profile chose this text, and it would run with the caller's rights.
+            Format::Table | Format::Query if !allows_query => {
+                return Err(Error::new(
+                    Code::Privilege,
+                    format!("profile \"{name}\" is refreshed by running SQL that another role may have written"),
+                )
+                .with_detail(format!("Its source is: {}", excerpt(&source)))
+                .with_hint("If you trust it, pass option \"allow_query\"."));
+            }
+            Format::Files(_) if !allows_source => {
+                self.catalog.ensure_can_save()?;
+                Origin::Recorded(self.catalog.storer(id, &recorded)?)
+            }
+            _ => Origin::Allowed,
+        };
+        Ok(Arguments { name, source, format, options: options.or(recorded.saved_options()?), origin })
+    }
+
+    /// Measures without a lock. If another writer comes in between, starts again under the lock, so there is no third try.
+    fn save(&self, target: Target, arguments: impl Fn() -> Result<Arguments>) -> Result<i64> {
+        loop {
+            if let Some(id) = self.try_save(target, self.catalog.revision(target), arguments()?)? {
+                return Ok(id);
+            }
+        }
+    }
+
+    fn try_save(&self, target: Target, seen: Option<Revision>, arguments: Arguments) -> Result<Option<i64>> {
+        let Arguments { name, source, format, mut options, origin } = arguments;
+        let mut request = Request::read(self.session, source, &format, &mut options)?;
+        if let Origin::Recorded(storer) = &origin {
+            request.storer = storer.clone();
+        }
+        let object_name = options.text("object_name")?.unwrap_or_else(|| object_name_of(&name).to_owned());
+        let object_path = options.text("object_path")?.unwrap_or_else(|| object_path_of(&name).to_owned());
+        let role = options.choice("role", &[("source", "source"), ("target", "target")])?.unwrap_or("source");
+        let id = seen.as_ref().map(|seen| seen.id);
+        let (sequel, refusal) = (self.sequel(id, &request, &mut options)?, Refusal::read(&mut options)?);
+        options.finish()?;
+        self.catalog.ensure_can_save()?;
+        let recorded = id.map(|id| self.catalog.recorded(id)).transpose()?.unwrap_or_default();
+
+        let Warned { value: measurement, warnings } = self.measure_again(&request, &sequel)?;
+        if measurement.columns.is_empty() {
+            return Err(Error::invalid(format!("source \"{}\" has no columns to save", excerpt(&request.source)))
+                .with_hint("Its files are empty."));
+        }
+        let agent_args = AgentArgs {
+            file_format: Some(AgentArgs::spell_format(request.format_name)),
+            compression: Some(measurement.compression.join(",")).filter(|codecs| !codecs.is_empty()),
+            role: Some(role.to_owned()),
+            source: Some(request.source.clone()),
+            options: replayed(&options, &request, &recorded),
+        };
+        let save = Save {
+            target,
+            seen,
+            is_callers_source: match origin {
+                Origin::Caller => true,
+                Origin::Recorded(_) => !agent_args.reads_as(&recorded),
+                Origin::Allowed => false,
+            },
+            kind: request.format_name.to_uppercase(),
+            object_name,
+            object_path,
+            agent_args: agent_args.to_string(),
+            files: &measurement.files,
+            summary: measurement.summary.as_ref(),
+        };
+        self.catalog.save(&save, |before| {
+            self.session.heed(Warned { value: (), warnings }, request.strict)?;
+            let (columns, step) = self.fold_in(before, &request, &measurement, &sequel)?;
+            refusal.check(&name, &step.changes)?;
+            Ok((columns, step))
+        })
+    }
+}
+
+/// The options to store for later refreshes, as JSON that means the same on every connection.
+fn replayed(options: &Options, request: &Request, recorded: &AgentArgs) -> Option<String> {
+    let replay = |(key, value): (&String, &Value)| {
+        let value = match (key.as_str(), value) {
+            (key, _) if ONE_CALL_OPTIONS.contains(&key) => return None,
+            // Null lifts the gate for this call alone.
+            ("refuse", Value::Null) => recorded.saved_options().ok()?.given().get(key)?.clone(),
+            ("refuse", Value::String(gate)) if gate.eq_ignore_ascii_case(Refusal::NONE) => return None,
+            ("modified_after", _) => format_instant(request.options.modified_after?).into(),
+            (_, Value::Null) => return None,
+            _ => value.clone(),
+        };
+        Some((key.clone(), value))
+    };
+    let replayed: Map<String, Value> = options.given().iter().filter_map(replay).collect();
+    (!replayed.is_empty()).then(|| Value::Object(replayed).to_string())
+}

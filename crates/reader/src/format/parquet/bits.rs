@@ -1,0 +1,151 @@
+//! Bit-packed numbers, and the mix of runs and packed groups that holds levels and dictionary indices.
+//!
+//! Decoders keep positions, not slices, so that they can live beside the buffer that they read.
+
+use std::ops::Range;
+
+use schema_profile_core::fault::{Fault, Outcome};
+
+use super::thrift::Reader;
+
+/// The `width` bits, up to 64, from `bit` on. Bits past the end read as zero.
+#[inline]
+pub fn unpack(data: &[u8], bit: usize, width: u32) -> u64 {
+    let rest = data.get(bit / 8..).unwrap_or_default();
+    let bits = match rest.first_chunk::<8>() {
+        Some(word) if width <= 56 => u64::from_le_bytes(*word) >> (bit % 8),
+        _ => (rest.iter().take(9).rev().fold(0_u128, |word, byte| word << 8 | u128::from(*byte)) >> (bit % 8)) as u64,
+    };
+    bits & u64::MAX.checked_shr(64 - width).unwrap_or(0)
+}
+
+#[derive(Clone, Default)]
+pub struct Runs {
+    /// What follows the current run.
+    unread: Range<usize>,
+    width: u32,
+    left: usize,
+    /// The value of a repeated run; `None` in a packed one.
+    repeated: Option<u32>,
+    bit: usize,
+    is_most_significant_first: bool,
+}
+
+impl Runs {
+    pub fn new(place: Range<usize>, width: u32) -> Self {
+        Self { unread: place, width, ..Self::default() }
+    }
+
+    pub fn zeros() -> Self {
+        Self { left: usize::MAX, repeated: Some(0), ..Self::default() }
+    }
+
+    /// The deprecated BIT_PACKED encoding: one packed run without a header.
+    pub fn most_significant_first(place: Range<usize>, width: u32, count: usize) -> Self {
+        Self { width, left: count, bit: place.start * 8, is_most_significant_first: true, ..Self::default() }
+    }
+
+    fn start_run(&mut self, data: &[u8]) -> Outcome<()> {
+        let mut reader = Reader::at(data.get(..self.unread.end).ok_or(Fault::Cut)?, self.unread.start);
+        while self.left == 0 {
+            let header = reader.varint()?;
+            let count = (header >> 1).min(u32::MAX.into()) as usize;
+            if header & 1 == 0 || self.width == 0 {
+                self.left = if header & 1 == 0 { count } else { count * 8 };
+                self.repeated = Some(reader.little_endian(self.width.div_ceil(8) as usize)? as u32);
+            } else {
+                // The last group may stop short of its padding.
+                let bytes = (count * self.width as usize).min(reader.rest().len());
+                (self.left, self.repeated, self.bit) = (bytes * 8 / self.width as usize, None, reader.position * 8);
+                reader.position += bytes;
+            }
+        }
+        self.unread.start = reader.position;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn next(&mut self, data: &[u8]) -> Outcome<u32> {
+        self.next_run(data, 1).map(|(value, _)| value)
+    }
+
+    /// The next value, and how many times it was taken, up to `most`.
+    #[inline]
+    pub fn next_run(&mut self, data: &[u8], most: usize) -> Outcome<(u32, usize)> {
+        if self.left == 0 {
+            self.start_run(data)?;
+        }
+        if let Some(value) = self.repeated {
+            let count = self.left.min(most);
+            self.left -= count;
+            return Ok((value, count));
+        }
+        let bits = self.bit..self.bit + self.width as usize;
+        (self.left, self.bit) = (self.left - 1, bits.end);
+        let value = if self.is_most_significant_first {
+            bits.fold(0, |value, bit| value << 1 | unpack(data, bit ^ 7, 1))
+        } else {
+            unpack(data, bits.start, self.width)
+        };
+        Ok((value as u32, 1))
+    }
+
+    /// The next values, as many as fit.
+    pub fn fill(&mut self, data: &[u8], mut values: &mut [u32]) -> Outcome<()> {
+        while !values.is_empty() {
+            let count = if self.left > 0 && self.repeated.is_none() && !self.is_most_significant_first {
+                let (count, width) = (self.left.min(values.len()), self.width);
+                for (index, value) in values[..count].iter_mut().enumerate() {
+                    *value = unpack(data, self.bit + index * width as usize, width) as u32;
+                }
+                (self.left, self.bit) = (self.left - count, self.bit + count * width as usize);
+                count
+            } else {
+                let (value, count) = self.next_run(data, values.len())?;
+                values[..count].fill(value);
+                count
+            };
+            values = &mut values[count..];
+        }
+        Ok(())
+    }
+
+    /// How many of the next `count` values equal `level`.
+    pub fn count_equal(&mut self, data: &[u8], level: u32, mut count: usize) -> Outcome<usize> {
+        let mut equal = 0;
+        while count > 0 {
+            if self.left > 0
+                && self.repeated.is_none()
+                && (self.width, level, self.is_most_significant_first) == (1, 1, false)
+            {
+                let bits = self.left.min(count).min(56);
+                equal += unpack(data, self.bit, bits as u32).count_ones() as usize;
+                (self.left, self.bit, count) = (self.left - bits, self.bit + bits, count - bits);
+            } else {
+                let (value, times) = self.next_run(data, count)?;
+                equal += if value == level { times } else { 0 };
+                count -= times;
+            }
+        }
+        Ok(equal)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The numbers 0 to 7 in three bits each, as the format's specification spells them.
+    #[test]
+    fn both_bit_orders_decode() {
+        let cases = [
+            (Runs::new(0..4, 3), &[0x03, 0x88, 0xC6, 0xFA][..]),
+            (Runs::most_significant_first(0..3, 3, 8), &[0x05, 0x39, 0x77]),
+        ];
+        for (mut runs, data) in cases {
+            let values: Vec<_> = (0..8).map(|_| runs.next(data).unwrap()).collect();
+            assert_eq!(values, [0, 1, 2, 3, 4, 5, 6, 7]);
+            assert!(runs.next(data).is_err());
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Decompression into a buffer of the size that the page header gives.
+
+use std::cell::RefCell;
+use std::io::Read;
+
+use schema_profile_core::control::Control;
+use schema_profile_core::fault::{Fault, Outcome};
+
+use super::snappy;
+
+/// By codec id.
+pub const NAMES: [&str; 8] = ["uncompressed", "snappy", "gzip", "lzo", "brotli", "lz4", "zstd", "lz4_raw"];
+pub const UNCOMPRESSED: i64 = 0;
+
+/// Slow codecs give this much between two looks at the stop flag.
+const SLICE_BYTES: usize = 8 << 20;
+const UNREADABLE: Fault = Fault::Damaged("a page does not decompress");
+
+#[derive(Default)]
+pub struct Decompressor {
+    zstd: RefCell<Option<zstd::bulk::Decompressor<'static>>>,
+}
+
+impl Decompressor {
+    pub fn expand(&self, codec: i64, input: &[u8], output: &mut [u8], control: &Control) -> Outcome<()> {
+        let written = match codec {
+            _ if output.is_empty() => Some(0),
+            1 => {
+                let mut decoder = snappy::Decoder::new(input, output).ok_or(UNREADABLE)?;
+                while !decoder.advance(SLICE_BYTES).ok_or(UNREADABLE)? {
+                    control.check()?;
+                }
+                return Ok(());
+            }
+            2 => stream(flate2::bufread::MultiGzDecoder::new(input), output, control)?,
+            3 => return Err(Fault::Unsupported("LZO compression")),
+            // The decoder would allocate up to a gigabyte for this extension of the format.
+            4 if input.first().is_some_and(|byte| byte & 0x7F == 0x11) => {
+                return Err(Fault::Unsupported("Brotli with a large window"));
+            }
+            4 => stream(brotli_decompressor::Decompressor::new(input, 1 << 16), output, control)?,
+            // The old LZ4 id stands for three framings, depending on the writer.
+            5 => match hadoop_lz4(input, output).or_else(|| lz4_flex::block::decompress_into(input, output).ok()) {
+                Some(written) if written == output.len() => Some(written),
+                _ => stream(lz4_flex::frame::FrameDecoder::new(input), output, control)?,
+            },
+            6 if output.len() > SLICE_BYTES => {
+                stream(zstd::Decoder::with_buffer(input).map_err(|_| UNREADABLE)?, output, control)?
+            }
+            6 => self.zstd.borrow_mut().get_or_insert_default().decompress_to_buffer(input, output).ok(),
+            7 => lz4_flex::block::decompress_into(input, output).ok(),
+            _ => return Err(Fault::Unsupported("an unrecognized compression codec")),
+        };
+        if written == Some(output.len()) { Ok(()) } else { Err(UNREADABLE) }
+    }
+}
+
+fn stream(mut decoder: impl Read, output: &mut [u8], control: &Control) -> Outcome<Option<usize>> {
+    for slice in output.chunks_mut(SLICE_BYTES) {
+        control.check()?;
+        if decoder.read_exact(slice).is_err() {
+            return Ok(None);
+        }
+    }
+    // Reading on to the end makes the decoder verify its own checksum.
+    Ok(matches!(decoder.read(&mut [0]), Ok(0)).then_some(output.len()))
+}
+
+/// Blocks, each behind its expanded size. A block is one or more chunks, each behind its stored size.
+fn hadoop_lz4(mut input: &[u8], output: &mut [u8]) -> Option<usize> {
+    let mut written = 0;
+    let take_size = |input: &mut &[u8]| Some(u32::from_be_bytes(*input.split_off(..4)?.first_chunk()?) as usize);
+    while let Some(expanded) = take_size(&mut input) {
+        let end = written + expanded;
+        while written < end {
+            let stored = take_size(&mut input)?;
+            written +=
+                lz4_flex::block::decompress_into(input.split_off(..stored)?, output.get_mut(written..end)?).ok()?;
+        }
+    }
+    (input.is_empty() && written == output.len()).then_some(written)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hadoop_lz4_may_have_several_blocks_of_several_chunks() {
+        let page: Vec<u8> = (0..10_000_u32).map(|n| (n * n % 251) as u8).collect();
+        for (block_bytes, chunk_bytes) in [(10_000, 10_000), (10_000, 3000), (4000, 4000), (4000, 999)] {
+            let (mut stored, mut expanded) = (Vec::new(), vec![0; page.len()]);
+            for block in page.chunks(block_bytes) {
+                stored.extend((block.len() as u32).to_be_bytes());
+                for chunk in block.chunks(chunk_bytes).map(lz4_flex::block::compress) {
+                    stored.extend((chunk.len() as u32).to_be_bytes().into_iter().chain(chunk));
+                }
+            }
+            let mut expand = |stored| Decompressor::default().expand(5, stored, &mut expanded, &Control::default());
+            assert!(expand(&stored[..stored.len() - 1]).is_err());
+            expand(&stored).unwrap();
+            assert_eq!(expanded, page);
+        }
+    }
+}

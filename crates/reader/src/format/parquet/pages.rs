@@ -1,0 +1,171 @@
+//! Walks the pages of a column chunk. A page's body is read only when it is asked for.
+
+use schema_profile_core::control::{Control, lock};
+use schema_profile_core::fault::{Fault, Outcome, ensure};
+
+use super::bits::Runs;
+use super::codec::{self, Decompressor};
+use super::file::ParquetFile;
+use super::floor::{LoadedPage, PageLog};
+use super::footer::Chunk;
+use super::header::{Header, encoding, page_kind};
+use super::leaf::Leaf;
+use super::thrift::Reader;
+use crate::runtime::memory::{Buffer, Memory};
+
+/// Read past what is needed, to catch the next header or the next small pages.
+const READ_AHEAD_BYTES: u64 = 16 << 10;
+/// Headers may hold whole values as statistics.
+const MAX_HEADER_BYTES: usize = 64 << 20;
+
+pub struct Context<'a> {
+    pub file: &'a ParquetFile,
+    pub memory: &'a Memory,
+    pub decompressor: &'a Decompressor,
+    pub control: &'a Control,
+    /// Where to note each page that is loaded, and under which file's number.
+    pub log: Option<(&'a PageLog, usize)>,
+}
+
+pub struct Pages<'a> {
+    context: &'a Context<'a>,
+    codec: i64,
+    window: Window<'a>,
+    body_start: u64,
+    next_start: u64,
+    /// The walk ends by this count, since some writers understate a chunk's length.
+    values_left: u64,
+}
+
+impl<'a> Pages<'a> {
+    pub fn new(context: &'a Context<'a>, chunk: &Chunk) -> Self {
+        let window = Window {
+            file: context.file,
+            buffer: context.memory.buffer(),
+            start: 0,
+            chunk_end: chunk.start + chunk.length,
+        };
+        Self { context, codec: chunk.codec, window, body_start: 0, next_start: chunk.start, values_left: chunk.values }
+    }
+
+    pub fn next_header(&mut self) -> Outcome<Option<Header>> {
+        if self.values_left == 0 {
+            return Ok(None);
+        }
+        self.context.control.check()?;
+        let available = (self.context.file.data_end - self.next_start) as usize;
+        let mut wanted = 1;
+        let (header, length) = loop {
+            let bytes = self.window.read(self.next_start, wanted)?;
+            let mut reader = Reader::at(bytes, 0);
+            match Header::parse(&mut reader) {
+                Err(Fault::Cut) if bytes.len() < available.min(MAX_HEADER_BYTES) => {
+                    wanted = (4 * bytes.len() + 256).min(available)
+                }
+                parsed => break (parsed?, reader.position),
+            }
+        };
+        self.body_start = self.next_start + length as u64;
+        self.next_start = self.body_start + header.stored_bytes as u64;
+        ensure(self.next_start <= self.context.file.data_end, "a page lies outside the file")?;
+        if header.is_data() {
+            let left = self.values_left.checked_sub(header.values as u64);
+            self.values_left = left.ok_or(Fault::Damaged("its pages hold more values than its footer says"))?;
+        }
+        Ok(Some(header))
+    }
+
+    /// Reads, verifies and decompresses the page whose header came last.
+    pub fn load(&mut self, header: &Header, into: &mut Buffer) -> Outcome<()> {
+        let is_plain = self.codec == codec::UNCOMPRESSED || header.is_stored_plain;
+        let stored_bytes = header.stored_bytes;
+        let (plain_bytes, expanded_bytes) = if is_plain {
+            (stored_bytes, stored_bytes)
+        } else {
+            (header.level_bytes.iter().sum(), header.expanded_bytes)
+        };
+        if let Some((log, file)) = self.context.log {
+            let (start, codec) = (self.body_start, self.codec);
+            lock(log).push(LoadedPage { file, start, stored_bytes, plain_bytes, expanded_bytes, codec });
+        }
+        let verify = |stored: &[u8]| {
+            ensure(
+                header.checksum.is_none_or(|sum| sum == crc32fast::hash(stored)),
+                "a page does not match its checksum",
+            )
+        };
+        let output = into.resize(expanded_bytes)?;
+        if is_plain && stored_bytes as u64 > READ_AHEAD_BYTES {
+            self.context.file.bytes.read_at(self.body_start, output)?;
+            return verify(output);
+        }
+        let stored = &self.window.read(self.body_start, stored_bytes)?[..stored_bytes];
+        verify(stored)?;
+        let (plain, output) = output.split_at_mut(plain_bytes);
+        plain.copy_from_slice(&stored[..plain_bytes]);
+        self.context.decompressor.expand(self.codec, &stored[plain_bytes..], output, self.context.control)
+    }
+}
+
+/// The bytes of the file that were read last.
+struct Window<'a> {
+    file: &'a ParquetFile,
+    buffer: Buffer<'a>,
+    start: u64,
+    chunk_end: u64,
+}
+
+impl Window<'_> {
+    /// At least `length` bytes from `offset` on.
+    fn read(&mut self, offset: u64, length: usize) -> Outcome<&[u8]> {
+        let (file, end) = (self.file, offset + length as u64);
+        if end > file.data_end {
+            return Err(Fault::Cut);
+        }
+        if offset >= file.tail_start {
+            return Ok(&file.tail[(offset - file.tail_start) as usize..(file.data_end - file.tail_start) as usize]);
+        }
+        if offset < self.start || end > self.start + self.buffer.len() as u64 {
+            let end = end.max((end + READ_AHEAD_BYTES).min(self.chunk_end));
+            self.start = offset;
+            file.bytes.read_at(offset, self.buffer.resize((end - offset) as usize)?)?;
+        }
+        Ok(&self.buffer[(offset - self.start) as usize..])
+    }
+}
+
+/// Where the parts of a loaded data page lie.
+pub struct Sections {
+    pub repetitions: Runs,
+    pub definitions: Runs,
+    pub values_start: usize,
+}
+
+impl Sections {
+    pub fn of(page: &[u8], header: &Header, leaf: &Leaf) -> Outcome<Self> {
+        let mut reader = Reader::at(page, 0);
+        let mut levels = |index: usize, max_level: u32| {
+            let width = u32::BITS - max_level.leading_zeros();
+            let is_v2 = header.kind == page_kind::DATA_V2;
+            let is_old_packing = !is_v2 && header.level_encodings[index] == encoding::BIT_PACKED;
+            let length = match width {
+                _ if is_v2 => header.level_bytes[index],
+                0 => 0,
+                _ if is_old_packing => (header.values * width as usize).div_ceil(8),
+                _ => reader.little_endian(4)? as usize,
+            };
+            reader.take(length)?;
+            let place = reader.position - length..reader.position;
+            Ok::<_, Fault>(match width {
+                0 => Runs::zeros(),
+                _ if is_old_packing => Runs::most_significant_first(place, width, header.values),
+                _ => Runs::new(place, width),
+            })
+        };
+        Ok(Self {
+            repetitions: levels(0, leaf.max_repetition)?,
+            definitions: levels(1, leaf.max_definition)?,
+            values_start: reader.position,
+        })
+    }
+}

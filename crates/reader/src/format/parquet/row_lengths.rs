@@ -1,0 +1,235 @@
+//! The fast path for nested columns. A row's JSON is as long as the sum of what each leaf adds to it, so the leaves
+//! are read one after another, in batches, and no row is put together.
+//!
+//! A group's brackets, keys and commas are counted with its first leaf.
+
+use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::model::LogicalType;
+use schema_profile_core::model::scalar::ByteCounter;
+
+use super::footer::RowGroup;
+use super::header::{Header, is_dictionary_encoding, page_kind};
+use super::leaf::Leaf;
+use super::nested::Plan;
+use super::pages::{Context, Pages, Sections};
+use super::schema::Shape;
+use super::values::{Dictionary, MISSING_ENTRY, Values, indices, take_plain};
+use crate::runtime::memory::Buffer;
+
+const BATCH: usize = 512;
+/// Each takes four bytes.
+const MAX_ROWS: u64 = 1 << 23;
+const NULL: u32 = "null".len() as u32;
+
+/// The longest row, and the count of those that are not null. `None` where rows have to be put together after all.
+pub fn longest(context: &Context, group: &RowGroup, plan: &Plan) -> Outcome<Option<(u64, u64)>> {
+    let mut buffer = context.memory.buffer();
+    if group.rows > MAX_ROWS || !is_additive(plan) {
+        return Ok(None);
+    }
+    let Ok(bytes) = buffer.resize(4 * group.rows as usize) else { return Ok(None) };
+    bytes.fill(0);
+    let lengths = bytes.as_chunks_mut().0;
+    add_leaves(context, group, &mut vec![plan], lengths)?;
+    let lengths = lengths.iter().map(|length| u32::from_ne_bytes(*length));
+    let (longest, count) =
+        lengths.fold((0, 0), |(most, count), length| (length.max(most), count + u64::from(length > 0)));
+    Ok((longest < u32::MAX).then_some((longest.into(), count)))
+}
+
+/// A variant's leaves only make sense together, and a nested key is escaped as a whole.
+fn is_additive(plan: &Plan) -> bool {
+    match &plan.node.shape {
+        Shape::Variant(_) => false,
+        Shape::Map { entry, .. } if !matches!(entry[0].shape, Shape::Leaf) => false,
+        _ => plan.children().all(is_additive),
+    }
+}
+
+fn add_leaves<'p>(
+    context: &Context,
+    group: &RowGroup,
+    path: &mut Vec<&'p Plan<'p>>,
+    rows: &mut [[u8; 4]],
+) -> Outcome<()> {
+    let plan = path[path.len() - 1];
+    if let Shape::Leaf = plan.node.shape {
+        return Walk::new(context, path).add_to(group, rows);
+    }
+    plan.children().try_for_each(|child| {
+        path.push(child);
+        add_leaves(context, group, path, rows).map(|()| _ = path.pop())
+    })
+}
+
+/// One leaf's way through its chunk.
+struct Walk<'a> {
+    context: &'a Context<'a>,
+    /// From the column down to the leaf.
+    path: &'a [&'a Plan<'a>],
+    index: usize,
+    leaf: &'a Leaf,
+    is_key: bool,
+    /// What `structure` has given, for each pair of levels.
+    known: Vec<Option<u32>>,
+    rows_begun: usize,
+}
+
+impl<'a> Walk<'a> {
+    fn new(context: &'a Context<'a>, path: &'a [&'a Plan<'a>]) -> Self {
+        let index = path[path.len() - 1].node.leaves.start;
+        let leaf = &context.file.schema.leaves[index];
+        let is_key = matches!(path, [.., map, _] if matches!(map.node.shape, Shape::Map { .. }) && map.node.leaves.start == index);
+        let known = vec![None; (leaf.max_repetition as usize + 1) * (leaf.max_definition as usize + 1)];
+        Self { context, path, index, leaf, is_key, known, rows_begun: 0 }
+    }
+
+    fn add_to(mut self, group: &RowGroup, rows: &mut [[u8; 4]]) -> Outcome<()> {
+        let memory = self.context.memory;
+        let (mut pages, mut page) = (Pages::new(self.context, &group.chunks[self.index]), memory.buffer());
+        let (mut dictionary, mut entry_lengths) = (Dictionary::empty(memory, self.leaf), memory.buffer());
+        while let Some(header) = pages.next_header()? {
+            if header.kind == page_kind::DICTIONARY {
+                dictionary.load(&mut pages, &header)?;
+                self.measure_entries(&dictionary, &mut entry_lengths)?;
+            } else if header.is_data() && header.values > 0 {
+                pages.load(&header, &mut page)?;
+                self.add_page(&page, &header, &dictionary, entry_lengths.as_chunks().0, rows)?;
+            }
+        }
+        ensure(self.rows_begun == rows.len(), "its pages hold fewer rows than its footer says")
+    }
+
+    fn measure_entries(&self, dictionary: &Dictionary, lengths: &mut Buffer) -> Outcome<()> {
+        let mut rest = &*dictionary.page;
+        for batch in lengths.resize(4 * dictionary.entries)?.as_chunks_mut().0.chunks_mut(BATCH) {
+            self.context.control.check()?;
+            for length in batch {
+                *length = self.printed(take_plain(&mut rest, self.leaf.width)?)?.to_ne_bytes();
+            }
+        }
+        Ok(())
+    }
+
+    fn add_page(
+        &mut self,
+        page: &[u8],
+        header: &Header,
+        dictionary: &Dictionary,
+        entry_lengths: &[[u8; 4]],
+        rows: &mut [[u8; 4]],
+    ) -> Outcome<()> {
+        let mut sections = Sections::of(page, header, self.leaf)?;
+        let (mut repetitions, mut definitions, mut lengths) = ([0; BATCH], [0; BATCH], [0; BATCH + 1]);
+        // Begun at the first value: a page of nulls has none.
+        let (mut runs, mut values) = (None, None);
+        for done in (0..header.values).step_by(BATCH) {
+            self.context.control.check()?;
+            let count = BATCH.min(header.values - done);
+            sections.repetitions.fill(page, &mut repetitions[..count])?;
+            sections.definitions.fill(page, &mut definitions[..count])?;
+            let present = definitions[..count].iter().filter(|level| **level == self.leaf.max_definition).count();
+            if present > 0 && is_dictionary_encoding(header.encoding) {
+                let runs = match &mut runs {
+                    Some(runs) => runs,
+                    None => runs.insert(indices(page, sections.values_start)?),
+                };
+                runs.fill(page, &mut lengths[..present])?;
+                for length in &mut lengths[..present] {
+                    let Some(entry) = entry_lengths.get(*length as usize) else {
+                        return Err(Fault::Damaged(MISSING_ENTRY));
+                    };
+                    *length = u32::from_ne_bytes(*entry);
+                }
+            } else if present > 0 {
+                let is_first = values.is_none();
+                let values = values.get_or_insert_with(|| Values::new(self.context.memory, self.leaf));
+                if is_first {
+                    values.start(page, sections.values_start, header.encoding, self.leaf)?;
+                }
+                for length in &mut lengths[..present] {
+                    // A few bytes can stand for any number of long values here.
+                    self.context.control.check()?;
+                    *length = self.printed(values.next(page, dictionary)?)?;
+                }
+            }
+            self.add_batch(&repetitions[..count], &definitions[..count], &lengths, rows)?;
+        }
+        Ok(())
+    }
+
+    /// `lengths` are those of the values that are not null, and have room for one more.
+    fn add_batch(
+        &mut self,
+        repetitions: &[u32],
+        definitions: &[u32],
+        lengths: &[u32],
+        rows: &mut [[u8; 4]],
+    ) -> Outcome<()> {
+        let (most_repeated, most_defined) = (self.leaf.max_repetition, self.leaf.max_definition);
+        let (mut begun, mut value) = (self.rows_begun, 0);
+        for (&repetition, &definition) in repetitions.iter().zip(definitions) {
+            begun += usize::from(repetition == 0);
+            let is_sound = repetition <= most_repeated && definition <= most_defined;
+            let Some(row) = rows.get_mut(begun.wrapping_sub(1)).filter(|_| is_sound) else {
+                return Err(Fault::Damaged("its pages do not match the rows that its footer says"));
+            };
+            let place = (repetition * (most_defined + 1) + definition) as usize;
+            let structure = match self.known[place] {
+                Some(known) => known,
+                None => {
+                    let found = self.structure(repetition, definition);
+                    *self.known[place].insert(found)
+                }
+            };
+            let is_present = definition == most_defined;
+            let added = structure.saturating_add(lengths[value] * u32::from(is_present));
+            value += usize::from(is_present);
+            *row = u32::from_ne_bytes(*row).saturating_add(added).to_ne_bytes();
+        }
+        self.rows_begun = begun;
+        Ok(())
+    }
+
+    #[inline]
+    fn printed(&self, value: &[u8]) -> Outcome<u32> {
+        let mut printed = ByteCounter(0);
+        if !matches!(self.leaf.logical, LogicalType::Null) {
+            self.leaf.scalar(value)?.print_json(self.path[self.path.len() - 1].target, self.is_key, &mut printed);
+        }
+        Ok(printed.0.try_into().unwrap_or(u32::MAX))
+    }
+
+    /// What an entry with these levels adds beside its value. A row that is null has no length.
+    #[cold]
+    fn structure(&self, repetition: u32, definition: u32) -> u32 {
+        if definition < self.path[0].node.defined {
+            return 0;
+        }
+        let (mut bytes, mut enclosing) = (0_u32, 0);
+        for plan in self.path {
+            let node = plan.node;
+            let is_first = node.leaves.start == self.index;
+            // The entry begins all that lies within the list which it continues.
+            let own = |bytes: u32| if is_first && enclosing >= repetition { bytes } else { 0 };
+            match node.shape {
+                Shape::Leaf if definition < node.defined || self.leaf.logical == LogicalType::Null => {
+                    return bytes.saturating_add(NULL + 2 * u32::from(self.is_key));
+                }
+                _ if definition < node.defined => return bytes.saturating_add(own(NULL)),
+                Shape::Struct(_) if own(1) > 0 => bytes = bytes.saturating_add(plan.fixed_bytes().saturating_add(2)),
+                Shape::List { .. } | Shape::Map { .. } if definition == node.defined => {
+                    return bytes.saturating_add(own(2));
+                }
+                Shape::List { repetition: level, .. } | Shape::Map { repetition: level, .. } => {
+                    let (comma, is_new) = (u32::from(is_first && level == repetition), is_first && level >= repetition);
+                    let colon = u32::from(matches!(node.shape, Shape::Map { .. }));
+                    bytes = bytes.saturating_add(own(2) + comma + if is_new { colon + plan.fixed_bytes() } else { 0 });
+                    enclosing = level;
+                }
+                _ => {}
+            }
+        }
+        bytes
+    }
+}

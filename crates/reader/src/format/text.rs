@@ -1,0 +1,144 @@
+//! Measuring CSV and NDJSON. Types come from every row of a file, so each is surveyed whole before it is entered.
+
+pub(crate) mod csv;
+mod decode;
+mod detect;
+mod infer;
+pub(crate) mod ndjson;
+pub(crate) mod read;
+mod records;
+mod text_reason;
+
+use std::sync::Arc;
+
+use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::model::LogicalType;
+use schema_profile_core::source::FileFormat;
+use schema_profile_core::stats::{ColumnStats, Layout, LayoutColumn, SharedStats, ValueBounds};
+
+use crate::measure::Job;
+use crate::runtime::pool::{self, Work};
+use decode::Decoded;
+use schema_profile_core::source::TextOptions;
+use schema_profile_core::text::values::Style;
+
+pub(crate) fn scan(job: &Job, files: &[usize], shared_stats: &SharedStats) -> Result<()> {
+    let threads = job.threads().min(files.len());
+    pool::run(&Scan { job, shared_stats, threads }, job, files, threads)
+}
+
+/// One file, which can be read from its start as often as needed.
+pub(crate) struct Input<'a> {
+    pub job: &'a Job<'a>,
+    pub file: usize,
+    /// The longest record that this thread's share of memory allows.
+    pub max_record_bytes: usize,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(job: &'a Job<'a>, file: usize, threads: usize) -> Self {
+        // A record is held as text, and once more as it is taken apart.
+        Self { job, file, max_record_bytes: (job.host.memory_limit / threads / 4).min(1 << 30) }
+    }
+
+    pub fn path(&self) -> &'a str {
+        &self.job.listing.files[self.file].path
+    }
+
+    fn options(&self) -> &'a TextOptions {
+        &self.job.options.text
+    }
+
+    fn open(&self) -> Result<Decoded<'a>> {
+        Decoded::open(
+            self.job.listing.open(&self.job.listing.files[self.file])?,
+            self.path(),
+            self.options().encoding,
+            self.job.control,
+        )
+    }
+
+    fn malformed(&self, line: u64, reason: &str, hint: &str) -> Error {
+        Error::new(Code::BadFile, format!("could not read file \"{}\" at line {line}: {reason}", self.path()))
+            .with_hint(hint)
+    }
+
+    fn too_long(&self, line: u64) -> Error {
+        Error::new(
+            Code::Limit,
+            format!("line {line} of file \"{}\" is longer than {} bytes", self.path(), self.max_record_bytes),
+        )
+        .with_detail("A row may take a quarter of one thread's share of schema_profile.memory_limit.")
+        .with_hint(
+            "Look for a quote that is never closed. If the row is right, raise the setting or use fewer threads.",
+        )
+    }
+}
+
+/// What a first reading of a file finds.
+#[derive(Default)]
+pub(crate) struct Survey {
+    pub columns: Vec<Surveyed>,
+    pub rows: u64,
+    pub compression: &'static str,
+    pub warnings: Vec<Error>,
+}
+
+pub(crate) struct Surveyed {
+    pub name: String,
+    pub logical: LogicalType,
+    pub style: Style,
+    values: u64,
+    /// `None` where the values have to be printed in their final type to tell.
+    value_bounds: Option<ValueBounds>,
+}
+
+struct Scan<'a> {
+    job: &'a Job<'a>,
+    shared_stats: &'a SharedStats,
+    threads: usize,
+}
+
+impl Work for Scan<'_> {
+    type Worker = ();
+    type Opened = ();
+
+    fn open(&self, (): &mut (), file: usize) -> Result<Option<((), usize)>> {
+        let input = Input::new(self.job, file, self.threads);
+        let is_csv = self.job.format == FileFormat::Csv;
+        let survey = if is_csv { csv::survey(&input)? } else { ndjson::survey(&input)? };
+        // Among others, an empty file is a part without rows.
+        if survey.columns.is_empty() && self.job.listing.files.len() == 1 {
+            return Err(Error::new(Code::BadFile, format!("file \"{}\" has no columns", input.path()))
+                .with_hint("Check that the export has finished, and that option \"skip\" leaves some rows."));
+        }
+        let columns =
+            survey.columns.iter().map(|column| LayoutColumn::optional(column.name.clone(), column.logical.clone()));
+        let layout = Arc::new(Layout { columns: columns.collect(), ..Layout::default() });
+        let entered = self.shared_stats.enter(file, &layout, survey.rows, std::iter::once(survey.compression));
+        let targets =
+            entered.map_err(|fault| fault.about(&format!("file \"{}\"", input.path()), self.job.host.memory_limit))?;
+
+        let mut stats = self.shared_stats.begin(file, 0..targets.len());
+        let mut unmeasured = vec![None; targets.len()];
+        for (ColumnStats { column, values, value_bounds }, surveyed) in stats.iter_mut().zip(&survey.columns) {
+            let Some(target) = &targets[*column] else { continue };
+            *values = surveyed.values;
+            match surveyed.value_bounds.filter(|_| *target == surveyed.logical) {
+                Some(own) => *value_bounds = own,
+                None => unmeasured[*column] = Some(target),
+            }
+        }
+        if unmeasured.iter().any(Option::is_some) {
+            let measure = if is_csv { csv::measure } else { ndjson::measure };
+            measure(&input, &survey, &unmeasured, &mut stats)?;
+        }
+        self.shared_stats.record(file, &stats);
+        self.shared_stats.warn(file, survey.warnings);
+        Ok(None)
+    }
+
+    fn part(&self, (): &mut (), (): &(), _: usize) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! From files to a profile's columns.
+
+use schema_profile_core::control::Control;
+use schema_profile_core::error::{Error, Result, Warned};
+use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions};
+use schema_profile_core::stats::{CacheKeys, CachedFiles, FileRecord, Measurement, Merge, SharedStats, Summary};
+
+use crate::format::{parquet, text};
+use crate::table::Listing;
+
+/// What every reader of a format is given.
+pub(crate) struct Job<'a> {
+    pub format: FileFormat,
+    pub listing: &'a Listing,
+    pub options: &'a MeasureOptions,
+    pub host: &'a Host,
+    pub control: &'a Control,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(request: &'a FileRequest, listing: &'a Listing, control: &'a Control) -> Self {
+        Self { format: request.format, listing, options: &request.options, host: &request.host, control }
+    }
+
+    pub fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        // Threads that read from S3 mostly wait.
+        let default = || if self.listing.is_remote() { self.host.max_threads } else { cores() };
+        self.options.threads.map_or_else(default, |asked| asked as usize).min(self.host.max_threads).max(1)
+    }
+
+    fn scan(&self, files: &[usize], shared_stats: &SharedStats) -> Result<()> {
+        match self.format {
+            _ if files.is_empty() => Ok(()),
+            FileFormat::Parquet => parquet::scan(self, files, shared_stats, None),
+            FileFormat::Csv | FileFormat::Ndjson => text::scan(self, files, shared_stats),
+        }
+    }
+}
+
+/// The digest of the `Summary` that measuring would give now.
+pub fn listing_digest(request: &FileRequest, control: &Control) -> Result<i64> {
+    Ok(CacheKeys::new(request).of_listing(&Listing::new(request, control)?.files))
+}
+
+/// Reads only the files that are not `known`.
+pub fn measure_files(request: &FileRequest, known: &CachedFiles, control: &Control) -> Result<Warned<Measurement>> {
+    let (FileRequest { options, host, .. }, cache_keys) = (request, CacheKeys::new(request));
+    let listing = Listing::new(request, control)?;
+    let job = Job::new(request, &listing, control);
+    let cached = |file: usize| known.get(&cache_keys.cache_key(&listing.files[file]));
+
+    // Each file is measured in its own types. Only a column that then prints differently in the merged
+    // type is read a second time, so uniform files take one pass.
+    let shared_stats = SharedStats::new(listing.files.len(), options.keep_files, host.memory_limit);
+    let is_unread =
+        |file: &usize| known.is_empty() || !cached(*file).is_some_and(|known| shared_stats.seed(*file, known));
+    job.scan(&(0..listing.files.len()).filter(is_unread).collect::<Vec<_>>(), &shared_stats)?;
+    let mut source_stats = shared_stats.close();
+    let record = |(index, file)| FileRecord::new(&source_stats, index, file, &cache_keys, listing.is_settled(file));
+    let mut files: Vec<_> = listing.files.iter().enumerate().filter(|_| options.keep_files).map(record).collect();
+    let merge = Merge::new(&source_stats, &listing.files, options)?;
+    let mut stale = merge.retarget(&mut source_stats);
+    stale.retain(|file| !cached(*file).is_some_and(|known| source_stats.seed_widened(*file, known)));
+    let shared_stats = SharedStats::reopen(source_stats);
+    job.scan(&stale, &shared_stats)?;
+    let source_stats = shared_stats.close();
+    for (file, record) in files.iter_mut().enumerate() {
+        record.stats.widened = source_stats.widened(file);
+    }
+
+    let (columns, compression): (_, Vec<_>) =
+        (merge.columns(&source_stats), source_stats.codecs.iter().cloned().collect());
+    let warnings: Vec<_> =
+        listing.warnings.iter().cloned().chain(source_stats.first_warnings()).chain(merge.warnings).collect();
+    let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
+        digest: cache_keys.of_listing(&listing.files),
+        columns: columns.clone(),
+        compression: compression.clone(),
+        warnings: warnings.iter().map(Error::without_value).collect(),
+    });
+    Ok(Warned { value: Measurement { columns, compression, files, summary }, warnings })
+}

@@ -1,0 +1,6 @@
+//! The threads and the memory of one call.
+
+pub(crate) mod memory;
+pub(crate) mod pool;
+
+pub use pool::STACK_BYTES;

@@ -1,0 +1,127 @@
+//! Which of a store's files belong to a source.
+
+pub(crate) mod lake;
+mod profile_partitions;
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+pub(crate) use profile_partitions::{PartitionPath, locate};
+use schema_profile_core::control::Control;
+use schema_profile_core::error::{Code, Error, Result, excerpt};
+use schema_profile_core::source::{FileFormat, FileRequest, SourceFile};
+
+use crate::store::{Access, Found, ReadAt, local, s3};
+
+/// A file younger than a tick of its file system's clock can change again and keep its time. In nanoseconds:
+/// a tick of the kernel's, and one of the coarsest among those that count whole seconds.
+const FINE_TICK: i128 = 20_000_000;
+const COARSE_TICK: i128 = 2_000_000_000;
+
+/// A source's files, in path order.
+pub struct Listing {
+    pub files: Vec<SourceFile>,
+    pub warnings: Vec<Error>,
+    /// When reading could begin, in nanoseconds since 1970.
+    listed_at: i128,
+    access: Access,
+    s3: Option<Arc<s3::Client>>,
+}
+
+/// Which of the files found belong to the source.
+pub struct Selection {
+    /// An empty file with one of these endings is damaged data; any other empty file is a marker.
+    endings: &'static [&'static str],
+    /// Microseconds since 1970.
+    modified_after: Option<i64>,
+    pub raw_files: bool,
+}
+
+impl Selection {
+    pub fn names_data(&self, path: &str) -> bool {
+        self.endings.iter().any(|ending| path.to_lowercase().ends_with(ending))
+    }
+}
+
+impl Listing {
+    pub fn new(FileRequest { source, format, options, host }: &FileRequest, control: &Control) -> Result<Self> {
+        // An empty text file has no rows, and can be skipped.
+        let endings: &[&str] = if *format == FileFormat::Parquet { &[".parquet", ".parq", ".pq"] } else { &[] };
+        let selection = Selection { endings, modified_after: options.modified_after, raw_files: options.raw_files };
+        let (source, access) = (source.as_str(), Access::new(&host.rights));
+        let (Found { mut files, tables }, s3) = match s3::Location::parse(source)? {
+            None => (local::list(source, &access, control)?, None),
+            Some(location) => {
+                access.check_s3(source, source)?;
+                let client = s3::Client::new(location.bucket, &host.s3, host.max_threads, host.memory_limit, control)?;
+                (s3::list(&client, &location, &selection, &access)?, Some(Arc::new(client)))
+            }
+        };
+        let warnings = Vec::from_iter(lake::judge(&tables, &mut files, selection.raw_files)?);
+        let found = files.len();
+        files.retain(|file| {
+            let is_marker = file.size == 0 && file.path != source && !selection.names_data(&file.path);
+            !is_marker && selection.modified_after.is_none_or(|micros| file.modified > i128::from(micros) * 1000)
+        });
+        let mut listing = Self { files: Vec::new(), warnings, listed_at: now(), access, s3 };
+        for file in files.extract_if(.., |file| file.path != source && file.path.ends_with("manifest")) {
+            if !listing.is_unload_manifest(&file)? {
+                listing.files.push(file);
+            }
+        }
+        files.append(&mut listing.files);
+        if files.is_empty() {
+            let hint = match selection.modified_after {
+                Some(_) if found > 0 => "None was modified after the time in option \"modified_after\".",
+                _ => {
+                    "Give a file, a folder or a glob. Empty marker files, and names that start with \"_\" or \".\", are skipped."
+                }
+            };
+            return Err(
+                Error::new(Code::MissingFile, format!("no files match \"{}\"", excerpt(source))).with_hint(hint)
+            );
+        }
+        files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        // After a fine tick, any further write shows in the file's time.
+        if files.iter().any(|file| file.etag.is_none() && (0..FINE_TICK).contains(&(listing.listed_at - file.modified)))
+        {
+            std::thread::sleep(Duration::from_nanos(FINE_TICK as u64));
+        }
+        Ok(Self { files, listed_at: now(), ..listing })
+    }
+
+    /// Redshift's UNLOAD writes its list of files beside them. A data file may have such a name too, so content decides.
+    fn is_unload_manifest(&self, file: &SourceFile) -> Result<bool> {
+        let mut start = vec![0; file.size.min(64) as usize];
+        self.open(file)?.read_at(0, &mut start)?;
+        start.retain(|byte| !byte.is_ascii_whitespace());
+        Ok(start.starts_with(b"{\"entries\":") || start == b"{}")
+    }
+
+    /// False for a file so young that it could change and keep its size and time.
+    pub fn is_settled(&self, file: &SourceFile) -> bool {
+        let tick = if file.modified % 1_000_000_000 == 0 { COARSE_TICK } else { FINE_TICK };
+        // An ETag tells versions apart without a clock.
+        file.etag.is_some() || file.modified + tick <= self.listed_at
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.s3.is_some()
+    }
+
+    /// The part of `memory_limit` that is set aside for expected reads.
+    pub fn cache_bytes(&self) -> usize {
+        self.s3.as_ref().map_or(0, |client| client.cache_bytes())
+    }
+
+    pub fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
+        Ok(match &self.s3 {
+            Some(client) => Box::new(s3::Object::new(client.clone(), file)),
+            None => Box::new(local::LocalFile::open(file, &self.access)?),
+        })
+    }
+}
+
+fn now() -> i128 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i128
+}

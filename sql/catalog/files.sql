@@ -1,0 +1,55 @@
+-- Statements on the files that a save read. src/catalog/statements.rs explains @schema@ and ==.
+
+-- name: read_summary
+SELECT summary::pg_catalog.text FROM @schema@.t_sql_profile_state WHERE profile_id == $1
+
+-- name: write_summary
+UPDATE @schema@.t_sql_profile_state SET summary = $2::pg_catalog.json
+ WHERE profile_id == $1 AND NOT coalesce(summary::pg_catalog.text, '') == coalesce($2, '')
+
+-- name: write_layouts
+WITH unused AS (
+    DELETE FROM @schema@.t_sql_profile_layout
+     WHERE profile_id == $1 AND NOT layout == ANY (SELECT pg_catalog.unnest($2))
+)
+INSERT INTO @schema@.t_sql_profile_layout (profile_id, layout, definition)
+SELECT $1, l.number, l.definition::pg_catalog.json
+  FROM ROWS FROM (pg_catalog.unnest($2), pg_catalog.unnest($3)) l (number, definition)
+    ON CONFLICT DO NOTHING
+
+-- name: delete_files
+DELETE FROM @schema@.t_sql_profile_file WHERE profile_id == $1 AND stamp == ANY ($2)
+
+-- name: insert_files
+INSERT INTO @schema@.t_sql_profile_file (profile_id, stamp, path, size, modified_ns, etag, layout, row_count, figures)
+SELECT $1, stamp, path, size, modified_ns, etag, layout, row_count, figures::pg_catalog.json
+  FROM ROWS FROM (pg_catalog.unnest($2), pg_catalog.unnest($3), pg_catalog.unnest($4), pg_catalog.unnest($5),
+                  pg_catalog.unnest($6), pg_catalog.unnest($7), pg_catalog.unnest($8), pg_catalog.unnest($9))
+       f (stamp, path, size, modified_ns, etag, layout, row_count, figures)
+
+-- name: read_figures
+SELECT stamp, layout, row_count, figures::pg_catalog.text FROM @schema@.t_sql_profile_file WHERE profile_id == $1
+
+-- name: read_stamps
+SELECT path, size, modified_ns, etag, stamp FROM @schema@.t_sql_profile_file WHERE profile_id == $1
+
+-- name: recall_files
+-- A layout's definition comes with its first file only.
+SELECT f.stamp, f.row_count, f.figures::pg_catalog.text,
+       CASE WHEN pg_catalog.row_number() OVER (PARTITION BY f.layout ORDER BY f.stamp) == 1
+            THEN l.definition::pg_catalog.text END
+  FROM @schema@.t_sql_profile_file f
+  JOIN @schema@.t_sql_profile_layout l ON l.profile_id == $1 AND l.layout == f.layout
+ WHERE f.profile_id == $1
+ ORDER BY f.layout, f.stamp
+
+-- name: read_files
+-- A layout's definition comes with its first file only.
+SELECT f.path,
+       CASE WHEN pg_catalog.row_number() OVER (PARTITION BY f.layout ORDER BY f.stamp) == 1
+            THEN l.definition::pg_catalog.text END
+  FROM @schema@.t_sql_profile_file f
+  JOIN @schema@.t_sql_profile_layout l ON l.profile_id == $1 AND l.layout == f.layout
+ WHERE f.profile_id == $1
+   AND EXISTS (SELECT FROM @schema@.t_sql_profile_state WHERE profile_id == $1 AND measured IS NOT NULL)
+ ORDER BY f.layout, f.stamp

@@ -1,0 +1,136 @@
+//! The files that a profile's last save read, their layouts, and what was found in them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use schema_profile_core::error::Result;
+use schema_profile_core::render::KnownFile;
+use schema_profile_core::stats::{CachedFile, CachedFiles, FileRecord, Layout, Summary, digest};
+
+use super::{SqlCatalog, encoding};
+use crate::pg::datum::{self, Text};
+use crate::pg::spi::{self, Row};
+
+/// An array is built whole, and cannot pass 1 GB.
+const FILES_PER_INSERT: usize = 200;
+
+fn stats(record: &FileRecord) -> Option<String> {
+    record.is_settled.then(|| encoding::to_json(&record.stats))
+}
+
+fn modified_ns(record: &FileRecord) -> i64 {
+    record.file.modified.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+}
+
+impl SqlCatalog<'_> {
+    /// Writes only the rows that differ.
+    pub(super) fn write_files(&self, id: i64, files: &[FileRecord]) {
+        let mut layouts = HashMap::new();
+        let mut outdated: HashMap<i64, i64> = spi::briefly(|| {
+            let stored = self.run("read_figures", &[id.into()]);
+            let content = |row: &Row| digest(&(row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
+            stored.iter().filter_map(|row| Some((row.get(0)?, content(&row)))).collect()
+        });
+        let mut fresh = Vec::new();
+        for record in files {
+            pgrx::check_for_interrupts!();
+            let (layout, _) = *layouts.entry(Arc::as_ptr(&record.layout)).or_insert_with(|| {
+                let json = encoding::to_json(&*record.layout);
+                (digest(&json), json)
+            });
+            let content = || digest(&(Some(layout), Some(record.rows as i64), stats(record)));
+            if outdated.get(&record.cache_key).is_some_and(|stored| *stored == content()) {
+                outdated.remove(&record.cache_key);
+            } else {
+                fresh.push((record, layout));
+            }
+        }
+        if !outdated.is_empty() {
+            self.run("delete_files", &[id.into(), outdated.into_keys().collect::<Vec<_>>().into()]);
+        }
+        fresh.chunks(FILES_PER_INSERT).for_each(|rows| spi::briefly(|| self.insert_files(id, rows)));
+        let (numbers, definitions): (Vec<_>, Vec<_>) =
+            layouts.into_values().map(|(number, json)| (number, Text(json))).unzip();
+        self.run("write_layouts", &[id.into(), numbers.into(), definitions.into()]);
+    }
+
+    fn insert_files(&self, id: i64, rows: &[(&FileRecord, i64)]) {
+        let numbers = |number: fn(&FileRecord) -> i64| rows.iter().map(|row| number(row.0)).collect::<Vec<_>>();
+        let texts = |text: fn(&FileRecord) -> Option<&str>| -> Vec<_> {
+            rows.iter().map(|row| text(row.0).map(|text| Text(datum::escaped_if_needed(text)))).collect()
+        };
+        self.run(
+            "insert_files",
+            &[
+                id.into(),
+                numbers(|record| record.cache_key).into(),
+                texts(|record| Some(record.file.relative_path())).into(),
+                numbers(|record| record.file.size as i64).into(),
+                numbers(modified_ns).into(),
+                texts(|record| record.file.etag.as_deref()).into(),
+                rows.iter().map(|row| row.1).collect::<Vec<_>>().into(),
+                numbers(|record| record.rows as i64).into(),
+                rows.iter().map(|row| stats(row.0).map(Text)).collect::<Vec<_>>().into(),
+            ],
+        );
+    }
+
+    pub(super) fn write_summary(&self, id: i64, summary: Option<&Summary>) {
+        self.run("write_summary", &[id.into(), summary.map(encoding::to_json).as_deref().into()]);
+    }
+
+    pub(super) fn read_summary(&self, id: i64) -> Option<Summary> {
+        serde_json::from_str(&self.run("read_summary", &[id.into()]).first()?.text(0)?).ok()
+    }
+
+    pub(super) fn find_remeasured<'a>(&self, id: i64, files: &'a [FileRecord]) -> (Vec<&'a FileRecord>, bool) {
+        let rows = self.run("read_stamps", &[id.into()]);
+        let state = |row: &Row| digest(&(row.text(0), row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
+        let cache_keys: HashMap<i64, i64> = rows.iter().filter_map(|row| Some((state(&row), row.get(4)?))).collect();
+        let is_remeasured = |record: &&FileRecord| {
+            let (file, stored) = (&record.file, datum::escaped_if_needed);
+            let state = (
+                Some(stored(file.relative_path())),
+                Some(file.size as i64),
+                Some(modified_ns(record)),
+                file.etag.as_deref().map(stored),
+            );
+            cache_keys.get(&digest(&state)).is_some_and(|cache_key| *cache_key != record.cache_key)
+        };
+        let remeasured: Vec<_> = files.iter().filter(is_remeasured).collect();
+        let is_whole = remeasured.len() == cache_keys.len();
+        (remeasured, is_whole)
+    }
+
+    /// A row that cannot be understood is left out, so its file is read again.
+    pub(super) fn read_cached_files(&self, id: i64) -> CachedFiles {
+        let mut layout = None;
+        let rows = self.run("recall_files", &[id.into()]);
+        let files = rows.iter().filter_map(|row| {
+            if let Some(json) = row.text(3) {
+                layout = serde_json::from_str(&json).ok().map(Arc::new);
+            }
+            let (rows, stats) = (row.get::<i64>(1)? as u64, serde_json::from_str(&row.text(2)?).ok()?);
+            Some((row.get(0)?, CachedFile { layout: layout.clone()?, rows, stats }))
+        });
+        files.collect()
+    }
+
+    /// None once the engine has rewritten the profile: it has files of its own.
+    pub(super) fn read_known_files(&self, id: i64) -> Result<Vec<KnownFile>> {
+        if !self.can_read_side_tables() {
+            return Ok(Vec::new());
+        }
+        let mut layout = Arc::default();
+        let rows = self.run("read_files", &[id.into()]);
+        let files = rows.iter().map(|row| {
+            if let Some(json) = row.text(1) {
+                layout = Arc::new(encoding::from_json::<Layout>(Some(json), id)?);
+            }
+            Ok(KnownFile { path: row.text(0).unwrap_or_default(), layout: Arc::clone(&layout) })
+        });
+        let mut files = files.collect::<Result<Vec<_>>>()?;
+        files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Ok(files)
+    }
+}

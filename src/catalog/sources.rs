@@ -1,0 +1,58 @@
+//! Who stored a profile's source. Any writer can put a path into a header, so a path alone must lend no rights.
+
+use schema_profile_core::error::{Code, Error, Result, excerpt};
+use schema_profile_core::exchange::AgentArgs;
+use schema_profile_core::source::Rights;
+use schema_profile_core::workflow::Storer;
+
+use super::SqlCatalog;
+use crate::pg::syscache;
+
+impl SqlCatalog<'_> {
+    fn knows_storers(&self) -> bool {
+        syscache::relation(self.schema, c"t_sql_profile_source").is_some()
+    }
+
+    /// Notes that the caller has stored these arguments, if they name a source.
+    pub(super) fn write_storer(&self, id: i64, agent_args: &str) {
+        if AgentArgs::parse(agent_args).source.is_some() && self.knows_storers() {
+            self.run("write_storer", &[id.into(), agent_args.into()]);
+        }
+    }
+
+    pub(super) fn forget_storer(&self, id: i64) {
+        if self.knows_storers() {
+            self.run("forget_storer", &[id.into()]);
+        }
+    }
+
+    pub(super) fn prune_storers(&self) {
+        if self.knows_storers() {
+            self.run("prune_storers", &[]);
+        }
+    }
+
+    /// None for the caller's own source, and for one from before storers were noted.
+    pub(super) fn read_storer(&self, id: i64, recorded: &AgentArgs) -> Result<Option<Storer>> {
+        if !self.knows_storers() {
+            return Ok(None);
+        }
+        let rows = self.run("read_storer", &[id.into()]);
+        let is_current = |stored: String| AgentArgs::parse(&stored).reads_as(recorded);
+        let Some(row) = rows.first().filter(|row| row.text(0).is_some_and(is_current)) else {
+            let source = excerpt(recorded.source.as_deref().unwrap_or_default());
+            return Err(Error::new(Code::Privilege, format!("permission denied to read \"{source}\""))
+                .with_detail(format!("Nobody is known to have stored it in profile {id}, as after a plain UPDATE."))
+                .with_hint(Rights::STORED_SOURCE_HINT));
+        };
+        let Some(role) = row.text(1).filter(|role| *role != syscache::current_user()) else { return Ok(None) };
+        // A role that has been dropped may read nothing.
+        let rights = self.run("read_rights", &[role.as_str().into()]).first().map(|row| Rights {
+            any_s3_path: row.get(0) == Some(true),
+            any_local_path: row.get(1) == Some(true),
+            allowed_paths: row.text(2).unwrap_or_default(),
+            storer: None,
+        });
+        Ok(Some((role, rights.unwrap_or_default())))
+    }
+}
