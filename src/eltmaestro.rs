@@ -1,4 +1,4 @@
-//! The three calls of ELTMaestro's engine, and the decoding behind its two views.
+//! The three calls of ELTMaestro, and the decoding behind its two views.
 #![allow(clippy::too_many_arguments)]
 
 use pgrx::pg_sys::FunctionCallInfo;

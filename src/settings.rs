@@ -140,7 +140,7 @@ pub fn run() -> Run {
     }
 }
 
-/// A wrong value must not cost the engine its save.
+/// A wrong value must not cost ELTMaestro its save.
 fn number<T: std::str::FromStr>(setting: &GucSetting<Option<CString>>, name: &str) -> Option<T> {
     let text = Some(datum::from_server(setting.get()?.as_bytes())).filter(|text| !text.trim().is_empty())?;
     let ignore = |_: &T::Err| {

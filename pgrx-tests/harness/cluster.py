@@ -37,9 +37,11 @@ class Cluster:
         settings: Mapping[str, object] | None = None,
         environment: Mapping[str, str] | None = None,
         memory_cap: int | None = None,
+        checkout: Path = CHECKOUT,
     ) -> None:
         """`memory_cap` is the most private memory, in bytes, that each of the server's processes can allocate."""
         self._launcher = ["sh", "-c", f'ulimit -d {memory_cap >> 10} && exec "$@"', "sh"] if memory_cap else []
+        self._checkout = checkout
         self._environment = dict(environment or {})
         self._settings = dict(settings or {})
         self._database_numbers = itertools.count(1)
@@ -54,7 +56,7 @@ class Cluster:
         # Whoever runs the tests may have real keys.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
         self._script = subprocess.Popen(
-            [*self._launcher, str(CHECKOUT / "scripts/cluster.sh"), *options, "sh", "-c", _REPORT_AND_WAIT],
+            [*self._launcher, str(self._checkout / "scripts/cluster.sh"), *options, "sh", "-c", _REPORT_AND_WAIT],
             env=inherited | self._environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -27,13 +27,13 @@ SELECT $1, stamp, path, size, modified_ns, etag, layout, row_count, figures::pg_
                   pg_catalog.unnest($6), pg_catalog.unnest($7), pg_catalog.unnest($8), pg_catalog.unnest($9))
        f (stamp, path, size, modified_ns, etag, layout, row_count, figures)
 
--- name: read_figures
+-- name: read_file_stats
 SELECT stamp, layout, row_count, figures::pg_catalog.text FROM @schema@.t_sql_profile_file WHERE profile_id == $1
 
--- name: read_stamps
+-- name: read_cache_keys
 SELECT path, size, modified_ns, etag, stamp FROM @schema@.t_sql_profile_file WHERE profile_id == $1
 
--- name: recall_files
+-- name: read_cached_files
 -- A layout's definition comes with its first file only.
 SELECT f.stamp, f.row_count, f.figures::pg_catalog.text,
        CASE WHEN pg_catalog.row_number() OVER (PARTITION BY f.layout ORDER BY f.stamp) == 1

@@ -74,7 +74,7 @@ SELECT v.profile_id, v.version, v.created_at, c.*
 SELECT pg_catalog.pg_notify('schema_profile_drift', $1)
 
 -- name: write_fingerprint
--- Rows with this fingerprint are the newest recorded version, so the engine's calls need not compare them with it.
+-- Rows with this fingerprint are the newest recorded version, so ELTMaestro's calls need not compare them with it.
 UPDATE @schema@.t_sql_profile_state SET fingerprint = $2 WHERE profile_id == $1
 
 -- name: open_if_unchanged

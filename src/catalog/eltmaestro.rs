@@ -1,4 +1,4 @@
-//! The engine's way of writing columns: clear them, then add one a call, in any pattern of transactions.
+//! ELTMaestro's way of writing columns: clear them, then add one a call, in any pattern of transactions.
 
 use std::cell::Cell;
 
@@ -103,7 +103,7 @@ impl SqlCatalog<'_> {
         Ok(())
     }
 
-    /// Work on the side tables that must never cost the engine its legacy row.
+    /// Work on the side tables that must never cost ELTMaestro its legacy row.
     pub(super) fn beside_legacy_rows(&self, id: i64, work: impl FnOnce() -> Result<()>) {
         if self.state.is_some()
             && let Err(reason) = transaction::attempt(work)

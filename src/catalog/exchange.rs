@@ -11,7 +11,7 @@ use super::{HeaderRow, SqlCatalog, Standing, encoding, no_such_profile};
 use crate::pg::syscache;
 
 impl SqlCatalog<'_> {
-    /// The engine's rows need no side tables, so they can be imported before setup.
+    /// ELTMaestro's rows need no side tables, so they can be imported before setup.
     pub(super) fn write_import(
         &self,
         name: &str,
@@ -68,7 +68,7 @@ impl SqlCatalog<'_> {
         let columns = measurements.fold_into(&current.live, &before.bounds)?;
         self.update_header(id, &HeaderRow { updated_by: Some(syscache::current_user()), ..self.header_row(id)? })?;
         if columns.iter().all(|column| column.detail.is_none()) {
-            // Files that a save read before the engine took over must not count again.
+            // Files that a save read before ELTMaestro took over must not count again.
             self.write_files(id, &[]);
         }
         self.write_step(id, &before, &columns, &before.step(&columns, false));

@@ -27,7 +27,7 @@ impl SqlCatalog<'_> {
     pub(super) fn write_files(&self, id: i64, files: &[FileRecord]) {
         let mut layouts = HashMap::new();
         let mut outdated: HashMap<i64, i64> = spi::briefly(|| {
-            let stored = self.run("read_figures", &[id.into()]);
+            let stored = self.run("read_file_stats", &[id.into()]);
             let content = |row: &Row| digest(&(row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
             stored.iter().filter_map(|row| Some((row.get(0)?, content(&row)))).collect()
         });
@@ -84,7 +84,7 @@ impl SqlCatalog<'_> {
     }
 
     pub(super) fn find_remeasured<'a>(&self, id: i64, files: &'a [FileRecord]) -> (Vec<&'a FileRecord>, bool) {
-        let rows = self.run("read_stamps", &[id.into()]);
+        let rows = self.run("read_cache_keys", &[id.into()]);
         let state = |row: &Row| digest(&(row.text(0), row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
         let cache_keys: HashMap<i64, i64> = rows.iter().filter_map(|row| Some((state(&row), row.get(4)?))).collect();
         let is_remeasured = |record: &&FileRecord| {
@@ -105,7 +105,7 @@ impl SqlCatalog<'_> {
     /// A row that cannot be understood is left out, so its file is read again.
     pub(super) fn read_cached_files(&self, id: i64) -> CachedFiles {
         let mut layout = None;
-        let rows = self.run("recall_files", &[id.into()]);
+        let rows = self.run("read_cached_files", &[id.into()]);
         let files = rows.iter().filter_map(|row| {
             if let Some(json) = row.text(3) {
                 layout = serde_json::from_str(&json).ok().map(Arc::new);
@@ -116,7 +116,7 @@ impl SqlCatalog<'_> {
         files.collect()
     }
 
-    /// None once the engine has rewritten the profile: it has files of its own.
+    /// None once ELTMaestro has rewritten the profile: it has files of its own.
     pub(super) fn read_known_files(&self, id: i64) -> Result<Vec<KnownFile>> {
         if !self.can_read_side_tables() {
             return Ok(Vec::new());

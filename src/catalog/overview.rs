@@ -22,7 +22,7 @@ pub fn origin() -> Origin {
 }
 
 impl SqlCatalog<'_> {
-    /// Of one profile, or of all in the order that their latest changes call for.
+    /// The list entries of one profile, or of all.
     pub fn summaries(&self, id: Option<i64>) -> Result<Vec<Summary>> {
         id.map(|id| self.header_row(id)).transpose()?;
         let mut latest = HashMap::new();

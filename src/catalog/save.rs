@@ -57,7 +57,7 @@ impl SqlCatalog<'_> {
     }
 
     /// Gives the id, if there is such a profile, and the name to store. An existing name keeps its spelling, by which
-    /// the engine looks it up.
+    /// ELTMaestro looks it up.
     pub(super) fn lock_target(&self, target: Target) -> Result<(Option<i64>, String)> {
         Ok(match target {
             Target::Id(id) => (Some(id), self.lock_header(id).ok_or_else(|| no_such_profile(id))?),

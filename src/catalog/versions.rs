@@ -16,7 +16,7 @@ use crate::settings;
 pub(super) enum Author {
     /// This call.
     Caller,
-    /// The engine run that began the rewrite, or nobody for plain DML.
+    /// The run of ELTMaestro that began the rewrite, or nobody for plain DML.
     Earlier,
 }
 
@@ -101,7 +101,7 @@ impl SqlCatalog<'_> {
         self.run("notify_drift", &[encoding::to_json(&payload).as_str().into()]);
     }
 
-    /// The engine begins to change the columns: what it found there, or has `cleared`, is recorded first.
+    /// ELTMaestro begins to change the columns: what it found there, or has `cleared`, is recorded first.
     pub(super) fn open_rewrite(&self, id: i64, cleared: Option<&[LegacyColumn]>) -> Result<()> {
         let is_unchanged = |rows| {
             self.run("open_if_unchanged", &with_run([id.into(), LegacyColumn::fingerprint_of(rows).into()])).count > 0
@@ -123,7 +123,7 @@ impl SqlCatalog<'_> {
         Ok(())
     }
 
-    /// The engine has added its last column.
+    /// ELTMaestro has added its last column.
     pub(super) fn close_rewrite(&self, id: i64) -> Result<()> {
         let rows: Vec<_> = self.run("read_columns", &[id.into()]).iter().map(|row| LegacyColumn::read(&row)).collect();
         if self.run("close_if_unchanged", &[id.into(), LegacyColumn::fingerprint_of(&rows).into()]).count > 0 {
@@ -144,7 +144,7 @@ impl SqlCatalog<'_> {
         if syscache::hides_rows(self.columns) {
             return Ok(false);
         }
-        // An engine may be half way through a list that has no end mark.
+        // ELTMaestro may be half way through a list that has no end mark.
         let is_due = |current: &Current| current.standing() == Standing::Pending && !current.rewrite.is_open;
         if !is_due(&self.current(id)?) || self.lock_header(id).is_none() {
             return Ok(false);

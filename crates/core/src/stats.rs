@@ -25,6 +25,6 @@ pub struct Measurement {
     pub compression: Vec<String>,
     /// In path order; empty without `keep_files`.
     pub files: Vec<FileRecord>,
-    /// Only with `keep_files`, and where no file is too young to be remembered.
+    /// Only with `keep_files`, and where no file is too young to be cached.
     pub summary: Option<Summary>,
 }

@@ -1,19 +1,50 @@
 //! Where files lie: listing them, and reading their bytes.
 
 mod access;
-pub(crate) mod local;
-pub(crate) mod s3;
+mod local;
+mod s3;
 
 use std::ops::Range;
 
-pub(crate) use access::Access;
+use access::Access;
+use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::source::SourceFile;
+use schema_profile_core::source::{FileRequest, SourceFile};
 
+use crate::table::Selection;
 use crate::table::lake::Table;
 
 /// The most files that a source may have.
 const MAX_FILES: usize = 1_000_000;
+
+/// A place that holds files. It checks the caller's rights on every path that it lists or opens.
+pub trait Store: Send + Sync {
+    /// The files that a file's name, a folder or a glob stands for.
+    fn list(&self, source: &str, selection: &Selection, control: &Control) -> Result<Found>;
+
+    /// Fails if the file is no longer as it was listed.
+    fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>>;
+
+    /// Whether each read is a request, so that threads mostly wait.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    /// The part of `memory_limit` that is set aside for expected reads.
+    fn cache_bytes(&self) -> usize {
+        0
+    }
+}
+
+/// The store that a source lies in. This is the one place that knows them all.
+pub fn connect(FileRequest { source, host, .. }: &FileRequest, control: &Control) -> Result<Box<dyn Store>> {
+    let access = Access::new(&host.rights);
+    Ok(if source.starts_with('/') || !source.contains("://") {
+        Box::new(local::Local(access))
+    } else {
+        Box::new(s3::S3::connect(source, access, host, control)?)
+    })
+}
 
 /// An open file.
 pub trait ReadAt: Send + Sync {

@@ -3,7 +3,6 @@
 pub(crate) mod lake;
 mod profile_partitions;
 
-use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub(crate) use profile_partitions::{PartitionPath, locate};
@@ -11,7 +10,7 @@ use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::source::{FileFormat, FileRequest, SourceFile};
 
-use crate::store::{Access, Found, ReadAt, local, s3};
+use crate::store::{self, Found, ReadAt, Store};
 
 /// A file younger than a tick of its file system's clock can change again and keep its time. In nanoseconds:
 /// a tick of the kernel's, and one of the coarsest among those that count whole seconds.
@@ -24,8 +23,7 @@ pub struct Listing {
     pub warnings: Vec<Error>,
     /// When reading could begin, in nanoseconds since 1970.
     listed_at: i128,
-    access: Access,
-    s3: Option<Arc<s3::Client>>,
+    store: Box<dyn Store>,
 }
 
 /// Which of the files found belong to the source.
@@ -44,26 +42,20 @@ impl Selection {
 }
 
 impl Listing {
-    pub fn new(FileRequest { source, format, options, host }: &FileRequest, control: &Control) -> Result<Self> {
+    pub fn new(request: &FileRequest, control: &Control) -> Result<Self> {
+        let FileRequest { source, format, options, .. } = request;
         // An empty text file has no rows, and can be skipped.
         let endings: &[&str] = if *format == FileFormat::Parquet { &[".parquet", ".parq", ".pq"] } else { &[] };
         let selection = Selection { endings, modified_after: options.modified_after, raw_files: options.raw_files };
-        let (source, access) = (source.as_str(), Access::new(&host.rights));
-        let (Found { mut files, tables }, s3) = match s3::Location::parse(source)? {
-            None => (local::list(source, &access, control)?, None),
-            Some(location) => {
-                access.check_s3(source, source)?;
-                let client = s3::Client::new(location.bucket, &host.s3, host.max_threads, host.memory_limit, control)?;
-                (s3::list(&client, &location, &selection, &access)?, Some(Arc::new(client)))
-            }
-        };
+        let (source, store) = (source.as_str(), store::connect(request, control)?);
+        let Found { mut files, tables } = store.list(source, &selection, control)?;
         let warnings = Vec::from_iter(lake::judge(&tables, &mut files, selection.raw_files)?);
         let found = files.len();
         files.retain(|file| {
             let is_marker = file.size == 0 && file.path != source && !selection.names_data(&file.path);
             !is_marker && selection.modified_after.is_none_or(|micros| file.modified > i128::from(micros) * 1000)
         });
-        let mut listing = Self { files: Vec::new(), warnings, listed_at: now(), access, s3 };
+        let mut listing = Self { files: Vec::new(), warnings, listed_at: now(), store };
         for file in files.extract_if(.., |file| file.path != source && file.path.ends_with("manifest")) {
             if !listing.is_unload_manifest(&file)? {
                 listing.files.push(file);
@@ -106,19 +98,15 @@ impl Listing {
     }
 
     pub fn is_remote(&self) -> bool {
-        self.s3.is_some()
+        self.store.is_remote()
     }
 
-    /// The part of `memory_limit` that is set aside for expected reads.
     pub fn cache_bytes(&self) -> usize {
-        self.s3.as_ref().map_or(0, |client| client.cache_bytes())
+        self.store.cache_bytes()
     }
 
     pub fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
-        Ok(match &self.s3 {
-            Some(client) => Box::new(s3::Object::new(client.clone(), file)),
-            None => Box::new(local::LocalFile::open(file, &self.access)?),
-        })
+        self.store.open(file)
     }
 }
 

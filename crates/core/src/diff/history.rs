@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Change, diff};
 use crate::model::{Column, grow, pair_columns, widest};
 
-/// The engine sends no "finished" call, but always writes this column last.
+/// ELTMaestro sends no "finished" call, but always writes this column last.
 const END_MARK: &str = "eltm_txid";
 
 /// A version carries what it needs of its past, so that older ones can be pruned.
@@ -29,7 +29,7 @@ pub struct Step {
 /// What is known about the write that left the live rows.
 #[derive(Default)]
 pub struct Rewrite {
-    /// The engine has cleared the columns, and has not been seen to finish.
+    /// ELTMaestro has cleared the columns, and has not been seen to finish.
     pub is_open: bool,
     /// It cut off a writer that was still connected, and may only be passing the point where that one stood.
     pub is_racing: bool,
@@ -76,7 +76,7 @@ impl Version {
         let (expects_mark, has_mark) = (self.columns.last().is_some_and(is_end_mark), live.iter().any(is_end_mark));
         live.is_empty()
             || !live.iter().all(|column| names.insert(&column.name))
-            // A second engine has cleared what the first had added so far.
+            // A second run has cleared what the first had added so far.
             || (rewrite.is_open && rewrite.has_gaps && (expects_mark || has_mark))
             || (expects_mark && !has_mark && (rewrite.is_racing || !agree(&rewrite.previous_attempt, live)))
     }
@@ -110,7 +110,7 @@ impl Version {
         Step { version, changes }
     }
 
-    /// Whether this is what the engine's very first run left when it died, which shows only when the next one finishes.
+    /// Whether this is what ELTMaestro's very first run left when it died, which shows only when the next one finishes.
     pub fn was_cut_short_of(&self, live: &[Column], rewrite: &Rewrite) -> bool {
         let is_start = |(first, later): (&Column, &Column)| {
             (&first.name, &first.data_type, first.scale) == (&later.name, &later.data_type, later.scale)

@@ -18,7 +18,7 @@ pub struct AgentArgs {
 }
 
 impl AgentArgs {
-    /// `Parquet`, as the engine writes it.
+    /// `Parquet`, as ELTMaestro writes it.
     pub fn spell_format(name: &str) -> String {
         name[..1].to_uppercase() + &name[1..]
     }

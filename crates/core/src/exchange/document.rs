@@ -102,7 +102,7 @@ impl Document {
         let (columns, bounds) = (list("columns")?, list("bounds")?);
         top.finish()?;
         top.ensure(!columns.is_empty(), "there are no columns")?;
-        // A file may repeat a name. In the engine's rows that is the mark of two writers.
+        // A file may repeat a name. In ELTMaestro's rows that is the mark of two writers.
         let mut names = std::collections::HashSet::new();
         if let Some(twice) = columns.iter().find(|column| !names.insert(&column.name) && column.detail.is_none()) {
             return Err(Error::invalid(format!("column \"{}\" is in the profile twice", excerpt(&twice.name)))

@@ -8,7 +8,7 @@ use crate::control::cancel_point;
 use crate::error::Result;
 use crate::model::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, MAX_DECIMAL_PRECISION};
 
-/// As far as 64 bits of seconds reach.
+/// The greatest day number, which is as far as 64 bits of seconds reach.
 const FURTHEST_DAY: i64 = 1 << 47;
 const MOST_DIGITS: i64 = 2 * MAX_DECIMAL_PRECISION as i64;
 

@@ -58,7 +58,7 @@ impl Measurements {
     }
 }
 
-/// The engine's rows stay as they are written: growing them would lend them the details of their bounds.
+/// ELTMaestro's rows stay as they are written: growing them would lend them the details of their bounds.
 pub(super) fn grow_measured(bounds: &[Column], columns: Vec<Column>) -> Vec<Column> {
     let grown = grow(bounds, &columns);
     columns.into_iter().zip(grown).map(|(column, grown)| if column.detail.is_some() { grown } else { column }).collect()

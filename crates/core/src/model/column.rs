@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::{JdbcType, LogicalType};
 
 pub const MIN_LENGTH: u64 = 16;
-/// The engine's largest `column_length`. Longer values hide behind it.
+/// ELTMaestro's largest `column_length`. Longer values hide behind it.
 pub const LENGTH_CAP: u64 = 65532;
 
-/// The engine's rounding of a measured length.
+/// ELTMaestro's rounding of a measured length.
 pub fn length_class(bytes: u64) -> u64 {
     bytes.clamp(MIN_LENGTH, LENGTH_CAP).next_power_of_two().min(LENGTH_CAP)
 }
@@ -22,7 +22,7 @@ pub struct Column {
     pub scale: Option<i32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expression: Option<String>,
-    /// Unknown for a row that the engine or plain DML wrote.
+    /// Unknown for a row that ELTMaestro or plain DML wrote.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Detail>,
 }

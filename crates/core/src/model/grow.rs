@@ -54,7 +54,7 @@ fn grow_column(old: &Column, new: &Column) -> Column {
     let longest =
         |earlier: Option<u64>, fresh: Option<u64>, applies: bool| earlier.max(fresh).max(as_text).filter(|_| applies);
     let was_small = earlier.is_some_and(Detail::has_only_small_integers) || !before.has_wide_integers();
-    // The engine's cap says nothing about the longest value that it hides.
+    // ELTMaestro's cap says nothing about the longest value that it hides.
     let hidden = earlier.is_none_or(|detail| detail.max_length.is_none())
         && old.length >= Some(LENGTH_CAP as i64)
         && fresh.max_length <= Some(LENGTH_CAP);
@@ -119,7 +119,7 @@ fn grow_by_legacy_row(old: &Column, new: &Column, length: Option<i64>) -> Column
 }
 
 impl Column {
-    /// The most digits before the point that a table rendered from the engine's rows may have for it.
+    /// The most digits before the point that a table rendered from ELTMaestro's rows may have for it.
     pub fn estimated_whole_digits(&self) -> Option<u32> {
         match (&self.detail, self.read_legacy_type()) {
             (Some(detail), _) => detail.estimated_whole_digits,

@@ -175,7 +175,7 @@ impl LogicalType {
         }
     }
 
-    /// With the integers that store its durations.
+    /// The same type, with each duration replaced by the integer that stores it.
     pub fn without_durations(&self) -> Self {
         self.map_leaves(&|leaf| match leaf {
             Self::Duration { .. } => Self::signed(64),

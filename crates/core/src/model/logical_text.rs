@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use super::logical::{Field, LogicalType, MAX_DECIMAL_PRECISION, MAX_NESTING};
 use crate::error::{Error, excerpt};
 
-/// As many as a file's schema may have elements.
+/// The most fields in one type, which is as many as a file's schema may have elements.
 const MAX_FIELDS: usize = 3 * super::MAX_COLUMNS;
 
 const fn unsigned(bits: u8) -> LogicalType {

@@ -3,7 +3,7 @@
 use super::LogicalType::{self, *};
 use super::{Field, match_names};
 
-/// Settles all the types at once: pair by pair, uint32 and int32 would become an int64 that no double
+/// Widens all the types at once: pair by pair, uint32 and int32 would become an int64 that no double
 /// holds, and the answer would depend on order. `None` where no lossless type exists.
 pub fn widen(types: &[&LogicalType], case_sensitive: bool) -> Option<LogicalType> {
     widen_with(types, case_sensitive, 32)

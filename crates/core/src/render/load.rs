@@ -89,9 +89,9 @@ pub fn render_load(
         dialect,
         loader,
     };
-    let place = LoadLocation::new(source, profile, loader)?;
-    let batches = job.batches(&place, load, &mut warnings);
-    let assumed = assumed_layout(profile, source, &place, &mut warnings);
+    let location = LoadLocation::new(source, profile, loader)?;
+    let batches = job.batches(&location, load, &mut warnings);
+    let assumed = assumed_layout(profile, source, &location, &mut warnings);
 
     let (mut statements, mut told) = (Statements::new(&options.terminator), HashSet::new());
     for (number, (layout, alike)) in (1..).zip(by_layout(batches, &assumed)) {
@@ -102,7 +102,7 @@ pub fn render_load(
     Ok(Warned { value: statements.texts, warnings })
 }
 
-/// In order of first appearance.
+/// The files' distinct layouts, in order of first appearance.
 fn by_layout<'a>(batches: Vec<Batch<'a>>, assumed: &'a Arc<Layout>) -> Vec<(&'a Layout, Vec<Batch<'a>>)> {
     let (mut groups, mut by_value, mut by_address) = (Vec::new(), HashMap::new(), HashMap::new());
     for batch in batches {
@@ -123,13 +123,13 @@ fn by_layout<'a>(batches: Vec<Batch<'a>>, assumed: &'a Arc<Layout>) -> Vec<(&'a 
 fn assumed_layout(
     profile: &Profile,
     source: &LoadSource,
-    place: &LoadLocation,
+    location: &LoadLocation,
     warnings: &mut Vec<Error>,
 ) -> Arc<Layout> {
     if let Some(layout) = sole_layout(source.files.iter()) {
         return Arc::clone(layout);
     }
-    if place.files.is_empty() && !source.files.is_empty() {
+    if location.files.is_empty() && !source.files.is_empty() {
         let message = format!("the last save read no file at \"{}\"", excerpt(source.location));
         warnings.push(
             Error::new(Code::NotReady, message)

@@ -30,7 +30,7 @@ pub struct TargetColumn {
 }
 
 impl TargetColumn {
-    /// Without a type, until `retype`.
+    /// It has no SQL type until `retype` is called.
     pub(super) fn new(
         index: usize,
         column: &Column,
@@ -55,7 +55,7 @@ impl TargetColumn {
         }
     }
 
-    /// Chooses the type for a need, unless the caller has chosen it.
+    /// Chooses the type for a requirement, unless the caller has chosen it.
     pub(super) fn retype(&mut self, dialect: &Dialect, requirement: TypeRequirement) {
         let mut mapper = Mapper::new(dialect);
         mapper.problems.extend(self.name_problem.iter().chain(&self.comment_problem).cloned());

@@ -33,7 +33,7 @@ pub enum Days {
 }
 
 impl TypeRequirement {
-    /// `bound` is the column at its widest. It gives the size, and the type where the engine has written a narrower one.
+    /// `bound` is the column at its widest. It gives the size, and the type where ELTMaestro has written a narrower one.
     pub fn of(column: &Column, bound: &Column, is_declared: bool) -> Self {
         let typed = if column.detail.is_none() && bound.jdbc_id() != column.jdbc_id() { bound } else { column };
         let (logical, reading) = match &typed.detail {
@@ -79,7 +79,7 @@ impl TypeRequirement {
         }
     }
 
-    /// Keeps a decimal as wide as a table that was rendered from the engine's rows may have it.
+    /// Keeps a decimal as wide as a table that was rendered from ELTMaestro's rows may have it.
     pub fn allow_for_estimate(&mut self, earlier: Option<u32>) {
         let (Some(whole), Some(_)) = (self.estimated_whole_digits.max(earlier), self.logical.precision()) else {
             return;

@@ -37,7 +37,7 @@ fn name_and_argument(sql_type: &str) -> (String, Option<u64>) {
     (name.to_ascii_uppercase(), first_argument.map(u64::from))
 }
 
-/// With a bit for each column, to mark its NULLs.
+/// The size includes a bit for each column, which marks its NULLs.
 pub(super) fn row_size(sizes: impl ExactSizeIterator<Item = u64>, limit: &RowLimit) -> u64 {
     limit.overhead + (sizes.len() as u64).div_ceil(8) + sizes.sum::<u64>()
 }

@@ -7,7 +7,7 @@ use crate::diff::{Change, Kind, Renames};
 use crate::error::Result;
 use crate::model::Profile;
 
-/// A column that only the table has is no obstacle, unless `must_be_given` says that it needs a value.
+/// A column that only the table has does not matter, unless `must_be_given` says that it needs a value.
 pub fn diff_table(
     table: &Profile,
     must_be_given: &[bool],

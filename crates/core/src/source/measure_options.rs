@@ -20,7 +20,7 @@ pub struct MeasureOptions {
     pub nul: Nul,
     /// Not an option of the user's: whether to keep what each file holds.
     pub keep_files: bool,
-    /// Nor is this: the partitions of the profile that another source's rows are loaded for.
+    /// Not an option of the user's: the partitions of the profile that another source's rows are loaded for.
     pub profile_partitions: Option<ProfilePartitions>,
 }
 

@@ -32,7 +32,7 @@ pub struct CachedFile {
     pub stats: FileStats,
 }
 
-/// By the files' stamps.
+/// The files that need no second read, by their cache keys.
 pub type CachedFiles = HashMap<i64, CachedFile>;
 
 /// A whole measurement, which holds for as long as the listing has this digest.

@@ -19,7 +19,7 @@ pub struct FileRecord {
     pub stats: FileStats,
     /// Stands for this state of the file, read with these options.
     pub cache_key: i64,
-    /// False for a file so young that it could change and keep its stamp.
+    /// False for a file so young that it could change and keep its cache key.
     pub is_settled: bool,
 }
 

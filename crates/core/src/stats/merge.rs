@@ -1,4 +1,4 @@
-//! Settles names and types from all files together, so that file order changes neither.
+//! Decides names and types from all files together, so that file order changes neither.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub struct Merge<'a> {
 struct MergedColumn<'a> {
     name: String,
     logical: LogicalType,
-    /// `(tally, position)` for each layout that holds the column.
+    /// For each layout that holds the column: its index in `SourceStats::layouts`, and the column's position in it.
     places: Vec<(usize, usize)>,
     is_partition: bool,
     /// Some file has 64-bit integers, and a double holds every one.
@@ -30,7 +30,7 @@ impl<'a> Merge<'a> {
     pub fn new(source_stats: &SourceStats, files: &'a [SourceFile], options: &MeasureOptions) -> Result<Self> {
         let mut order: Vec<usize> = (0..source_stats.layouts.len()).collect();
         order.sort_by_key(|layout_stats| source_stats.layouts[*layout_stats].first_file);
-        // Where each file has its own tally, most share a layout, whose names are matched once.
+        // Where each file has its own statistics, most share a layout, whose names are matched once.
         let (mut names, mut sharers, mut lists) = (Vec::<Vec<&str>>::new(), Vec::<Vec<usize>>::new(), HashMap::new());
         for &layout_stats in &order {
             let layout = &source_stats.layouts[layout_stats].layout;
@@ -77,7 +77,7 @@ impl<'a> Merge<'a> {
     }
 
     fn add_partitions(&mut self, source_stats: &SourceStats, files: &'a [SourceFile], case_sensitive: bool) {
-        // For each key, its column and the tallies of the files that hold it themselves.
+        // For each key, its column and the layouts that hold it themselves.
         let mut by_key = HashMap::new();
         for (file, facts) in source_stats.files.iter().enumerate() {
             for value in partition_values(files[file].relative_path()) {
@@ -108,7 +108,7 @@ impl<'a> Merge<'a> {
         index
     }
 
-    /// Aims the tallies at the merged types, and gives the files that have to be read again for them.
+    /// Sets each layout's target types to the merged ones, and gives the files that have to be read again for them.
     pub fn retarget(&self, source_stats: &mut SourceStats) -> Vec<usize> {
         let mut targets: Vec<Vec<_>> =
             source_stats.layouts.iter().map(|layout_stats| vec![None; layout_stats.columns.len()]).collect();
@@ -152,7 +152,7 @@ fn cautions(source_stats: &SourceStats, order: &[usize], files: &[SourceFile]) -
     warnings
 }
 
-/// Whether an extent measured in one type holds for the other.
+/// Whether value bounds measured in one type hold for the other.
 fn prints_alike(own: &LogicalType, merged: &LogicalType) -> bool {
     use LogicalType::*;
     match (own, merged) {

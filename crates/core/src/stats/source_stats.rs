@@ -1,5 +1,5 @@
-//! What has been seen so far. Files with the same columns share one tally, so memory does not grow with
-//! their number, and a length found in one file spares the others from proving a shorter one.
+//! The statistics of a source while it is measured. Files with the same columns share theirs, so memory does not
+//! grow with their number, and a length found in one file spares the others from proving a shorter one.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,9 +14,9 @@ use crate::fault::{Fault, Outcome, ensure, ensure_name_fits};
 use crate::model::scalar::{Counter, Scalar};
 use crate::model::{Column, DayRange, Detail, LogicalType, length_class};
 
-/// Of those about single files.
+/// The most per-file warnings that one call reports.
 pub const MAX_WARNINGS: usize = 20;
-/// Beside its columns: codecs, and a copy of its file's path.
+/// What a `LayoutStats` takes beside its columns: codecs, and a copy of its file's path.
 const BYTES_PER_LAYOUT: usize = 800;
 
 /// The top-level columns of a file.
@@ -154,11 +154,11 @@ pub struct SourceStats {
     pub codecs: BTreeSet<String>,
     /// By file.
     pub warnings: BTreeMap<usize, Vec<Error>>,
-    /// The first tally of each layout.
+    /// The position in `layouts` of the first entry for each layout.
     by_layout: HashMap<Arc<Layout>, usize>,
-    /// Each file has a tally of its own.
+    /// Each file has its own entry in `layouts`, as a save needs.
     is_per_file: bool,
-    /// How many more bytes the tallies may take.
+    /// How many more bytes `layouts` may take.
     room: usize,
 }
 
@@ -167,7 +167,7 @@ impl SourceStats {
         self.warnings.values().flatten().take(MAX_WARNINGS).cloned()
     }
 
-    /// What the second pass found in a file that has a tally of its own.
+    /// What the second pass found in a file, where each has its own statistics.
     pub fn widened(&self, file: usize) -> Vec<(usize, LogicalType, ValueBounds)> {
         let layout_stats = &self.layouts[self.files[file].layout_stats];
         let targets = layout_stats.targets.iter().zip(&layout_stats.columns).enumerate();
@@ -189,7 +189,7 @@ impl SourceStats {
     }
 
     fn stats_for(&mut self, layout: &Arc<Layout>) -> Outcome<usize> {
-        // A tally, and the file's record that is made of it.
+        // The statistics, and the file's record that is made of them.
         let own = BYTES_PER_LAYOUT + 2 * size_of::<ColumnTotals>() * layout.columns.len();
         let needed = match self.by_layout.get(layout) {
             Some(first) if !self.is_per_file => return Ok(*first),
@@ -220,7 +220,7 @@ pub struct ColumnStats {
     pub value_bounds: ValueBounds,
 }
 
-/// The book, while threads write to it.
+/// `SourceStats` behind a lock, while threads write to them.
 pub struct SharedStats {
     source_stats: Mutex<SourceStats>,
     is_second_pass: bool,
@@ -239,7 +239,7 @@ impl SharedStats {
         }
     }
 
-    /// For reading files again in other types. Only their extents are taken.
+    /// For reading files again in other types. Only their value bounds are taken.
     pub fn reopen(source_stats: SourceStats) -> Self {
         Self { source_stats: Mutex::new(source_stats), is_second_pass: true }
     }
@@ -248,7 +248,7 @@ impl SharedStats {
         self.source_stats.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Stands in for the first pass over a file. False for figures that do not suit their layout.
+    /// Stands in for the first pass over a file. False for statistics that do not suit their layout.
     pub fn seed(&self, file: usize, known: &CachedFile) -> bool {
         let CachedFile { layout, rows, stats } = known;
         if stats.columns.len() != layout.columns.len()
@@ -305,7 +305,7 @@ impl SharedStats {
         Ok(layout_stats.targets.clone())
     }
 
-    /// Empty findings that start from what is known already.
+    /// Statistics to fill for some columns, which start from the bounds known so far, so that a file need not prove less.
     pub fn begin(&self, file: usize, columns: std::ops::Range<usize>) -> Vec<ColumnStats> {
         let source_stats = lock(&self.source_stats);
         let layout_stats = &source_stats.layouts[source_stats.files[file].layout_stats];

@@ -1,4 +1,4 @@
-//! JSON values with their numbers as written, and how they print in a settled type.
+//! JSON values with their numbers as written, and how they print in a column's type.
 
 use std::borrow::Cow;
 

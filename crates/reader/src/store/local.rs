@@ -1,4 +1,4 @@
-//! Files on the server's own file system.
+//! Files on the machine's own file system.
 
 use std::fs::{File, Metadata, OpenOptions};
 use std::os::fd::AsRawFd;
@@ -10,12 +10,25 @@ use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::source::{Pattern, SourceFile};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Access, Found, MAX_FILES, ReadAt, changed, is_hidden, too_many_files};
+use super::{Access, Found, MAX_FILES, ReadAt, Store, changed, is_hidden, too_many_files};
+use crate::table::Selection;
 use crate::table::lake::{self, MARKER_FOLDERS, Table, TableFormat};
 
 const MAX_PATH_BYTES: usize = 8192;
 
-pub(crate) fn list(source: &str, access: &Access, control: &Control) -> Result<Found> {
+pub(super) struct Local(pub Access);
+
+impl Store for Local {
+    fn list(&self, source: &str, _: &Selection, control: &Control) -> Result<Found> {
+        list(source, &self.0, control)
+    }
+
+    fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
+        Ok(Box::new(LocalFile::open(file, &self.0)?))
+    }
+}
+
+fn list(source: &str, access: &Access, control: &Control) -> Result<Found> {
     let path = Path::new(source);
     if !path.is_absolute() || source.len() > MAX_PATH_BYTES {
         return Err(Error::invalid(format!("invalid path \"{}\"", excerpt(source)))
@@ -137,7 +150,7 @@ fn ensure_regular(metadata: &Metadata, shown: &str) -> Result<()> {
         .with_hint("Pipes, sockets and devices cannot be read."))
 }
 
-pub(crate) struct LocalFile {
+struct LocalFile {
     file: File,
     opened: Metadata,
     shown: String,
@@ -145,7 +158,7 @@ pub(crate) struct LocalFile {
 
 impl LocalFile {
     /// The path may have been replaced since it was listed, so what was really opened is checked again.
-    pub fn open(listed: &SourceFile, access: &Access) -> Result<Self> {
+    fn open(listed: &SourceFile, access: &Access) -> Result<Self> {
         let shown = listed.path.clone();
         let path = listed.exact_path.as_deref().unwrap_or(Path::new(&listed.path));
         let failed = |cause| Error::io("open file", &shown, &cause);

@@ -8,7 +8,47 @@ mod location;
 mod object;
 mod spans;
 
-pub(crate) use client::Client;
-pub(crate) use list::list;
-pub(crate) use location::{Location, SCHEME};
-pub(crate) use object::Object;
+use std::sync::Arc;
+
+use client::Client;
+use location::Location;
+pub(super) use location::SCHEME;
+use object::Object;
+use schema_profile_core::control::Control;
+use schema_profile_core::error::Result;
+use schema_profile_core::source::{Host, SourceFile};
+
+use super::{Access, Found, ReadAt, Store};
+use crate::table::Selection;
+
+pub(super) struct S3 {
+    client: Arc<Client>,
+    access: Access,
+}
+
+impl S3 {
+    pub fn connect(url: &str, access: Access, host: &Host, control: &Control) -> Result<Self> {
+        let location = Location::parse(url)?;
+        access.check_s3(url, url)?;
+        let client = Client::new(location.bucket, &host.s3, host.max_threads, host.memory_limit, control)?;
+        Ok(Self { client: Arc::new(client), access })
+    }
+}
+
+impl Store for S3 {
+    fn list(&self, source: &str, selection: &Selection, _: &Control) -> Result<Found> {
+        list::list(&self.client, &Location::parse(source)?, selection, &self.access)
+    }
+
+    fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
+        Ok(Box::new(Object::new(self.client.clone(), file)))
+    }
+
+    fn is_remote(&self) -> bool {
+        true
+    }
+
+    fn cache_bytes(&self) -> usize {
+        self.client.cache_bytes()
+    }
+}

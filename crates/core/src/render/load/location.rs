@@ -9,7 +9,8 @@ use crate::render::template::fill;
 use crate::source::{PartitionValue, compile_glob, ensure_glob_fits, partition_values};
 
 pub struct LoadLocation<'a> {
-    pub location: &'a str,
+    /// As the caller gave it.
+    pub text: &'a str,
     loader: &'a Loader,
     /// The location up to its first name with a `*`, without the last slash.
     fixed: &'a str,
@@ -37,8 +38,8 @@ impl<'a> LoadLocation<'a> {
     /// The location takes the place of the source's folder, unless it ends in one of its subfolders or files.
     pub fn new(source: &LoadSource<'a>, profile: &'a Profile, loader: &'a Loader) -> Result<Self> {
         let (location, fixed) = (source.location, fixed_part(source.location));
-        let mut place = Self {
-            location,
+        let mut found = Self {
+            text: location,
             loader,
             fixed,
             skipped: 0,
@@ -50,10 +51,10 @@ impl<'a> LoadLocation<'a> {
         let partitions = || profile.columns.iter().filter(|c| c.detail.as_ref().is_some_and(|d| d.is_partition));
         let root = source.saved_from.map(fixed_part);
         if let Some(part) = known_part(fixed, root, source.files) {
-            place.skipped = part.len() + 1;
-            place.files = source.files.iter().filter(|file| is_within(&file.path, part)).collect();
-            let path = &place.files[0].path;
-            place.folders = partition_values(path.get(..place.skipped).unwrap_or(path));
+            found.skipped = part.len() + 1;
+            found.files = source.files.iter().filter(|file| is_within(&file.path, part)).collect();
+            let path = &found.files[0].path;
+            found.folders = partition_values(path.get(..found.skipped).unwrap_or(path));
         } else {
             let name = fixed.rsplit('/').next();
             let is_root = root.is_some_and(|root| root.rsplit('/').next() == name);
@@ -62,21 +63,21 @@ impl<'a> LoadLocation<'a> {
             let is_inside = root.is_some_and(|root| fixed != root && is_within(fixed, root));
             let is_file = fixed.len() == location.len() && has_parquet_ending(location);
             if !is_inside && (is_root || !(is_new_partition || is_file)) {
-                place.files = source.files.iter().collect();
+                found.files = source.files.iter().collect();
             }
         }
-        place.apply_pattern()?;
-        if place.files.is_empty() {
-            place.folders = folders_of(fixed, has_parquet_ending(fixed));
-            let is_named = |key: &&str| place.folders.iter().any(|folder| is_same_name(&folder.key, key));
+        found.apply_pattern()?;
+        if found.files.is_empty() {
+            found.folders = folders_of(fixed, has_parquet_ending(fixed));
+            let is_named = |key: &&str| found.folders.iter().any(|folder| is_same_name(&folder.key, key));
             let keys = partitions().filter(|column| column.is_only_in_folders()).map(|column| &*column.name);
-            place.levels = keys.filter(|key| !is_named(key)).collect();
+            found.levels = keys.filter(|key| !is_named(key)).collect();
         }
-        Ok(place)
+        Ok(found)
     }
 
     fn pattern(&self) -> Option<&'a str> {
-        self.location.contains('*').then(|| self.location[self.fixed.len()..].trim_matches('/'))
+        self.text.contains('*').then(|| self.text[self.fixed.len()..].trim_matches('/'))
     }
 
     /// A pattern that is not a glob of ours may still be one of the target's.
@@ -99,11 +100,11 @@ impl<'a> LoadLocation<'a> {
     pub fn whole(&self) -> Option<TargetPath> {
         if let Some(pattern) = self.pattern() {
             let depth = pattern.split('/').count();
-            return Some(TargetPath { text: self.location.to_owned(), depth, is_ambiguous: false });
+            return Some(TargetPath { text: self.text.to_owned(), depth, is_ambiguous: false });
         }
         let is_file = match self.files.first() {
             Some(file) => self.below(file).is_empty(),
-            None => has_parquet_ending(self.location),
+            None => has_parquet_ending(self.text),
         };
         if is_file { Some(self.spell(self.fixed, "")) } else { self.folder("", &self.files) }
     }
@@ -142,7 +143,7 @@ impl<'a> LoadLocation<'a> {
     }
 
     fn join(&self, below: &str) -> String {
-        let is_relative = self.fixed.is_empty() && !self.location.starts_with('/');
+        let is_relative = self.fixed.is_empty() && !self.text.starts_with('/');
         if is_relative { below.to_owned() } else { format!("{}/{below}", self.fixed) }
     }
 

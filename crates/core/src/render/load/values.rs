@@ -16,7 +16,7 @@ use crate::source::NULL_FOLDER;
 /// The type that a value is to have.
 pub(super) struct Destination<'a> {
     logical: &'a LogicalType,
-    /// Without what makes it nullable, and with it.
+    /// The type's name without the wrapper that makes it nullable, and with it.
     pub sql: String,
     column_type: String,
     is_text: bool,

@@ -14,9 +14,9 @@ pub struct Location<'a> {
 }
 
 impl<'a> Location<'a> {
-    /// `None` for a local path. A URL that may hold keys is not repeated in the error.
-    pub fn parse(url: &'a str) -> Result<Option<Self>> {
-        let Some((_, rest)) = url.split_once("://").filter(|_| !url.starts_with('/')) else { return Ok(None) };
+    /// A URL that may hold keys is not repeated in the error.
+    pub fn parse(url: &'a str) -> Result<Self> {
+        let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
         let (bucket, key) = rest.split_once('/').unwrap_or((rest, ""));
         if bucket.contains('@') || (bucket.contains(':') && rest.contains('@')) || has_secret_parameter(rest) {
             return Err(Error::invalid("a source must not hold keys").with_hint(
@@ -37,7 +37,7 @@ impl<'a> Location<'a> {
             return Err(Error::invalid(format!("invalid path \"{}\"", excerpt(url)))
                 .with_hint("An S3 path cannot hold \"//\", control characters, or a part that is \".\" or \"..\"."));
         }
-        Ok(Some(Self { url, bucket, key }))
+        Ok(Self { url, bucket, key })
     }
 }
 
