@@ -9,6 +9,8 @@ pub type Outcome<T> = Result<T, Fault>;
 pub enum Fault {
     /// Completes "could not read file: ...".
     Damaged(&'static str),
+    /// A crate refused the bytes, for the reason given.
+    Malformed(String),
     /// The bytes ran out in the middle of something.
     Cut,
     /// Completes "It uses ...".
@@ -41,6 +43,9 @@ impl Fault {
     pub fn about(self, subject: &str, memory_limit: usize) -> Error {
         match self {
             Self::Reported(error) => error,
+            Self::Malformed(reason) => Self::Damaged("it is malformed")
+                .about(subject, memory_limit)
+                .with_detail(format!("The decoder reported: {}.", reason.chars().take(300).collect::<String>())),
             Self::Cut => Self::Damaged("its data ends too early").about(subject, memory_limit),
             Self::Damaged(reason) => Error::new(Code::BadFile, format!("could not read {subject}: {reason}"))
                 .with_hint("The file is damaged or incomplete. Write it again, or move it out of the source."),

@@ -6,6 +6,8 @@
 
 mod alp;
 mod bits;
+#[allow(dead_code)]
+mod chunks;
 mod codec;
 mod cursor;
 mod delta;
@@ -20,6 +22,7 @@ mod nested;
 mod pages;
 mod probe;
 mod read;
+mod repair;
 mod row_lengths;
 mod schema;
 mod snappy;
@@ -38,8 +41,7 @@ use schema_profile_core::stats::{ColumnStats, SharedStats, Targets};
 use crate::measure::Job;
 use crate::runtime::memory::{Memory, Room};
 use crate::runtime::pool::{self, Work};
-use codec::Decompressor;
-use file::ParquetFile;
+use file::{ParquetFile, byte_range};
 pub use floor::NeededPages;
 use floor::PageLog;
 use pages::Context;
@@ -67,7 +69,6 @@ struct Scan<'a> {
 #[derive(Default)]
 struct Worker {
     memory: Memory,
-    decompressor: Decompressor,
     /// The last schema met. The next file most likely has the same.
     last: Option<Arc<Schema>>,
 }
@@ -83,7 +84,7 @@ impl Work for Scan<'_> {
     type Opened = Opened;
 
     fn open(&self, worker: &mut Worker, index: usize) -> Result<Option<(Opened, usize)>> {
-        let Worker { memory, decompressor, last } = worker;
+        let Worker { memory, last } = worker;
         let listed = &self.job.listing.files[index];
         let mut column = None;
         let outcome = self.room.run(memory, || {
@@ -97,13 +98,13 @@ impl Work for Scan<'_> {
             )?;
             *last = Some(file.schema.clone());
             let targets = self.shared_stats.enter(index, &file.schema.layout, file.rows, file.codec_names())?;
-            let (groups, columns) = (file.row_groups.len(), targets.len());
-            file.bytes.expect_reads(&|| likely_reads(&file, &targets));
+            let (groups, columns) = (file.metadata.num_row_groups(), targets.len());
+            file.contents.bytes.expect_reads(&|| likely_reads(&file, &targets));
             let opened = Opened { index, file, targets };
             if listed.size > SMALL_FILE_BYTES && !memory.is_alone() {
                 return Ok(Some((opened, groups * columns)));
             }
-            self.measure(&opened, 0..groups, 0..columns, memory, decompressor, &mut column)?;
+            self.measure(&opened, 0..groups, 0..columns, memory, &mut column)?;
             self.job.control.advance(listed.size);
             Ok(None)
         });
@@ -111,16 +112,15 @@ impl Work for Scan<'_> {
     }
 
     fn part(&self, worker: &mut Worker, opened: &Opened, part: usize) -> Result<()> {
-        let Worker { memory, decompressor, .. } = worker;
+        let Worker { memory, .. } = worker;
         let columns = opened.targets.len();
         let (group, column) = (part / columns, part % columns);
         let mut failed = None;
-        let outcome = self.room.run(memory, || {
-            self.measure(opened, group..group + 1, column..column + 1, memory, decompressor, &mut failed)
-        });
-        self.job
-            .control
-            .advance(self.job.listing.files[opened.index].size / (opened.file.row_groups.len() * columns) as u64);
+        let outcome =
+            self.room.run(memory, || self.measure(opened, group..group + 1, column..column + 1, memory, &mut failed));
+        self.job.control.advance(
+            self.job.listing.files[opened.index].size / (opened.file.metadata.num_row_groups() * columns) as u64,
+        );
         outcome.map_err(|fault| self.explain(fault, opened.index, failed))
     }
 }
@@ -128,16 +128,15 @@ impl Work for Scan<'_> {
 /// The chunks that the footer does not answer for.
 fn likely_reads(file: &ParquetFile, targets: &Targets) -> Vec<Range<u64>> {
     let mut ranges = Vec::new();
-    for group in file.row_groups.iter().filter(|group| group.rows > 0) {
+    for group in file.row_groups() {
         for (node, target) in file.schema.columns.iter().zip(targets.iter()) {
             let is_read = target.as_ref().is_some_and(|target| match node.shape {
                 Shape::Empty => false,
                 Shape::Leaf => flat::needs_pages(file, group, node.leaves.start, target),
                 _ => true,
             });
-            let chunks =
-                group.chunks[node.leaves.clone()].iter().filter(|chunk| is_read && chunk.start < file.tail_start);
-            ranges.extend(chunks.map(|chunk| chunk.start..chunk.start + chunk.length));
+            let chunks = group.columns()[node.leaves.clone()].iter().map(byte_range);
+            ranges.extend(chunks.filter(|range| is_read && range.start < file.contents.tail_start));
         }
     }
     ranges
@@ -151,13 +150,12 @@ impl Scan<'_> {
         groups: Range<usize>,
         columns: Range<usize>,
         memory: &Memory,
-        decompressor: &Decompressor,
         failed_column: &mut Option<String>,
     ) -> Outcome<()> {
         let log = self.log.map(|log| (log, opened.index));
-        let context = Context { file: &opened.file, memory, decompressor, control: self.job.control, log };
+        let context = Context { file: &opened.file, memory, control: self.job.control, log };
         let mut stats = self.shared_stats.begin(opened.index, columns);
-        for group in opened.file.row_groups[groups].iter().filter(|group| group.rows > 0) {
+        for group in opened.file.metadata.row_groups()[groups].iter().filter(|group| group.num_rows() > 0) {
             for ColumnStats { column, values, value_bounds } in &mut stats {
                 let Some(target) = &opened.targets[*column] else { continue };
                 let node = &opened.file.schema.columns[*column];

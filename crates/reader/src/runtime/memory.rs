@@ -1,8 +1,8 @@
 //! Buffers that count against `memory_limit`, and that fail instead of aborting the process.
 
-use std::cell::{Cell, RefCell};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
+use schema_profile_core::control::lock;
 use schema_profile_core::fault::{Fault, Outcome};
 
 const MAX_SPARE_BUFFERS: usize = 4;
@@ -36,55 +36,63 @@ impl Room {
     }
 }
 
-/// One thread's account, with a few buffers kept for reuse.
+/// One thread's account. A clone is the same account, so that a buffer can be handed to a crate that wants to own it.
+#[derive(Clone, Default)]
+pub(crate) struct Memory(Arc<Mutex<Account>>);
+
 #[derive(Default)]
-pub(crate) struct Memory {
-    free: Cell<usize>,
-    used: Cell<usize>,
-    alone: Cell<bool>,
-    spare: RefCell<Vec<Vec<u8>>>,
+struct Account {
+    allowance: usize,
+    used: usize,
+    is_alone: bool,
+    /// Freed buffers, kept for reuse.
+    spare: Vec<Vec<u8>>,
 }
 
 impl Memory {
-    fn reset(&self, allowance: usize, alone: bool) {
-        self.free.set(allowance);
-        self.used.set(0);
-        self.alone.set(alone);
+    fn reset(&self, allowance: usize, is_alone: bool) {
+        let account = &mut *lock(&self.0);
+        (account.allowance, account.used, account.is_alone) = (allowance, 0, is_alone);
     }
 
     /// Whether the other threads are waiting for this one.
     pub fn is_alone(&self) -> bool {
-        self.alone.get()
+        lock(&self.0).is_alone
     }
 
     /// Counts memory held elsewhere, until the current piece of work ends.
     pub fn charge(&self, bytes: usize) -> Outcome<()> {
-        let used = self.used.get().saturating_add(bytes);
-        self.free.set(self.free.get().checked_sub(bytes).ok_or(Fault::NoRoom(used))?);
-        self.used.set(used);
+        let mut account = lock(&self.0);
+        let used = account.used.saturating_add(bytes);
+        if used > account.allowance {
+            return Err(Fault::NoRoom(used));
+        }
+        account.used = used;
         Ok(())
     }
 
-    pub fn buffer(&self) -> Buffer<'_> {
-        Buffer { memory: self, bytes: Vec::new(), length: 0, charged: 0 }
+    pub fn buffer(&self) -> Buffer {
+        Buffer { memory: self.clone(), bytes: Vec::new(), length: 0, charged: 0 }
     }
 }
 
-pub(crate) struct Buffer<'m> {
-    memory: &'m Memory,
+pub(crate) struct Buffer {
+    memory: Memory,
     bytes: Vec<u8>,
     length: usize,
     charged: usize,
 }
 
-impl Buffer<'_> {
+impl Buffer {
     /// Makes the buffer `length` bytes long. What it held is not kept.
     pub fn resize(&mut self, length: usize) -> Outcome<&mut [u8]> {
         self.length = 0;
-        self.memory.charge(length.saturating_sub(self.charged))?;
-        self.charged = self.charged.max(length);
-        if self.bytes.is_empty() {
-            self.bytes = self.memory.spare.borrow_mut().pop().unwrap_or_default();
+        if length > self.charged {
+            self.memory.charge(length - self.charged)?;
+            self.charged = length;
+            if self.bytes.is_empty() {
+                self.bytes = lock(&self.memory.0).spare.pop().unwrap_or_default();
+            }
         }
         if self.bytes.len() < length {
             self.bytes = Vec::new();
@@ -111,7 +119,7 @@ pub(crate) fn zeroed(length: usize) -> Outcome<Vec<u8>> {
     bytemuck::allocation::try_zeroed_vec(length).map_err(|()| Fault::NoRoom(length))
 }
 
-impl std::ops::Deref for Buffer<'_> {
+impl std::ops::Deref for Buffer {
     type Target = [u8];
 
     #[inline]
@@ -120,13 +128,20 @@ impl std::ops::Deref for Buffer<'_> {
     }
 }
 
-impl Drop for Buffer<'_> {
+impl AsRef<[u8]> for Buffer {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl Drop for Buffer {
     fn drop(&mut self) {
-        self.memory.free.set(self.memory.free.get() + self.charged);
-        self.memory.used.set(self.memory.used.get().saturating_sub(self.charged));
-        let mut spare = self.memory.spare.borrow_mut();
-        if (1..=MAX_SPARE_BYTES).contains(&self.bytes.len()) && spare.len() < MAX_SPARE_BUFFERS {
-            spare.push(std::mem::take(&mut self.bytes));
+        if self.charged > 0 {
+            let mut account = lock(&self.memory.0);
+            account.used = account.used.saturating_sub(self.charged);
+            if self.bytes.len() <= MAX_SPARE_BYTES && account.spare.len() < MAX_SPARE_BUFFERS {
+                account.spare.push(std::mem::take(&mut self.bytes));
+            }
         }
     }
 }

@@ -3,61 +3,59 @@
 use std::cell::RefCell;
 use std::io::Read;
 
-use schema_profile_core::control::Control;
+use parquet::basic::CompressionCodec;
+use schema_profile_core::control::StopFlag;
 use schema_profile_core::fault::{Fault, Outcome};
 
 use super::snappy;
 
 /// By codec id.
 pub const NAMES: [&str; 8] = ["uncompressed", "snappy", "gzip", "lzo", "brotli", "lz4", "zstd", "lz4_raw"];
-pub const UNCOMPRESSED: i64 = 0;
 
 /// Slow codecs give this much between two looks at the stop flag.
 const SLICE_BYTES: usize = 8 << 20;
 const UNREADABLE: Fault = Fault::Damaged("a page does not decompress");
 
-#[derive(Default)]
-pub struct Decompressor {
-    zstd: RefCell<Option<zstd::bulk::Decompressor<'static>>>,
+thread_local! {
+    static ZSTD_CONTEXT: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();
 }
 
-impl Decompressor {
-    pub fn expand(&self, codec: i64, input: &[u8], output: &mut [u8], control: &Control) -> Outcome<()> {
-        let written = match codec {
-            _ if output.is_empty() => Some(0),
-            1 => {
-                let mut decoder = snappy::Decoder::new(input, output).ok_or(UNREADABLE)?;
-                while !decoder.advance(SLICE_BYTES).ok_or(UNREADABLE)? {
-                    control.check()?;
-                }
-                return Ok(());
+pub fn expand(codec: CompressionCodec, input: &[u8], output: &mut [u8], stop: &StopFlag) -> Outcome<()> {
+    use CompressionCodec::*;
+    let written = match codec {
+        _ if output.is_empty() => Some(0),
+        UNCOMPRESSED => stream(input, output, stop)?,
+        SNAPPY => {
+            let mut decoder = snappy::Decoder::new(input, output).ok_or(UNREADABLE)?;
+            while !decoder.advance(SLICE_BYTES).ok_or(UNREADABLE)? {
+                stop.check()?;
             }
-            2 => stream(flate2::bufread::MultiGzDecoder::new(input), output, control)?,
-            3 => return Err(Fault::Unsupported("LZO compression")),
-            // The decoder would allocate up to a gigabyte for this extension of the format.
-            4 if input.first().is_some_and(|byte| byte & 0x7F == 0x11) => {
-                return Err(Fault::Unsupported("Brotli with a large window"));
-            }
-            4 => stream(brotli_decompressor::Decompressor::new(input, 1 << 16), output, control)?,
-            // The old LZ4 id stands for three framings, depending on the writer.
-            5 => match hadoop_lz4(input, output).or_else(|| lz4_flex::block::decompress_into(input, output).ok()) {
-                Some(written) if written == output.len() => Some(written),
-                _ => stream(lz4_flex::frame::FrameDecoder::new(input), output, control)?,
-            },
-            6 if output.len() > SLICE_BYTES => {
-                stream(zstd::Decoder::with_buffer(input).map_err(|_| UNREADABLE)?, output, control)?
-            }
-            6 => self.zstd.borrow_mut().get_or_insert_default().decompress_to_buffer(input, output).ok(),
-            7 => lz4_flex::block::decompress_into(input, output).ok(),
-            _ => return Err(Fault::Unsupported("an unrecognized compression codec")),
-        };
-        if written == Some(output.len()) { Ok(()) } else { Err(UNREADABLE) }
-    }
+            return Ok(());
+        }
+        GZIP => stream(flate2::bufread::MultiGzDecoder::new(input), output, stop)?,
+        LZO => return Err(Fault::Unsupported("LZO compression")),
+        // The decoder would allocate up to a gigabyte for this extension of the format.
+        BROTLI if input.first().is_some_and(|byte| byte & 0x7F == 0x11) => {
+            return Err(Fault::Unsupported("Brotli with a large window"));
+        }
+        BROTLI => stream(brotli_decompressor::Decompressor::new(input, 1 << 16), output, stop)?,
+        // The old LZ4 id stands for three framings, depending on the writer.
+        LZ4 => match hadoop_lz4(input, output).or_else(|| lz4_flex::block::decompress_into(input, output).ok()) {
+            Some(written) if written == output.len() => Some(written),
+            _ => stream(lz4_flex::frame::FrameDecoder::new(input), output, stop)?,
+        },
+        ZSTD if output.len() > SLICE_BYTES => {
+            stream(zstd::Decoder::with_buffer(input).map_err(|_| UNREADABLE)?, output, stop)?
+        }
+        ZSTD => ZSTD_CONTEXT.with_borrow_mut(|context| context.decompress_to_buffer(input, output).ok()),
+        LZ4_RAW => lz4_flex::block::decompress_into(input, output).ok(),
+    };
+    if written == Some(output.len()) { Ok(()) } else { Err(UNREADABLE) }
 }
 
-fn stream(mut decoder: impl Read, output: &mut [u8], control: &Control) -> Outcome<Option<usize>> {
+fn stream(mut decoder: impl Read, output: &mut [u8], stop: &StopFlag) -> Outcome<Option<usize>> {
     for slice in output.chunks_mut(SLICE_BYTES) {
-        control.check()?;
+        stop.check()?;
         if decoder.read_exact(slice).is_err() {
             return Ok(None);
         }
@@ -96,9 +94,9 @@ mod tests {
                     stored.extend((chunk.len() as u32).to_be_bytes().into_iter().chain(chunk));
                 }
             }
-            let mut expand = |stored| Decompressor::default().expand(5, stored, &mut expanded, &Control::default());
-            assert!(expand(&stored[..stored.len() - 1]).is_err());
-            expand(&stored).unwrap();
+            let mut decode = |stored| expand(CompressionCodec::LZ4, stored, &mut expanded, &StopFlag::default());
+            assert!(decode(&stored[..stored.len() - 1]).is_err());
+            decode(&stored).unwrap();
             assert_eq!(expanded, page);
         }
     }

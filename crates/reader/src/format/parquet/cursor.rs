@@ -1,9 +1,9 @@
 //! Steps through a column chunk entry by entry: its levels and, where it is not null, its value.
 
+use parquet::file::metadata::RowGroupMetaData;
 use schema_profile_core::fault::{Fault, Outcome};
 
 use super::bits::Runs;
-use super::footer::RowGroup;
 use super::header::page_kind;
 use super::leaf::Leaf;
 use super::pages::{Context, Pages, Sections};
@@ -15,12 +15,12 @@ pub struct Cursor<'a> {
     /// The levels of the current entry. Both are 0 past the end.
     pub definition: u32,
     pub repetition: u32,
-    pages: Pages<'a>,
-    page: Buffer<'a>,
-    dictionary: Dictionary<'a>,
+    pages: Pages,
+    page: Buffer,
+    dictionary: Dictionary,
     definitions: Runs,
     repetitions: Runs,
-    values: Values<'a>,
+    values: Values,
     /// Where the values begin and how they are encoded, until the first is read: a page of nulls has none.
     unstarted: Option<(usize, i64)>,
     /// The current entry included.
@@ -28,13 +28,13 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(context: &'a Context<'a>, group: &RowGroup, index: usize) -> Outcome<Self> {
+    pub fn new(context: &'a Context<'a>, group: &RowGroupMetaData, index: usize) -> Outcome<Self> {
         let (leaf, memory) = (&context.file.schema.leaves[index], context.memory);
         let mut cursor = Self {
             leaf,
             definition: 0,
             repetition: 0,
-            pages: Pages::new(context, &group.chunks[index]),
+            pages: Pages::new(context, &group.columns()[index]),
             page: memory.buffer(),
             dictionary: Dictionary::empty(memory, leaf),
             definitions: Runs::zeros(),

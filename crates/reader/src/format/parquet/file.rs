@@ -1,13 +1,17 @@
 //! An open Parquet file, with a footer that has been checked against the file.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use parquet::basic::Encoding;
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMetaData};
+use parquet::file::statistics::Statistics;
 use schema_profile_core::error::{Code, Error};
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::source::MeasureOptions;
 
 use super::codec;
-use super::footer::{self, Chunk, RowGroup};
+use super::footer::Footer;
 use super::leaf::{Leaf, Physical};
 use super::schema::Schema;
 use crate::runtime::memory::{Memory, zeroed};
@@ -22,25 +26,28 @@ const MAGIC: &[u8] = b"PAR1";
 const MAX_ROWS: u64 = 1 << 43;
 
 pub struct ParquetFile {
+    pub contents: Arc<Contents>,
+    pub metadata: Arc<ParquetMetaData>,
+    pub schema: Arc<Schema>,
+    /// The sum over the row groups; the footer's own figure can be wrong.
+    pub rows: u64,
+}
+
+/// A file's bytes, of which the end is in memory.
+pub struct Contents {
     pub bytes: Box<dyn ReadAt>,
     /// The end of the file, footer included.
     pub tail: Vec<u8>,
     pub tail_start: u64,
     /// Where the pages end and the footer begins.
     pub data_end: u64,
-    pub schema: Arc<Schema>,
-    pub row_groups: Vec<RowGroup>,
-    /// The sum over the row groups; the footer's own figure can be wrong.
-    pub rows: u64,
-    has_column_orders: bool,
-    misorders_byte_decimals: bool,
 }
 
 impl ParquetFile {
     pub fn open(
         bytes: Box<dyn ReadAt>,
         path: &str,
-        known: Option<&Arc<Schema>>,
+        previous: Option<&Arc<Schema>>,
         options: &MeasureOptions,
         memory: &Memory,
     ) -> Outcome<Self> {
@@ -68,68 +75,85 @@ impl ParquetFile {
             tail = read_tail(footer_bytes)?;
         }
 
-        let footer = footer::parse(&tail, tail.len() - footer_bytes as usize, known, options.binary_as_string, memory)?;
+        let footer = Footer::skim(&tail[tail.len() - footer_bytes as usize..tail.len() - 8])?;
         if footer.is_encrypted {
             return Err(encrypted(path));
         }
-        if footer.has_external_chunks {
+        let (metadata, schema) = footer.decode(previous, options.binary_as_string, memory)?;
+        let mut chunks = metadata.row_groups().iter().flat_map(RowGroupMetaData::columns);
+        if chunks.any(|chunk| chunk.file_path().is_some_and(|path| !path.is_empty())) {
             let error = Error::new(
                 Code::Unsupported,
                 format!("file \"{path}\" only describes data that is kept in other files"),
             );
             return Err(error.with_hint("Profile the data files themselves.").into());
         }
-        let file = Self {
-            tail_start: size - tail.len() as u64,
-            data_end: size - footer_bytes,
-            schema: footer.schema.ok_or(Fault::Damaged("it has no schema"))?,
-            rows: footer.row_groups.iter().fold(0, |rows, group| group.rows.saturating_add(rows)),
-            row_groups: footer.row_groups,
-            has_column_orders: footer.has_column_orders,
-            misorders_byte_decimals: footer.writer.misorders_byte_decimals,
-            bytes,
-            tail,
-        };
+        let rows = metadata.row_groups().iter().fold(0, |rows, group| (group.num_rows() as u64).saturating_add(rows));
+        let contents = Contents { tail_start: size - tail.len() as u64, data_end: size - footer_bytes, bytes, tail };
+        let file = Self { contents: contents.into(), metadata: metadata.into(), schema, rows };
         file.check_chunks()?;
         Ok(file)
     }
 
-    /// Most chunks are never read, so this is all that stands between a gutted file and a profile.
+    /// Most chunks are never read, so without this a file that has lost its pages would still be profiled.
     fn check_chunks(&self) -> Outcome<()> {
         ensure(self.rows <= MAX_ROWS, "it claims an impossible number of rows")?;
-        for group in self.row_groups.iter().filter(|group| group.rows > 0) {
-            ensure(group.chunks.len() == self.schema.leaves.len(), "a row group does not match the schema")?;
-            for (chunk, leaf) in group.chunks.iter().zip(&self.schema.leaves) {
-                let is_inside =
-                    chunk.start >= MAGIC.len() as u64 && chunk.start.saturating_add(chunk.length) <= self.data_end;
+        for group in self.row_groups() {
+            for (chunk, leaf) in group.columns().iter().zip(&self.schema.leaves) {
+                let Range { start, end } = byte_range(chunk);
+                let is_inside = start >= MAGIC.len() as u64 && end <= self.contents.data_end;
                 ensure(is_inside, "a column chunk lies outside the file")?;
-                ensure(
-                    chunk.values == group.rows || (leaf.max_repetition > 0 && chunk.values > group.rows),
-                    "a column chunk does not match its row count",
-                )?;
+                let (values, rows) = (chunk.num_values(), group.num_rows());
+                let is_whole = values == rows || (leaf.max_repetition > 0 && values > rows);
+                ensure(is_whole, "a column chunk does not match its row count")?;
             }
         }
         Ok(())
     }
 
+    /// The row groups that have rows. The chunks of an empty one may point anywhere.
+    pub fn row_groups(&self) -> impl Iterator<Item = &RowGroupMetaData> {
+        self.metadata.row_groups().iter().filter(|group| group.num_rows() > 0)
+    }
+
     pub fn codec_names(&self) -> impl Iterator<Item = &'static str> {
-        let chunks = self.row_groups.iter().flat_map(|group| &group.chunks);
-        let used = chunks.fold(0_u32, |used, chunk| used | 1 << (chunk.codec & 31));
+        let chunks = self.metadata.row_groups().iter().flat_map(RowGroupMetaData::columns);
+        let used = chunks.fold(0_u32, |used, chunk| used | 1 << chunk.compression_codec() as u32);
         codec::NAMES.into_iter().enumerate().filter(move |(id, _)| used >> id & 1 == 1).map(|(_, name)| name)
     }
 
+    /// A chunk's statistics, if its writer is known to get them right.
+    pub fn statistics<'a>(&self, chunk: &'a ColumnChunkMetaData) -> Option<&'a Statistics> {
+        chunk.statistics().filter(|_| self.schema.writer.has_sound_statistics)
+    }
+
+    /// Whether a trusted writer says that no data page fell back from the dictionary.
+    pub fn has_only_dictionary_pages(&self, chunk: &ColumnChunkMetaData) -> bool {
+        let used = chunk.page_encoding_stats_mask().filter(|_| self.schema.writer.has_sound_statistics);
+        used.is_some_and(|used| used.is_only(Encoding::RLE_DICTIONARY) || used.is_only(Encoding::PLAIN_DICTIONARY))
+    }
+
     /// A chunk's least and greatest value, where the statistics can be trusted.
-    pub fn bounds(&self, chunk: &Chunk, leaf: &Leaf) -> Option<[&[u8]; 2]> {
+    pub fn bounds<'a>(&self, chunk: &'a ColumnChunkMetaData, leaf: &Leaf) -> Option<[&'a [u8]; 2]> {
         let is_ordered = match leaf.physical {
             Physical::Int32 | Physical::Int64 => true,
-            Physical::Fixed => !self.misorders_byte_decimals,
+            Physical::Fixed => !self.schema.writer.misorders_byte_decimals,
             _ => false,
         };
-        let places = chunk.bounds.clone().filter(|_| is_ordered && self.has_column_orders)?;
-        let bounds = places.map(|place| &self.tail[place.start as usize..place.end as usize]);
-        // An infinite bound says nothing about the finite values.
+        // Bounds mean nothing without a declared order, and writers disagree on that of the deprecated pair.
+        self.metadata.file_metadata().column_orders().filter(|_| is_ordered)?;
+        let statistics = self.statistics(chunk).filter(|statistics| !statistics.is_min_max_deprecated())?;
+        let bounds = [statistics.min_bytes_opt()?, statistics.max_bytes_opt()?];
+        // A bound that was cut short is not exact, and an infinite one says nothing about the finite values.
         bounds.iter().all(|bound| Some(bound.len()) == leaf.width && !leaf.is_infinite(bound)).then_some(bounds)
     }
+}
+
+/// Where a chunk's pages lie. The crate's own method takes an offset of 0 at its word, but writers mean "none".
+pub fn byte_range(chunk: &ColumnChunkMetaData) -> Range<u64> {
+    let offsets = [chunk.data_page_offset(), chunk.dictionary_page_offset().unwrap_or(0)];
+    let start = offsets.into_iter().filter(|offset| *offset > 0).min().unwrap_or(0) as u64;
+    start..start.saturating_add(chunk.compressed_size() as u64)
 }
 
 fn encrypted(path: &str) -> Fault {

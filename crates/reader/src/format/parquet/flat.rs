@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use schema_profile_core::fault::{Outcome, ensure};
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::stats::ValueBounds;
 
 use super::file::ParquetFile;
-use super::footer::{Chunk, RowGroup};
 use super::header::{Header, encoding, is_dictionary_encoding, page_kind};
 use super::leaf::{Leaf, Physical};
 use super::pages::{Context, Pages, Sections};
@@ -20,13 +20,13 @@ const BATCH: usize = 16 << 10;
 /// Raises `value_bounds` to the chunk's values, and counts those that are not null.
 pub fn measure(
     context: &Context,
-    group: &RowGroup,
+    group: &RowGroupMetaData,
     leaf: usize,
     target: &LogicalType,
     value_bounds: &mut ValueBounds,
 ) -> Outcome<u64> {
-    let (chunk, leaf) = (&group.chunks[leaf], &context.file.schema.leaves[leaf]);
-    let known_count = known_count(group, chunk, leaf);
+    let (chunk, leaf) = (&group.columns()[leaf], &context.file.schema.leaves[leaf]);
+    let known_count = known_count(context.file, chunk, leaf);
     if known_count == Some(0) {
         return Ok(0);
     }
@@ -55,9 +55,9 @@ pub fn measure(
 }
 
 /// What the lengths of a nested column do not tell about its leaves: large integers, infinities and Julian days.
-pub fn survey(context: &Context, group: &RowGroup, leaves: Range<usize>) -> Outcome<ValueBounds> {
+pub fn survey(context: &Context, group: &RowGroupMetaData, leaves: Range<usize>) -> Outcome<ValueBounds> {
     let mut found = ValueBounds::default();
-    for (chunk, leaf) in group.chunks[leaves.clone()].iter().zip(&context.file.schema.leaves[leaves]) {
+    for (chunk, leaf) in group.columns()[leaves.clone()].iter().zip(&context.file.schema.leaves[leaves]) {
         if !(leaf.logical.has_wide_integers() || leaf.may_be_infinite || leaf.is_julian_timestamp()) {
             continue;
         }
@@ -71,25 +71,26 @@ pub fn survey(context: &Context, group: &RowGroup, leaves: Range<usize>) -> Outc
 }
 
 /// Whether `measure` is likely to read the chunk.
-pub fn needs_pages(file: &ParquetFile, group: &RowGroup, leaf: usize, target: &LogicalType) -> bool {
-    let (chunk, leaf) = (&group.chunks[leaf], &file.schema.leaves[leaf]);
+pub fn needs_pages(file: &ParquetFile, group: &RowGroupMetaData, leaf: usize, target: &LogicalType) -> bool {
+    let (chunk, leaf) = (&group.columns()[leaf], &file.schema.leaves[leaf]);
     let probe = Printed { leaf, target };
     let is_final = || probe.only_length().is_some() || (probe.follows_order() && file.bounds(chunk, leaf).is_some());
-    known_count(group, chunk, leaf).is_none_or(|count| count > 0 && !is_final())
+    known_count(file, chunk, leaf).is_none_or(|count| count > 0 && !is_final())
 }
 
 /// The values that are not null, where the footer tells.
-fn known_count(group: &RowGroup, chunk: &Chunk, leaf: &Leaf) -> Option<u64> {
+fn known_count(file: &ParquetFile, chunk: &ColumnChunkMetaData, leaf: &Leaf) -> Option<u64> {
+    let rows = chunk.num_values() as u64;
     match leaf.max_definition {
         _ if leaf.logical == LogicalType::Null => Some(0),
-        0 => Some(group.rows),
-        _ => chunk.null_count.and_then(|nulls| group.rows.checked_sub(nulls)),
+        0 => Some(rows),
+        _ => rows.checked_sub(file.statistics(chunk)?.null_count_opt()?),
     }
 }
 
 struct Walk<'a> {
     context: &'a Context<'a>,
-    chunk: &'a Chunk,
+    chunk: &'a ColumnChunkMetaData,
     leaf: &'a Leaf,
     known_count: Option<u64>,
 }
@@ -106,6 +107,7 @@ impl Walk<'_> {
         let mut dictionary = Dictionary::empty(self.context.memory, self.leaf);
         // The extent if every entry were in use. Writers keep unused entries, so rows have to prove it.
         let mut promised = None;
+        let only_dictionary_pages = self.context.file.has_only_dictionary_pages(self.chunk);
         let mut count = 0;
 
         while let Some(header) = pages.next_header()? {
@@ -136,7 +138,7 @@ impl Walk<'_> {
                 }
             }
             if self.known_count.is_some()
-                && (open_probe(value_bounds).is_none() || (self.chunk.only_dictionary_pages && is_proven(value_bounds)))
+                && (open_probe(value_bounds).is_none() || (only_dictionary_pages && is_proven(value_bounds)))
             {
                 break;
             }

@@ -1,15 +1,16 @@
 //! For the benchmarks: the least that measuring could take, which is to read and decompress the pages that it needs.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
-use schema_profile_core::control::{Control, lock};
+use parquet::basic::CompressionCodec;
+use schema_profile_core::control::{Control, StopFlag, lock};
 use schema_profile_core::error::Result;
 use schema_profile_core::fault::Outcome;
 use schema_profile_core::source::{FileRequest, Host};
 use schema_profile_core::stats::SharedStats;
 
-use super::codec::{self, Decompressor};
+use super::codec;
 use crate::measure::Job;
 use crate::table::Listing;
 
@@ -17,7 +18,7 @@ use crate::table::Listing;
 const GAP_BYTES: u64 = 16 << 10;
 const READ_BYTES: u64 = 256 << 10;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(crate) struct LoadedPage {
     pub file: usize,
     pub start: u64,
@@ -25,10 +26,10 @@ pub(crate) struct LoadedPage {
     /// The levels of a version 2 page, or all of a page that is not compressed.
     pub plain_bytes: usize,
     pub expanded_bytes: usize,
-    pub codec: i64,
+    pub codec: CompressionCodec,
 }
 
-pub(crate) type PageLog = Mutex<Vec<LoadedPage>>;
+pub(crate) type PageLog = Arc<Mutex<Vec<LoadedPage>>>;
 
 /// The pages that measuring a source loads, grouped into reads.
 pub struct NeededPages<'a> {
@@ -46,7 +47,7 @@ impl<'a> NeededPages<'a> {
         super::scan(&job, &files, &SharedStats::new(files.len(), false, host.memory_limit), Some(&log))?;
 
         let (mut pages, mut reads) = (std::mem::take(&mut *lock(&log)), Vec::<Vec<LoadedPage>>::new());
-        pages.sort_unstable();
+        pages.sort_unstable_by_key(|page| (page.file, page.start));
         for page in pages {
             match reads.last_mut().filter(|read| read[0].file == page.file) {
                 Some(read) if page.start < (end(read) + GAP_BYTES).min(read[0].start + READ_BYTES) => read.push(page),
@@ -72,7 +73,7 @@ impl<'a> NeededPages<'a> {
     }
 
     fn serve(&self, next: &AtomicUsize) -> Outcome<()> {
-        let (decompressor, control) = (Decompressor::default(), Control::default());
+        let stop = StopFlag::default();
         let (mut stored, mut expanded, mut open) = (Vec::new(), Vec::new(), None);
         while let Some(read) = self.reads.get(next.fetch_add(1, Relaxed)) {
             let LoadedPage { file, start, .. } = read[0];
@@ -81,10 +82,10 @@ impl<'a> NeededPages<'a> {
                 None => open.insert((file, self.listing.open(&self.listing.files[file])?)),
             };
             bytes.read_at(start, front(&mut stored, (end(read) - start) as usize))?;
-            for page in read.iter().filter(|page| page.codec != codec::UNCOMPRESSED) {
+            for page in read.iter().filter(|page| page.codec != CompressionCodec::UNCOMPRESSED) {
                 let input = &stored[(page.start - start) as usize..][page.plain_bytes..page.stored_bytes];
                 let output = front(&mut expanded, page.expanded_bytes - page.plain_bytes);
-                decompressor.expand(page.codec, input, output, &control)?;
+                codec::expand(page.codec, input, output, &stop)?;
             }
         }
         Ok(())

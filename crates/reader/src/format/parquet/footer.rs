@@ -1,201 +1,113 @@
-//! The parts of a footer that measuring needs. Field numbers are those of `parquet.thrift`; a field of
-//! another kind than expected is some vendor's own, and is skipped.
+//! Footers are decoded by the `parquet` crate. They are skimmed first, because the crate recurses and allocates as
+//! far as a schema says, and does not report that a file's columns are encrypted.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
+    RowGroupMetaData,
+};
+use schema_profile_core::fault::{Fault, Outcome, ensure_name_fits};
+use schema_profile_core::model::{MAX_COLUMNS, MAX_NESTING};
 
-use super::header::{is_dictionary_encoding, page_kind};
-use super::metadata::{Metadata, Writer};
+use super::repair::repair;
 use super::schema::Schema;
-use super::thrift::{BINARY, FALSE, I32, I64, LIST, Reader, STRUCT};
+use super::thrift::{BINARY, I32, LIST, Reader, STRUCT};
 use crate::runtime::memory::Memory;
 
+/// About what the crate's schema and ours take together for each field, beside its name.
+const BYTES_PER_FIELD: usize = 800;
+const COPIES_OF_NAME: usize = 10;
+
 #[derive(Default)]
-pub struct Footer {
-    pub schema: Option<Arc<Schema>>,
-    pub row_groups: Vec<RowGroup>,
+pub struct Footer<'a> {
+    bytes: &'a [u8],
+    /// The encoded schema, key/value pairs and writer's name. Files that agree in these share one `Schema`.
+    identity: [&'a [u8]; 3],
+    row_groups: usize,
     pub is_encrypted: bool,
-    pub has_external_chunks: bool,
-    /// Bounds mean nothing without a declared order.
-    pub has_column_orders: bool,
-    pub writer: Writer,
 }
 
-#[derive(Default)]
-pub struct RowGroup {
-    pub rows: u64,
-    pub chunks: Vec<Chunk>,
-}
-
-#[derive(Clone, Default)]
-pub struct Chunk {
-    pub codec: i64,
-    /// Nulls included.
-    pub values: u64,
-    pub start: u64,
-    pub length: u64,
-    pub null_count: Option<u64>,
-    /// Where in the footer the exact least and greatest values stand.
-    pub bounds: Option<[Range<u32>; 2]>,
-    /// The writer says that no data page fell back from the dictionary.
-    pub only_dictionary_pages: bool,
-}
-
-/// Parses the footer that begins at `start`. A schema with the same bytes and metadata as `known` is not built again.
-pub fn parse(
-    bytes: &[u8],
-    start: usize,
-    known: Option<&Arc<Schema>>,
-    binary_as_string: bool,
-    memory: &Memory,
-) -> Outcome<Footer> {
-    let mut footer = Footer::default();
-    let (mut fresh, mut repeated_at, mut leaves) = (None, None, 0);
-    let (mut pairs, mut encoded_pairs, mut created_by) = (Vec::new(), &[][..], &[][..]);
-    Reader::at(bytes, start).fields(|reader, id, kind| {
-        match (id, kind) {
-            (2, LIST) => match known.filter(|known| reader.rest().starts_with(&known.encoded)) {
-                Some(known) => {
-                    (repeated_at, leaves) = (Some(reader.position), known.leaves.len());
-                    reader.take(known.encoded.len())?;
-                }
-                None => leaves = fresh.insert(Schema::parse(reader, binary_as_string, memory)?).leaves.len(),
-            },
-            (4, LIST) => reader.structs(|reader| row_group(reader, &mut footer, leaves, memory))?,
-            (5, LIST) => {
-                let start = reader.position;
-                reader.structs(|reader| {
-                    memory.charge(2 * size_of::<(&[u8], &[u8])>())?;
-                    key_and_value(reader).map(|pair| pairs.push(pair))
-                })?;
-                encoded_pairs = &bytes[start..reader.position];
+impl<'a> Footer<'a> {
+    /// Field numbers are those of `FileMetaData` in `parquet.thrift`.
+    pub fn skim(bytes: &'a [u8]) -> Outcome<Self> {
+        let mut footer = Self { bytes, ..Self::default() };
+        Reader::at(bytes, 0).fields(|reader, id, kind| {
+            let encoded = reader.encoded(kind)?;
+            match (id, kind) {
+                (2, LIST) if footer.identity[0].is_empty() => footer.identity[0] = encoded,
+                (2, _) => return Err(Fault::Damaged("its schema is malformed")),
+                (4, LIST) => footer.row_groups += Reader::at(encoded, 0).list_header()?.0 as usize,
+                (5, LIST) => footer.identity[1] = encoded,
+                (6, BINARY) => footer.identity[2] = encoded,
+                (8, STRUCT) => footer.is_encrypted = true,
+                _ => {}
             }
-            (6, BINARY) => created_by = reader.binary()?,
-            _ => {
-                footer.has_column_orders |= id == 7;
-                footer.is_encrypted |= (id, kind) == (8, STRUCT);
-                reader.skip(kind)?;
-            }
-        }
-        Ok(())
-    })?;
-
-    footer.writer = Writer::named(created_by);
-    if !footer.writer.has_sound_statistics {
-        for chunk in footer.row_groups.iter_mut().flat_map(|group| &mut group.chunks) {
-            (chunk.null_count, chunk.bounds, chunk.only_dictionary_pages) = (None, None, false);
-        }
-    }
-    let said = [encoded_pairs, created_by];
-    let mut schema = match (fresh, repeated_at) {
-        (Some(schema), _) => schema,
-        (None, Some(at)) if known.is_some_and(|known| known.said != said) => {
-            Schema::parse(&mut Reader::at(bytes, at), binary_as_string, memory)?
-        }
-        (None, at) => return Ok(Footer { schema: at.and(known.cloned()), ..footer }),
-    };
-    // A copy of the pairs, and what they decode to.
-    memory.charge(2 * encoded_pairs.len() + created_by.len())?;
-    schema.said = said.map(<[u8]>::to_vec);
-    schema.honour(Metadata::read(&pairs), footer.writer);
-    Ok(Footer { schema: Some(Arc::new(schema)), ..footer })
-}
-
-fn key_and_value<'a>(reader: &mut Reader<'a>) -> Outcome<(&'a [u8], &'a [u8])> {
-    let mut pair = (&[][..], &[][..]);
-    reader.fields(|reader, id, kind| match (id, kind) {
-        (1, BINARY) => reader.binary().map(|key| pair.0 = key),
-        (2, BINARY) => reader.binary().map(|value| pair.1 = value),
-        _ => reader.skip(kind),
-    })?;
-    Ok(pair)
-}
-
-fn row_group(reader: &mut Reader, footer: &mut Footer, leaves: usize, memory: &Memory) -> Outcome<()> {
-    memory.charge(2 * size_of::<RowGroup>() + leaves * size_of::<Chunk>())?;
-    let mut group = RowGroup { rows: 0, chunks: Vec::with_capacity(leaves) };
-    reader.fields(|reader, id, kind| match (id, kind) {
-        (1, LIST) => reader.structs(|reader| {
-            if group.chunks.len() >= leaves {
-                memory.charge(2 * size_of::<Chunk>())?;
-            }
-            group.chunks.push(chunk(reader, &mut footer.has_external_chunks)?);
             Ok(())
-        }),
-        (3, I64) => reader.count().map(|rows| group.rows = rows),
-        _ => reader.skip(kind),
-    })?;
-    footer.row_groups.push(group);
-    Ok(())
-}
-
-fn chunk(reader: &mut Reader, is_external: &mut bool) -> Outcome<Chunk> {
-    let mut chunk = Chunk::default();
-    reader.fields(|reader, id, kind| match (id, kind) {
-        (1, BINARY) => reader.binary().map(|path| *is_external |= !path.is_empty()),
-        (3, STRUCT) => chunk_metadata(reader, &mut chunk),
-        _ => reader.skip(kind),
-    })?;
-    Ok(chunk)
-}
-
-fn chunk_metadata(reader: &mut Reader, chunk: &mut Chunk) -> Outcome<()> {
-    let (mut data, mut dictionary) = (0, 0);
-    reader.fields(|reader, id, kind| {
-        match (id, kind) {
-            (4, I32) => chunk.codec = reader.integer()?,
-            (5, I64) => chunk.values = reader.count()?,
-            (7, I64) => chunk.length = reader.count()?,
-            (9, I64) => data = reader.integer()?,
-            (11, I64) => dictionary = reader.integer()?,
-            (12, STRUCT) => statistics(reader, chunk)?,
-            (13, LIST) => chunk.only_dictionary_pages = only_dictionary_pages(reader)?,
-            _ => reader.skip(kind)?,
-        }
-        Ok(())
-    })?;
-    // Writers put 0 for "no dictionary", and for "no data page".
-    chunk.start = [data, dictionary].into_iter().filter(|offset| *offset > 0).min().unwrap_or(0) as u64;
-    Ok(())
-}
-
-/// The deprecated `min` and `max` are never used: writers disagree on their order.
-fn statistics(reader: &mut Reader, chunk: &mut Chunk) -> Outcome<()> {
-    let (mut least, mut greatest, mut is_exact) = (None, None, true);
-    let place = |reader: &mut Reader| {
-        let length = reader.binary()?.len();
-        Ok::<_, Fault>(Some((reader.position - length) as u32..reader.position as u32))
-    };
-    reader.fields(|reader, id, kind| {
-        match (id, kind) {
-            (3, I64) => chunk.null_count = u64::try_from(reader.integer()?).ok(),
-            (5, BINARY) => greatest = place(reader)?,
-            (6, BINARY) => least = place(reader)?,
-            (7 | 8, FALSE) => is_exact = false,
-            _ => reader.skip(kind)?,
-        }
-        Ok(())
-    })?;
-    chunk.bounds = least.zip(greatest).filter(|_| is_exact).map(Into::into);
-    Ok(())
-}
-
-fn only_dictionary_pages(reader: &mut Reader) -> Outcome<bool> {
-    let (mut by_dictionary, mut otherwise) = (false, false);
-    reader.structs(|reader| {
-        let (mut page, mut encoding) = (None, None);
-        reader.fields(|reader, id, kind| match (id, kind) {
-            (1, I32) => reader.integer().map(|value| page = Some(value)),
-            (2, I32) => reader.integer().map(|value| encoding = Some(value)),
-            _ => reader.skip(kind),
         })?;
-        ensure(page.is_some(), "its page statistics are malformed")?;
-        if matches!(page, Some(page_kind::DATA | page_kind::DATA_V2)) {
-            *if encoding.is_some_and(is_dictionary_encoding) { &mut by_dictionary } else { &mut otherwise } = true;
+        Ok(footer)
+    }
+
+    /// `previous` is the schema of the file before, which is used again if this file has the same.
+    pub fn decode(
+        &self,
+        previous: Option<&Arc<Schema>>,
+        binary_as_string: bool,
+        memory: &Memory,
+    ) -> Outcome<(ParquetMetaData, Arc<Schema>)> {
+        let mut options = ParquetMetaDataOptions::new().with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
+        let leaves = match previous.filter(|schema| schema.identity[0] == self.identity[0]) {
+            Some(schema) => {
+                options.set_schema(schema.descriptor.clone());
+                schema.leaves.len()
+            }
+            None => check_limits(self.identity[0], memory)?,
+        };
+        let group_bytes = size_of::<RowGroupMetaData>() + leaves * size_of::<ColumnChunkMetaData>();
+        memory.charge(self.row_groups.saturating_mul(group_bytes).saturating_add(3 * self.identity[1].len()))?;
+
+        let decode = |bytes: &[u8]| ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options));
+        let metadata = match decode(self.bytes) {
+            Ok(metadata) => metadata,
+            Err(_) => decode(&repair(self.bytes)?).map_err(|error| Fault::Malformed(error.to_string()))?,
+        };
+        let schema = match previous.filter(|schema| schema.identity == self.identity) {
+            Some(schema) => schema.clone(),
+            None => Schema::new(metadata.file_metadata(), self.identity.map(<[u8]>::to_vec), binary_as_string)?.into(),
+        };
+        Ok((metadata, schema))
+    }
+}
+
+/// Holds an encoded schema to the limits, and counts its leaves.
+fn check_limits(schema: &[u8], memory: &Memory) -> Outcome<usize> {
+    // For each group around the current field: the children still to come, and the size of its path.
+    let mut groups: Vec<(u64, usize)> = Vec::new();
+    let (mut fields, mut leaves) = (0, 0);
+    Reader::at(schema, 0).structs(|reader| {
+        let (mut name, mut children, mut has_type) = (0, 0, false);
+        reader.fields(|reader, id, kind| match (id, kind) {
+            (4, BINARY) => reader.binary().map(|bytes| name = bytes.len()),
+            (5, I32) => reader.count().map(|count| children = count),
+            _ => reader.skip(kind).map(|()| has_type |= id == 1),
+        })?;
+        ensure_name_fits(name)?;
+        (fields, leaves) = (fields + 1, leaves + usize::from(has_type && children == 0));
+        // A list takes three fields.
+        if leaves > MAX_COLUMNS || fields > 3 * MAX_COLUMNS + 1 {
+            return Err(Fault::PastLimit("columns", MAX_COLUMNS));
         }
-        Ok(())
+        if groups.len() > MAX_NESTING {
+            return Err(Fault::PastLimit("levels of nesting", MAX_NESTING));
+        }
+        // The crate copies the whole path into each leaf.
+        let mut path = size_of::<String>() + name;
+        if let Some((left, outer_path)) = groups.last_mut() {
+            (*left, path) = (*left - 1, path + *outer_path);
+        }
+        groups.push((children, path));
+        while groups.pop_if(|(left, _)| *left == 0).is_some() {}
+        memory.charge(BYTES_PER_FIELD + COPIES_OF_NAME * name + path)
     })?;
-    Ok(by_dictionary && !otherwise)
+    Ok(leaves)
 }

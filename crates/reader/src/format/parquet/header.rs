@@ -35,6 +35,8 @@ pub struct Header {
     pub checksum: Option<u32>,
     /// Nulls included.
     pub values: usize,
+    /// Only version 2 states it.
+    pub nulls: usize,
     pub encoding: i64,
     /// Version 1: how repetition and definition levels are encoded.
     pub level_encodings: [i64; 2],
@@ -69,6 +71,7 @@ impl Header {
         reader.fields(|reader, id, kind| {
             match (id, kind, is_v2) {
                 (1, I32, _) => self.values = size(reader)?,
+                (2, I32, true) => self.nulls = size(reader)?,
                 (2, I32, false) | (4, I32, true) => self.encoding = reader.integer()?,
                 (3, I32, false) => self.level_encodings[1] = reader.integer()?,
                 (4, I32, false) => self.level_encodings[0] = reader.integer()?,

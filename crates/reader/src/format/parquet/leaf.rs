@@ -1,11 +1,11 @@
 //! A column of stored values: its physical form, what its annotation makes of it, and its values.
 
+use parquet::basic::{self, ConvertedType, TimeUnit};
+use parquet::schema::types::{ColumnDescriptor, Type};
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::model::calendar::{SECONDS_PER_DAY, rebase_julian};
 use schema_profile_core::model::scalar::Scalar;
 use schema_profile_core::model::{LogicalType, MAX_DECIMAL_PRECISION};
-
-use super::thrift::{BYTE, I32, Reader, STRUCT, TRUE};
 
 /// Holds `MAX_DECIMAL_PRECISION` digits.
 const MAX_DECIMAL_BYTES: usize = 512;
@@ -45,78 +45,66 @@ pub struct Leaf {
 }
 
 impl Annotation {
-    /// Reads the `LogicalType` union.
-    pub fn parse(reader: &mut Reader) -> Outcome<Self> {
+    /// The field's logical type, or else its older converted type.
+    pub fn of(field: &Type) -> Option<Self> {
         use LogicalType::*;
-        let mut annotation = Self::Unknown;
-        reader.fields(|reader, member, kind| {
-            if kind != STRUCT {
-                return reader.skip(kind);
-            }
-            // Every member has at most two parameters, each a number, a flag or a unit.
-            let mut parameters = [0_i64; 2];
-            reader.fields(|reader, id, kind| {
-                let Some(parameter) = parameters.get_mut((id as usize).wrapping_sub(1)) else {
-                    return reader.skip(kind);
-                };
-                match kind {
-                    I32 => reader.integer().map(|number| *parameter = number),
-                    BYTE => reader.byte().map(|number| *parameter = number.into()),
-                    STRUCT => reader.fields(|reader, unit, kind| reader.skip(kind).map(|()| *parameter = unit.into())),
-                    _ => reader.skip(kind).map(|()| *parameter = (kind == TRUE).into()),
-                }
-            })?;
-            annotation = match (member, parameters) {
-                (1, _) => Self::Scalar(Text),
-                (2, _) => Self::Map,
-                (3, _) => Self::List,
-                (4, _) => Self::Scalar(Enum),
-                (5, [scale, precision]) => Self::decimal(precision, scale),
-                (6, _) => Self::Scalar(Date),
-                // Writers set a time's UTC flag at random, and no reader heeds it.
-                (7, [_, unit @ 1..=3]) => Self::Scalar(Time { digits: 3 * unit as u8, zoned: false }),
-                (8, [utc, unit @ 1..=3]) => Self::Scalar(Timestamp { digits: 3 * unit as u8, zoned: utc == 1 }),
-                (10, [bits @ (8 | 16 | 32 | 64), signed]) => {
-                    Self::Scalar(Int { bits: bits as u8, signed: signed == 1 })
-                }
-                (11, _) => Self::Scalar(Null),
-                (12, _) => Self::Scalar(Json),
-                (13, _) => Self::Scalar(Bson),
-                (14, _) => Self::Scalar(Uuid),
-                (15, _) => Self::Scalar(Float16),
-                (16, _) => Self::Scalar(Variant),
-                (17, _) => Self::Scalar(Geometry),
-                (18, _) => Self::Scalar(Geography),
-                _ => Self::Unknown,
-            };
-            Ok(())
-        })?;
-        Ok(annotation)
+        use basic::LogicalType as Stored;
+        let digits = |unit: &TimeUnit| match unit {
+            TimeUnit::MILLIS => 3,
+            TimeUnit::MICROS => 6,
+            TimeUnit::NANOS => 9,
+        };
+        let Some(stored) = field.get_basic_info().logical_type_ref() else { return Self::converted(field) };
+        Some(Self::Scalar(match stored {
+            Stored::Map => return Some(Self::Map),
+            Stored::List => return Some(Self::List),
+            Stored::Decimal(decimal) => return Some(Self::decimal(decimal.precision, decimal.scale)),
+            Stored::String => Text,
+            Stored::Enum => Enum,
+            Stored::Date => Date,
+            // Writers set a time's UTC flag at random, and no reader heeds it.
+            Stored::Time(time) => Time { digits: digits(&time.unit), zoned: false },
+            Stored::Timestamp(stamp) => Timestamp { digits: digits(&stamp.unit), zoned: stamp.is_adjusted_to_u_t_c },
+            Stored::Integer(integer) => Int { bits: integer.bit_width as u8, signed: integer.is_signed },
+            Stored::Unknown => Null,
+            Stored::Json => Json,
+            Stored::Bson => Bson,
+            Stored::Uuid => Uuid,
+            Stored::Float16 => Float16,
+            Stored::Variant(_) => Variant,
+            Stored::Geometry(_) => Geometry,
+            Stored::Geography(_) => Geography,
+            _ => return Self::converted(field).or(Some(Self::Unknown)),
+        }))
     }
 
-    /// The older `ConvertedType`.
-    pub fn converted(id: i64, precision: i64, scale: i64) -> Self {
+    fn converted(field: &Type) -> Option<Self> {
+        use ConvertedType::*;
         use LogicalType::*;
-        Self::Scalar(match id {
-            0 => Text,
-            1 | 2 => return Self::Map,
-            3 => return Self::List,
-            4 => Enum,
-            5 => return Self::decimal(precision, scale),
-            6 => Date,
-            7 | 8 => Time { digits: 3 * (id as u8 - 6), zoned: false },
-            9 | 10 => Timestamp { digits: 3 * (id as u8 - 8), zoned: true },
-            11..=18 => Int { bits: 8 << ((id - 11) % 4), signed: id >= 15 },
-            19 => Json,
-            20 => Bson,
-            21 => Interval,
-            24 => Null,
-            _ => return Self::Unknown,
-        })
+        let converted = field.get_basic_info().converted_type();
+        Some(Self::Scalar(match converted {
+            NONE => return None,
+            MAP | MAP_KEY_VALUE => return Some(Self::Map),
+            LIST => return Some(Self::List),
+            DECIMAL if field.is_group() => return Some(Self::Unknown),
+            DECIMAL => return Some(Self::decimal(field.get_precision(), field.get_scale())),
+            UTF8 => Text,
+            ENUM => Enum,
+            DATE => Date,
+            TIME_MILLIS => Time { digits: 3, zoned: false },
+            TIME_MICROS => Time { digits: 6, zoned: false },
+            TIMESTAMP_MILLIS => Timestamp { digits: 3, zoned: true },
+            TIMESTAMP_MICROS => Timestamp { digits: 6, zoned: true },
+            UINT_8 | UINT_16 | UINT_32 | UINT_64 => Int { bits: 8 << (converted as u8 - UINT_8 as u8), signed: false },
+            INT_8 | INT_16 | INT_32 | INT_64 => Int { bits: 8 << (converted as u8 - INT_8 as u8), signed: true },
+            JSON => Json,
+            BSON => Bson,
+            INTERVAL => Interval,
+        }))
     }
 
-    fn decimal(precision: i64, scale: i64) -> Self {
-        if (1..=MAX_DECIMAL_PRECISION.into()).contains(&precision) && (0..=precision).contains(&scale) {
+    fn decimal(precision: i32, scale: i32) -> Self {
+        if (1..=MAX_DECIMAL_PRECISION as i32).contains(&precision) && (0..=precision).contains(&scale) {
             return Self::Scalar(LogicalType::Decimal { precision: precision as u32, scale: scale as u32 });
         }
         Self::Unknown
@@ -124,46 +112,31 @@ impl Annotation {
 }
 
 impl Leaf {
-    /// An unannotated, required leaf of the physical type `id`.
-    pub fn physical(id: i64, fixed_width: i64) -> Outcome<Self> {
-        let (physical, width, logical) = match (id, u32::try_from(fixed_width)) {
-            (0, _) => (Physical::Boolean, Some(1), LogicalType::Boolean),
-            (1, _) => (Physical::Int32, Some(4), LogicalType::signed(32)),
-            (2, _) => (Physical::Int64, Some(8), LogicalType::signed(64)),
-            (3, _) => (Physical::Int96, Some(12), LogicalType::Int96),
-            (4, _) => (Physical::Float, Some(4), LogicalType::Float),
-            (5, _) => (Physical::Double, Some(8), LogicalType::Double),
-            (6, _) => (Physical::Bytes, None, LogicalType::Binary),
-            (7, Ok(width @ 1..)) => (Physical::Fixed, Some(width as usize), LogicalType::Fixed(width)),
+    /// The leaf as its physical type alone describes it.
+    pub fn unannotated(column: &ColumnDescriptor) -> Outcome<Self> {
+        use basic::Type::*;
+        let (physical, width, logical) = match (column.physical_type(), u32::try_from(column.type_length())) {
+            (BOOLEAN, _) => (Physical::Boolean, Some(1), LogicalType::Boolean),
+            (INT32, _) => (Physical::Int32, Some(4), LogicalType::signed(32)),
+            (INT64, _) => (Physical::Int64, Some(8), LogicalType::signed(64)),
+            (INT96, _) => (Physical::Int96, Some(12), LogicalType::Int96),
+            (FLOAT, _) => (Physical::Float, Some(4), LogicalType::Float),
+            (DOUBLE, _) => (Physical::Double, Some(8), LogicalType::Double),
+            (BYTE_ARRAY, _) => (Physical::Bytes, None, LogicalType::Binary),
+            (FIXED_LEN_BYTE_ARRAY, Ok(width @ 1..)) => {
+                (Physical::Fixed, Some(width as usize), LogicalType::Fixed(width))
+            }
             _ => return Err(Fault::Damaged("a column has an invalid physical type")),
         };
         Ok(Self {
             physical,
             width,
             logical,
-            max_definition: 0,
-            max_repetition: 0,
+            max_definition: column.max_def_level() as u32,
+            max_repetition: column.max_rep_level() as u32,
             is_julian: false,
             may_be_infinite: false,
         })
-    }
-
-    /// Whether values of this physical form can be of the `logical` type.
-    pub fn can_hold(&self, logical: &LogicalType) -> bool {
-        use LogicalType::*;
-        match (logical, self.physical) {
-            (Null, _) => true,
-            (Int { bits: ..=32, .. } | Date | Time { digits: 3, .. } | Decimal { .. }, Physical::Int32) => true,
-            (Int { bits: 64, .. } | Time { digits: 6.., .. } | Timestamp { .. } | Decimal { .. }, Physical::Int64) => {
-                true
-            }
-            (Text | Enum | Json | Bson | Decimal { .. }, Physical::Bytes | Physical::Fixed) => true,
-            (Geometry | Geography, Physical::Bytes) => true,
-            (Uuid, Physical::Fixed) => self.width == Some(16),
-            (Interval, Physical::Fixed) => self.width == Some(12),
-            (Float16, Physical::Fixed) => self.width == Some(2),
-            _ => false,
-        }
     }
 
     pub fn is_julian_timestamp(&self) -> bool {

@@ -7,13 +7,11 @@ mod writer;
 
 use std::collections::HashMap;
 
+use parquet::file::metadata::KeyValue;
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::stats::Caution;
 pub use spark::LegacyCalendar;
 pub use writer::Writer;
-
-/// The footer's keys and values.
-pub type Pairs<'a> = [(&'a [u8], &'a [u8])];
 
 /// Bounds the time and memory that one value may take.
 const MAX_VALUE_BYTES: usize = 64 << 20;
@@ -36,7 +34,7 @@ pub struct Meaning {
 }
 
 impl Metadata {
-    pub fn read(pairs: &Pairs) -> Self {
+    pub fn read(pairs: &[KeyValue]) -> Self {
         type Parser = fn(&[u8], &mut Metadata) -> Option<()>;
         let parsers: [(&str, Parser); 3] = [
             ("ARROW:schema", arrow::read),
@@ -46,7 +44,7 @@ impl Metadata {
         let mut metadata = Self { calendar: LegacyCalendar::of(pairs), ..Self::default() };
         for (key, parse) in parsers {
             if value(pairs, key)
-                .is_some_and(|text| text.len() > MAX_VALUE_BYTES || parse(text, &mut metadata).is_none())
+                .is_some_and(|text| text.len() > MAX_VALUE_BYTES || parse(text.as_bytes(), &mut metadata).is_none())
             {
                 metadata.cautions.push(Caution::UnreadableKey(key.to_owned()));
             }
@@ -62,8 +60,8 @@ impl Metadata {
     }
 }
 
-fn value<'a>(pairs: &Pairs<'a>, key: &str) -> Option<&'a [u8]> {
-    pairs.iter().find(|pair| pair.0 == key.as_bytes()).map(|pair| pair.1)
+fn value<'a>(pairs: &'a [KeyValue], key: &str) -> Option<&'a str> {
+    pairs.iter().find(|pair| pair.key == key).map(|pair| pair.value.as_deref().unwrap_or_default())
 }
 
 /// The type of a leaf that the Parquet schema calls `stored`, if it can be what its writer `meant`.

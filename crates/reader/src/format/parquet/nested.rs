@@ -1,5 +1,6 @@
 //! Puts nested values back together from their leaves, as compact JSON in the merged type.
 
+use parquet::file::metadata::RowGroupMetaData;
 use schema_profile_core::control::Control;
 use schema_profile_core::fault::{Outcome, ensure};
 use schema_profile_core::model::scalar::{ByteCounter, Counter, Escaped, Output, print_json_string};
@@ -7,7 +8,6 @@ use schema_profile_core::model::{LogicalType, pair_names};
 use schema_profile_core::stats::ValueBounds;
 
 use super::cursor::Cursor;
-use super::footer::RowGroup;
 use super::pages::Context;
 use super::schema::{Node, Shape};
 use super::{flat, row_lengths, variant};
@@ -15,7 +15,7 @@ use super::{flat, row_lengths, variant};
 /// Raises `value_bounds` to the longest row, and counts the rows that are not null.
 pub fn measure(
     context: &Context,
-    group: &RowGroup,
+    group: &RowGroupMetaData,
     node: &Node,
     target: &LogicalType,
     value_bounds: &mut ValueBounds,
@@ -32,7 +32,7 @@ pub fn measure(
     }
     let mut rows = Rows::new(context, group, node)?;
     let mut count = 0;
-    for _ in 0..group.rows {
+    for _ in 0..group.num_rows() {
         context.control.check()?;
         if rows.is_null(node) {
             rows.skip(node)?;
@@ -127,7 +127,7 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(context: &'a Context<'a>, group: &RowGroup, node: &Node) -> Outcome<Self> {
+    pub fn new(context: &'a Context<'a>, group: &RowGroupMetaData, node: &Node) -> Outcome<Self> {
         let cursors = node.leaves.clone().map(|leaf| Cursor::new(context, group, leaf)).collect::<Outcome<_>>()?;
         Ok(Self { cursors, first_leaf: node.leaves.start, control: context.control })
     }

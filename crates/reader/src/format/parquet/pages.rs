@@ -1,13 +1,16 @@
 //! Walks the pages of a column chunk. A page's body is read only when it is asked for.
 
-use schema_profile_core::control::{Control, lock};
+use std::sync::Arc;
+
+use parquet::basic::CompressionCodec;
+use parquet::file::metadata::ColumnChunkMetaData;
+use schema_profile_core::control::{Control, StopFlag, lock};
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 
 use super::bits::Runs;
-use super::codec::{self, Decompressor};
-use super::file::ParquetFile;
+use super::codec;
+use super::file::{Contents, ParquetFile, byte_range};
 use super::floor::{LoadedPage, PageLog};
-use super::footer::Chunk;
 use super::header::{Header, encoding, page_kind};
 use super::leaf::Leaf;
 use super::thrift::Reader;
@@ -21,39 +24,42 @@ const MAX_HEADER_BYTES: usize = 64 << 20;
 pub struct Context<'a> {
     pub file: &'a ParquetFile,
     pub memory: &'a Memory,
-    pub decompressor: &'a Decompressor,
     pub control: &'a Control,
     /// Where to note each page that is loaded, and under which file's number.
     pub log: Option<(&'a PageLog, usize)>,
 }
 
-pub struct Pages<'a> {
-    context: &'a Context<'a>,
-    codec: i64,
-    window: Window<'a>,
+pub struct Pages {
+    stop: StopFlag,
+    log: Option<(PageLog, usize)>,
+    codec: CompressionCodec,
+    window: Window,
     body_start: u64,
     next_start: u64,
     /// The walk ends by this count, since some writers understate a chunk's length.
     values_left: u64,
 }
 
-impl<'a> Pages<'a> {
-    pub fn new(context: &'a Context<'a>, chunk: &Chunk) -> Self {
-        let window = Window {
-            file: context.file,
-            buffer: context.memory.buffer(),
-            start: 0,
-            chunk_end: chunk.start + chunk.length,
-        };
-        Self { context, codec: chunk.codec, window, body_start: 0, next_start: chunk.start, values_left: chunk.values }
+impl Pages {
+    pub fn new(context: &Context, chunk: &ColumnChunkMetaData) -> Self {
+        let (file, range) = (context.file.contents.clone(), byte_range(chunk));
+        Self {
+            stop: context.control.stop_flag(),
+            log: context.log.map(|(log, file)| (log.clone(), file)),
+            codec: chunk.compression_codec(),
+            window: Window { file, buffer: context.memory.buffer(), start: 0, chunk_end: range.end },
+            body_start: 0,
+            next_start: range.start,
+            values_left: chunk.num_values() as u64,
+        }
     }
 
     pub fn next_header(&mut self) -> Outcome<Option<Header>> {
         if self.values_left == 0 {
             return Ok(None);
         }
-        self.context.control.check()?;
-        let available = (self.context.file.data_end - self.next_start) as usize;
+        self.stop.check()?;
+        let available = (self.window.file.data_end - self.next_start) as usize;
         let mut wanted = 1;
         let (header, length) = loop {
             let bytes = self.window.read(self.next_start, wanted)?;
@@ -67,7 +73,7 @@ impl<'a> Pages<'a> {
         };
         self.body_start = self.next_start + length as u64;
         self.next_start = self.body_start + header.stored_bytes as u64;
-        ensure(self.next_start <= self.context.file.data_end, "a page lies outside the file")?;
+        ensure(self.next_start <= self.window.file.data_end, "a page lies outside the file")?;
         if header.is_data() {
             let left = self.values_left.checked_sub(header.values as u64);
             self.values_left = left.ok_or(Fault::Damaged("its pages hold more values than its footer says"))?;
@@ -77,15 +83,15 @@ impl<'a> Pages<'a> {
 
     /// Reads, verifies and decompresses the page whose header came last.
     pub fn load(&mut self, header: &Header, into: &mut Buffer) -> Outcome<()> {
-        let is_plain = self.codec == codec::UNCOMPRESSED || header.is_stored_plain;
+        let is_plain = self.codec == CompressionCodec::UNCOMPRESSED || header.is_stored_plain;
         let stored_bytes = header.stored_bytes;
         let (plain_bytes, expanded_bytes) = if is_plain {
             (stored_bytes, stored_bytes)
         } else {
             (header.level_bytes.iter().sum(), header.expanded_bytes)
         };
-        if let Some((log, file)) = self.context.log {
-            let (start, codec) = (self.body_start, self.codec);
+        if let Some((log, file)) = &self.log {
+            let (file, start, codec) = (*file, self.body_start, self.codec);
             lock(log).push(LoadedPage { file, start, stored_bytes, plain_bytes, expanded_bytes, codec });
         }
         let verify = |stored: &[u8]| {
@@ -96,29 +102,29 @@ impl<'a> Pages<'a> {
         };
         let output = into.resize(expanded_bytes)?;
         if is_plain && stored_bytes as u64 > READ_AHEAD_BYTES {
-            self.context.file.bytes.read_at(self.body_start, output)?;
+            self.window.file.bytes.read_at(self.body_start, output)?;
             return verify(output);
         }
         let stored = &self.window.read(self.body_start, stored_bytes)?[..stored_bytes];
         verify(stored)?;
         let (plain, output) = output.split_at_mut(plain_bytes);
         plain.copy_from_slice(&stored[..plain_bytes]);
-        self.context.decompressor.expand(self.codec, &stored[plain_bytes..], output, self.context.control)
+        codec::expand(self.codec, &stored[plain_bytes..], output, &self.stop)
     }
 }
 
 /// The bytes of the file that were read last.
-struct Window<'a> {
-    file: &'a ParquetFile,
-    buffer: Buffer<'a>,
+struct Window {
+    file: Arc<Contents>,
+    buffer: Buffer,
     start: u64,
     chunk_end: u64,
 }
 
-impl Window<'_> {
+impl Window {
     /// At least `length` bytes from `offset` on.
     fn read(&mut self, offset: u64, length: usize) -> Outcome<&[u8]> {
-        let (file, end) = (self.file, offset + length as u64);
+        let (file, end) = (&*self.file, offset + length as u64);
         if end > file.data_end {
             return Err(Fault::Cut);
         }

@@ -1,15 +1,14 @@
 //! The rows of a Parquet file. Only the declared columns are read.
 
+use parquet::file::metadata::RowGroupMetaData;
 use schema_profile_core::convert::Cell;
 use schema_profile_core::error::Result;
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::model::scalar::Output;
 
-use super::codec::Decompressor;
 use super::cursor::Cursor;
 use super::file::ParquetFile;
-use super::footer::RowGroup;
 use super::nested::{Plan, Rows};
 use super::pages::Context;
 use super::schema::{Node, Shape};
@@ -39,18 +38,17 @@ impl Output for Bounded {
 }
 
 pub(crate) fn read(job: &Job, index: usize, writer: &mut RowWriter, told: &mut Told) -> Result<()> {
-    let (listed, memory, decompressor) = (&job.listing.files[index], Memory::default(), Decompressor::default());
+    let (listed, memory) = (&job.listing.files[index], Memory::default());
     let mut column = None;
     let outcome = Room::new(job.host.memory_limit, 1).run(&memory, || {
         let file = ParquetFile::open(job.listing.open(listed)?, &listed.path, None, job.options, &memory)?;
         let positions = writer.by_name(&file.schema.columns.iter().map(|node| &*node.name).collect::<Vec<_>>())?;
-        let context =
-            Context { file: &file, memory: &memory, decompressor: &decompressor, control: job.control, log: None };
+        let context = Context { file: &file, memory: &memory, control: job.control, log: None };
         told.heed_cautions(&context, &positions, &listed.path, writer)?;
         told.check_units(&file.schema.layout, &positions, &listed.path, writer)?;
-        for group in file.row_groups.iter().filter(|group| group.rows > 0) {
+        for group in file.row_groups() {
             read_group(&context, group, &positions, writer, &mut column)?;
-            job.control.advance(listed.size / file.row_groups.len() as u64);
+            job.control.advance(listed.size / file.metadata.num_row_groups() as u64);
         }
         Ok(())
     });
@@ -61,7 +59,7 @@ pub(crate) fn read(job: &Job, index: usize, writer: &mut RowWriter, told: &mut T
 
 fn read_group(
     context: &Context,
-    group: &RowGroup,
+    group: &RowGroupMetaData,
     positions: &[Option<usize>],
     writer: &mut RowWriter,
     failed: &mut Option<usize>,
@@ -83,7 +81,7 @@ fn read_group(
         positions.iter().enumerate().map(|(column, position)| open(*position).inspect_err(|_| *failed = Some(column)));
     let mut feeds = feeds.collect::<Outcome<Vec<_>>>()?;
     let mut json = Bounded { bytes: Vec::new(), limit: writer.max_row_bytes };
-    for _ in 0..group.rows {
+    for _ in 0..group.num_rows() {
         context.control.check()?;
         writer.begin_row(None)?;
         for (column, feed) in feeds.iter_mut().enumerate() {

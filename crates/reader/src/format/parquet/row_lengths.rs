@@ -3,11 +3,11 @@
 //!
 //! A group's brackets, keys and commas are counted with its first leaf.
 
+use parquet::file::metadata::RowGroupMetaData;
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::model::scalar::ByteCounter;
 
-use super::footer::RowGroup;
 use super::header::{Header, is_dictionary_encoding, page_kind};
 use super::leaf::Leaf;
 use super::nested::Plan;
@@ -18,16 +18,16 @@ use crate::runtime::memory::Buffer;
 
 const BATCH: usize = 512;
 /// Each takes four bytes.
-const MAX_ROWS: u64 = 1 << 23;
+const MAX_ROWS: i64 = 1 << 23;
 const NULL: u32 = "null".len() as u32;
 
 /// The longest row, and the count of those that are not null. `None` where rows have to be put together after all.
-pub fn longest(context: &Context, group: &RowGroup, plan: &Plan) -> Outcome<Option<(u64, u64)>> {
+pub fn longest(context: &Context, group: &RowGroupMetaData, plan: &Plan) -> Outcome<Option<(u64, u64)>> {
     let mut buffer = context.memory.buffer();
-    if group.rows > MAX_ROWS || !is_additive(plan) {
+    if group.num_rows() > MAX_ROWS || !is_additive(plan) {
         return Ok(None);
     }
-    let Ok(bytes) = buffer.resize(4 * group.rows as usize) else { return Ok(None) };
+    let Ok(bytes) = buffer.resize(4 * group.num_rows() as usize) else { return Ok(None) };
     bytes.fill(0);
     let lengths = bytes.as_chunks_mut().0;
     add_leaves(context, group, &mut vec![plan], lengths)?;
@@ -48,7 +48,7 @@ fn is_additive(plan: &Plan) -> bool {
 
 fn add_leaves<'p>(
     context: &Context,
-    group: &RowGroup,
+    group: &RowGroupMetaData,
     path: &mut Vec<&'p Plan<'p>>,
     rows: &mut [[u8; 4]],
 ) -> Outcome<()> {
@@ -84,9 +84,9 @@ impl<'a> Walk<'a> {
         Self { context, path, index, leaf, is_key, known, rows_begun: 0 }
     }
 
-    fn add_to(mut self, group: &RowGroup, rows: &mut [[u8; 4]]) -> Outcome<()> {
+    fn add_to(mut self, group: &RowGroupMetaData, rows: &mut [[u8; 4]]) -> Outcome<()> {
         let memory = self.context.memory;
-        let (mut pages, mut page) = (Pages::new(self.context, &group.chunks[self.index]), memory.buffer());
+        let (mut pages, mut page) = (Pages::new(self.context, &group.columns()[self.index]), memory.buffer());
         let (mut dictionary, mut entry_lengths) = (Dictionary::empty(memory, self.leaf), memory.buffer());
         while let Some(header) = pages.next_header()? {
             if header.kind == page_kind::DICTIONARY {

@@ -3,28 +3,26 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use schema_profile_core::fault::{Fault, Outcome, ensure, ensure_name_fits};
-use schema_profile_core::model::{Field, LogicalType, MAX_COLUMNS, MAX_NESTING};
+use parquet::basic::Repetition;
+use parquet::file::metadata::FileMetaData;
+use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type};
+use schema_profile_core::fault::Outcome;
+use schema_profile_core::model::{Field, LogicalType};
 use schema_profile_core::stats::{Caution, Layout, LayoutColumn};
 
 use super::leaf::{Annotation, Leaf, Physical};
 use super::metadata::{Metadata, Writer, refine};
-use super::thrift::{BINARY, I32, Reader, STRUCT};
-use crate::runtime::memory::Memory;
 
-const MOST_WORTH_TELLING: usize = 100;
-const OPTIONAL: i64 = 1;
-const REPEATED: i64 = 2;
-/// What the tree, the leaves and the layout take for each element, at most.
-const BYTES_PER_ELEMENT: usize = 400;
-const COPIES_OF_ELEMENT: usize = 10;
+/// The most cautions, and the most unknown annotations, that are kept for one schema.
+const MAX_NOTES: usize = 100;
 
 pub struct Schema {
-    /// The schema's bytes in the footer, by which the same schema is recognized in the next file.
-    pub encoded: Vec<u8>,
-    /// The footer's key/value pairs and its writer's name, which have to be the same too.
-    pub said: [Vec<u8>; 2],
+    /// The parts of the footer that this was built from, by which the next file is seen to have the same schema.
+    pub identity: [Vec<u8>; 3],
+    pub descriptor: SchemaDescPtr,
+    pub writer: Writer,
     pub columns: Vec<Node>,
+    /// In the order of the descriptor's columns.
     pub leaves: Vec<Leaf>,
     pub layout: Arc<Layout>,
 }
@@ -54,52 +52,26 @@ pub enum Shape {
     },
 }
 
-#[derive(Default)]
-struct Element {
-    name: String,
-    physical: Option<i64>,
-    fixed_width: i64,
-    repetition: i64,
-    children: u64,
-    annotation: Option<Annotation>,
-}
-
 impl Schema {
-    pub fn parse(reader: &mut Reader, binary_as_string: bool, memory: &Memory) -> Outcome<Self> {
-        let encoded = reader.rest();
-        let mut elements = Vec::new();
-        reader.structs(|reader| {
-            // A list takes three elements.
-            if elements.len() > 3 * MAX_COLUMNS {
-                return Err(Fault::PastLimit("columns", MAX_COLUMNS));
-            }
-            let start = reader.position;
-            elements.push(Element::parse(reader)?);
-            memory.charge(BYTES_PER_ELEMENT + COPIES_OF_ELEMENT * (reader.position - start))?;
-            Ok(())
-        })?;
-
+    pub fn new(file: &FileMetaData, identity: [Vec<u8>; 3], binary_as_string: bool) -> Outcome<Self> {
+        let descriptor = file.schema_descr_ptr();
         let mut builder = Builder {
-            elements: &elements,
+            descriptor: &descriptor,
             binary_as_string,
             leaves: Vec::new(),
             path: Vec::new(),
             unknown_annotations: Vec::new(),
         };
-        let root = builder.next()?;
-        let columns = builder.children(root, Levels::default())?;
-        ensure(builder.elements.is_empty(), "its schema has fields outside the root")?;
+        let columns = builder.children(descriptor.root_schema(), Levels::default())?;
         let Builder { leaves, unknown_annotations, .. } = builder;
-        if leaves.len() > MAX_COLUMNS {
-            return Err(Fault::PastLimit("columns", MAX_COLUMNS));
-        }
-        let encoded = encoded[..encoded.len() - reader.rest().len()].to_vec();
-        let layout = Arc::new(Layout { unknown_annotations, ..Layout::default() });
-        Ok(Self { encoded, said: Default::default(), columns, leaves, layout })
+        let writer = Writer::named(file.created_by().unwrap_or_default());
+        let mut schema = Self { identity, descriptor, writer, columns, leaves, layout: Arc::default() };
+        let layout = schema.apply(Metadata::read(file.key_value_metadata().map_or(&[], Vec::as_slice)));
+        Ok(Self { layout: Arc::new(Layout { unknown_annotations, ..layout }), ..schema })
     }
 
-    /// Reads the leaves as their writer meant them, and completes the layout.
-    pub fn honour(&mut self, metadata: Metadata, writer: Writer) {
+    /// Gives the leaves the types and the calendar that their writer meant, and describes the resulting columns.
+    fn apply(&mut self, metadata: Metadata) -> Layout {
         let Metadata { columns: meanings, calendar, mut cautions } = metadata;
         let mut columns = Vec::new();
         for node in &self.columns {
@@ -119,17 +91,16 @@ impl Schema {
             }
             for leaf in leaves.iter_mut().filter(|leaf| leaf.logical.has_days()) {
                 leaf.is_julian = calendar.applies_to(&leaf.logical);
-                leaf.may_be_infinite = writer.writes_infinities && leaf.physical != Physical::Int96;
+                leaf.may_be_infinite = self.writer.writes_infinities && leaf.physical != Physical::Int96;
             }
             if leaves.iter().any(Leaf::is_julian_timestamp) {
                 cautions.extend(calendar.zone.clone().map(|zone| Caution::LegacyZone { column: column(), zone }));
             }
             columns.push(node.describe(&self.leaves, stored));
         }
-        cautions.truncate(MOST_WORTH_TELLING);
+        cautions.truncate(MAX_NOTES);
         let has_legacy_calendar = self.leaves.iter().any(|leaf| leaf.is_julian);
-        let unknown_annotations = self.layout.unknown_annotations.clone();
-        self.layout = Arc::new(Layout { columns, unknown_annotations, cautions, has_legacy_calendar });
+        Layout { columns, cautions, has_legacy_calendar, ..Layout::default() }
     }
 }
 
@@ -162,59 +133,31 @@ impl Node {
     }
 }
 
-impl Element {
-    fn parse(reader: &mut Reader) -> Outcome<Self> {
-        let mut element = Self::default();
-        let (mut converted, mut scale, mut precision) = (None, 0, 0);
-        reader.fields(|reader, id, kind| {
-            match (id, kind) {
-                (1, I32) => element.physical = Some(reader.integer()?),
-                (2, I32) => element.fixed_width = reader.integer()?,
-                (3, I32) => element.repetition = reader.integer()?,
-                (4, BINARY) => {
-                    let name = reader.binary()?;
-                    ensure_name_fits(name.len())?;
-                    element.name = String::from_utf8_lossy(name).into_owned();
-                }
-                (5, I32) => element.children = reader.count()?,
-                (6, I32) => converted = Some(reader.integer()?),
-                (7, I32) => scale = reader.integer()?,
-                (8, I32) => precision = reader.integer()?,
-                (10, STRUCT) => element.annotation = Some(Annotation::parse(reader)?),
-                _ => reader.skip(kind)?,
-            }
-            Ok(())
-        })?;
-        if let (None | Some(Annotation::Unknown), Some(id)) = (&element.annotation, converted) {
-            element.annotation = Some(Annotation::converted(id, precision, scale));
-        }
-        Ok(element)
-    }
-}
-
 #[derive(Clone, Copy, Default)]
 struct Levels {
     definition: u32,
     repetition: u32,
-    depth: usize,
 }
 
 impl Levels {
-    fn inside(self, element: &Element) -> Outcome<Self> {
-        if self.depth >= MAX_NESTING {
-            return Err(Fault::PastLimit("levels of nesting", MAX_NESTING));
+    fn inside(self, field: &Type) -> Self {
+        Self {
+            definition: self.definition + u32::from(field.is_optional() || is_repeated(field)),
+            repetition: self.repetition + u32::from(is_repeated(field)),
         }
-        Ok(Self {
-            definition: self.definition + u32::from(matches!(element.repetition, OPTIONAL | REPEATED)),
-            repetition: self.repetition + u32::from(element.repetition == REPEATED),
-            depth: self.depth + 1,
-        })
     }
 }
 
+fn is_repeated(field: &Type) -> bool {
+    field.get_basic_info().repetition() == Repetition::REPEATED
+}
+
+fn fields(field: &Type) -> &[Arc<Type>] {
+    if field.is_group() { field.get_fields() } else { &[] }
+}
+
 struct Builder<'a> {
-    /// Those not yet taken, in depth-first order.
-    elements: &'a [Element],
+    descriptor: &'a SchemaDescriptor,
     binary_as_string: bool,
     leaves: Vec<Leaf>,
     path: Vec<&'a str>,
@@ -222,47 +165,44 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn next(&mut self) -> Outcome<&'a Element> {
-        self.elements.split_off_first().ok_or(Fault::Damaged("its schema is incomplete"))
+    fn children(&mut self, group: &'a Type, levels: Levels) -> Outcome<Vec<Node>> {
+        fields(group).iter().map(|field| self.field(field, levels)).collect()
     }
 
-    fn children(&mut self, group: &Element, levels: Levels) -> Outcome<Vec<Node>> {
-        (0..group.children).map(|_| self.field(levels)).collect()
-    }
-
-    fn field(&mut self, outer: Levels) -> Outcome<Node> {
-        let element = self.next()?;
-        let levels = outer.inside(element)?;
-        self.path.push(&element.name);
-        let value = self.value(element, levels)?;
+    fn field(&mut self, field: &'a Type, outer: Levels) -> Outcome<Node> {
+        let levels = outer.inside(field);
+        self.path.push(field.name());
+        let value = self.value(field, levels)?;
         self.path.pop();
-        if element.repetition != REPEATED {
+        if !is_repeated(field) {
             return Ok(value);
         }
         let first_leaf = value.leaves.start;
-        Ok(self.node(element, outer, first_leaf, Shape::List { repetition: levels.repetition, element: value.into() }))
+        Ok(self.node(field, outer, first_leaf, Shape::List { repetition: levels.repetition, element: value.into() }))
     }
 
-    fn node(&self, element: &Element, levels: Levels, first_leaf: usize, shape: Shape) -> Node {
+    fn node(&self, field: &Type, levels: Levels, first_leaf: usize, shape: Shape) -> Node {
         let leaves = first_leaf..self.leaves.len();
         let shape = if leaves.is_empty() { Shape::Empty } else { shape };
-        Node { name: element.name.clone(), defined: levels.definition, leaves, shape }
+        Node { name: field.name().to_owned(), defined: levels.definition, leaves, shape }
     }
 
-    /// One occurrence of an element.
-    fn value(&mut self, element: &'a Element, levels: Levels) -> Outcome<Node> {
+    /// One occurrence of a field.
+    fn value(&mut self, field: &'a Type, levels: Levels) -> Outcome<Node> {
         let first_leaf = self.leaves.len();
-        let repeated = self.elements.first().filter(|child| element.children == 1 && child.repetition == REPEATED);
-        let shape = match (&element.annotation, element.physical, repeated) {
-            (_, Some(physical), _) if element.children == 0 => self.leaf(element, physical, levels)?,
-            (Some(Annotation::Map), _, Some(entries)) if entries.children == 2 => {
-                let inner = levels.inside(self.next()?)?;
-                Shape::Map { repetition: inner.repetition, entry: [self.field(inner)?, self.field(inner)?].into() }
+        let shape = match (Annotation::of(field), fields(field)) {
+            (annotation, _) if field.is_primitive() => self.leaf(annotation)?,
+            (Some(Annotation::Map), [entries]) if is_repeated(entries) && fields(entries).len() == 2 => {
+                let (inner, entry) = (levels.inside(entries), fields(entries));
+                let entry = [self.field(&entry[0], inner)?, self.field(&entry[1], inner)?].into();
+                Shape::Map { repetition: inner.repetition, entry }
             }
             // A map without values is a list of its keys.
-            (Some(Annotation::List | Annotation::Map), _, Some(_)) => self.list(element, levels)?,
-            (annotation, ..) => {
-                let fields = self.children(element, levels)?;
+            (Some(Annotation::List | Annotation::Map), [repeated]) if is_repeated(repeated) => {
+                self.list(field, repeated, levels.inside(repeated))?
+            }
+            (annotation, _) => {
+                let fields = self.children(field, levels)?;
                 let has_metadata =
                     fields.iter().any(|field| field.name == "metadata" && matches!(field.shape, Shape::Leaf));
                 match annotation {
@@ -275,29 +215,24 @@ impl<'a> Builder<'a> {
                 }
             }
         };
-        Ok(self.node(element, levels, first_leaf, shape))
+        Ok(self.node(field, levels, first_leaf, shape))
     }
 
     /// The repeated field either wraps the element or, from older writers, is the element.
-    fn list(&mut self, list: &Element, levels: Levels) -> Outcome<Shape> {
-        let repeated = self.next()?;
-        let inner = levels.inside(repeated)?;
-        let is_wrapper = repeated.children == 1
-            && self.elements.first().is_some_and(|child| child.repetition != REPEATED)
-            && repeated.name != "array"
-            && repeated.name.strip_suffix("_tuple") != Some(&list.name);
-        let element = if is_wrapper { self.field(inner)? } else { self.value(repeated, inner)? };
+    fn list(&mut self, list: &Type, repeated: &'a Type, inner: Levels) -> Outcome<Shape> {
+        let is_element = repeated.name() == "array" || repeated.name().strip_suffix("_tuple") == Some(list.name());
+        let element = match fields(repeated) {
+            [wrapped] if !is_element && !is_repeated(wrapped) => self.field(wrapped, inner)?,
+            _ => self.value(repeated, inner)?,
+        };
         Ok(Shape::List { repetition: inner.repetition, element: element.into() })
     }
 
-    fn leaf(&mut self, element: &Element, physical: i64, levels: Levels) -> Outcome<Shape> {
-        let mut leaf = Leaf {
-            max_definition: levels.definition,
-            max_repetition: levels.repetition,
-            ..Leaf::physical(physical, element.fixed_width)?
-        };
-        match &element.annotation {
-            Some(Annotation::Scalar(logical)) if leaf.can_hold(logical) => leaf.logical = logical.clone(),
+    /// The crate has checked that the annotation suits the physical type.
+    fn leaf(&mut self, annotation: Option<Annotation>) -> Outcome<Shape> {
+        let mut leaf = Leaf::unannotated(&self.descriptor.columns()[self.leaves.len()])?;
+        match annotation {
+            Some(Annotation::Scalar(logical)) => leaf.logical = logical,
             Some(_) => self.note_unknown(),
             None if self.binary_as_string && leaf.physical == Physical::Bytes => leaf.logical = LogicalType::Text,
             None => {}
@@ -307,7 +242,7 @@ impl<'a> Builder<'a> {
     }
 
     fn note_unknown(&mut self) {
-        if self.unknown_annotations.len() < MOST_WORTH_TELLING {
+        if self.unknown_annotations.len() < MAX_NOTES {
             self.unknown_annotations.push(self.path.join("."));
         }
     }

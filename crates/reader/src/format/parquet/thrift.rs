@@ -1,4 +1,4 @@
-//! Thrift's compact protocol, as far as Parquet uses it. Nothing is allocated, and nesting is bounded.
+//! Thrift's compact protocol, for page headers and for skimming footers. The `parquet` crate keeps its own private.
 
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 
@@ -108,9 +108,15 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn list_header(&mut self) -> Outcome<(u64, u8)> {
+    pub fn list_header(&mut self) -> Outcome<(u64, u8)> {
         let header = self.byte()?;
         Ok((if header >> 4 == 15 { self.varint()? } else { (header >> 4).into() }, header & 15))
+    }
+
+    /// Skips a value, and gives its bytes.
+    pub fn encoded(&mut self, kind: u8) -> Outcome<&'a [u8]> {
+        let start = self.position;
+        self.skip(kind).map(|()| &self.data[start..self.position])
     }
 
     #[inline]

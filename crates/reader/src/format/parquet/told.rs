@@ -38,7 +38,7 @@ impl Told {
             }
             let mut days = None;
             if let (Caution::LegacyZone { .. }, Some(node)) = (caution, node) {
-                for group in context.file.row_groups.iter().filter(|group| group.rows > 0) {
+                for group in context.file.row_groups() {
                     days = DayRange::union(days, flat::survey(context, group, node.leaves.clone())?.days);
                 }
             }

@@ -26,16 +26,16 @@ pub fn take_plain<'a>(data: &mut &'a [u8], width: Option<usize>) -> Outcome<&'a 
     Ok(value)
 }
 
-pub struct Dictionary<'m> {
-    pub page: Buffer<'m>,
+pub struct Dictionary {
+    pub page: Buffer,
     pub entries: usize,
     width: Option<usize>,
     /// Where each entry begins, as four bytes, for entries of varying length.
-    offsets: Buffer<'m>,
+    offsets: Buffer,
 }
 
-impl<'m> Dictionary<'m> {
-    pub fn empty(memory: &'m Memory, leaf: &Leaf) -> Self {
+impl Dictionary {
+    pub fn empty(memory: &Memory, leaf: &Leaf) -> Self {
         Self { page: memory.buffer(), entries: 0, width: leaf.width, offsets: memory.buffer() }
     }
 
@@ -88,16 +88,16 @@ enum Decoder {
     Alp(Alp),
 }
 
-pub struct Values<'m> {
+pub struct Values {
     decoder: Decoder,
     width: Option<usize>,
     /// A value that the page does not hold in one piece.
-    assembled: Buffer<'m>,
+    assembled: Buffer,
     word: [u8; 8],
 }
 
-impl<'m> Values<'m> {
-    pub fn new(memory: &'m Memory, leaf: &Leaf) -> Self {
+impl Values {
+    pub fn new(memory: &Memory, leaf: &Leaf) -> Self {
         Self { decoder: Decoder::Plain { position: 0 }, width: leaf.width, assembled: memory.buffer(), word: [0; 8] }
     }
 

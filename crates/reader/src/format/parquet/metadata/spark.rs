@@ -1,10 +1,11 @@
 //! Spark's keys: its own schema as JSON, and the calendar that it wrote in.
 
+use parquet::file::metadata::KeyValue;
 use schema_profile_core::error::excerpt;
 use schema_profile_core::model::LogicalType;
 use serde_json::Value;
 
-use super::{Meaning, Metadata, Pairs, value, version};
+use super::{Meaning, Metadata, value, version};
 
 /// Which values count their days in the Julian calendar before 15 October 1582.
 #[derive(Default)]
@@ -17,13 +18,13 @@ pub struct LegacyCalendar {
 
 impl LegacyCalendar {
     /// Spark 2 knew no other calendar, and Spark 3.0 none for INT96.
-    pub fn of(pairs: &Pairs) -> Self {
-        let text = |key| value(pairs, key).map(String::from_utf8_lossy);
-        let is_before = |first| text("org.apache.spark.version").and_then(|v| version(&v)).is_some_and(|v| v < first);
+    pub fn of(pairs: &[KeyValue]) -> Self {
+        let text = |key| value(pairs, key);
+        let is_before = |first| text("org.apache.spark.version").and_then(version).is_some_and(|v| v < first);
         Self {
             dates: is_before((3, 0)) || text("org.apache.spark.legacyDateTime").is_some(),
             int96: is_before((3, 1)) || text("org.apache.spark.legacyINT96").is_some(),
-            zone: match text("org.apache.spark.timeZone").as_deref() {
+            zone: match text("org.apache.spark.timeZone") {
                 Some("UTC" | "Etc/UTC" | "GMT" | "Etc/GMT" | "Z" | "+00:00") => None,
                 Some(zone) => Some(format!("time zone \"{}\"", excerpt(zone))),
                 None => Some("a time zone that it did not record".to_owned()),

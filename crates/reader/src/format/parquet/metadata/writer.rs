@@ -23,8 +23,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn named(created_by: &[u8]) -> Self {
-        let name = String::from_utf8_lossy(created_by);
+    pub fn named(name: &str) -> Self {
         let is_from = |(prefix, first)| name.strip_prefix(prefix).and_then(version).is_some_and(|own| own >= first);
         Self {
             has_sound_statistics: TRUSTED.into_iter().any(is_from),
