@@ -1,6 +1,5 @@
 //! Who stored a profile's source. Any writer can put a path into a header, so a path alone must lend no rights.
 
-use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::exchange::AgentArgs;
 use schema_profile_core::source::Rights;
 use schema_profile_core::workflow::Storer;
@@ -33,19 +32,18 @@ impl SqlCatalog<'_> {
     }
 
     /// None for the caller's own source, and for one from before storers were noted.
-    pub(super) fn read_storer(&self, id: i64, recorded: &AgentArgs) -> Result<Option<Storer>> {
+    pub(super) fn read_storer(&self, id: i64, recorded: &AgentArgs) -> Option<Storer> {
         if !self.knows_storers() {
-            return Ok(None);
+            return None;
         }
         let rows = self.run("read_storer", &[id.into()]);
         let is_current = |stored: String| AgentArgs::parse(&stored).reads_as(recorded);
         let Some(row) = rows.first().filter(|row| row.text(0).is_some_and(is_current)) else {
-            let source = excerpt(recorded.source.as_deref().unwrap_or_default());
-            return Err(Error::new(Code::Privilege, format!("permission denied to read \"{source}\""))
-                .with_detail(format!("Nobody is known to have stored it in profile {id}, as after a plain UPDATE."))
-                .with_hint(Rights::STORED_SOURCE_HINT));
+            let reason =
+                format!("Nobody is known to have stored this source in profile {id}, as after a plain UPDATE.");
+            return Some((reason, Rights::default()));
         };
-        let Some(role) = row.text(1).filter(|role| *role != syscache::current_user()) else { return Ok(None) };
+        let role = row.text(1).filter(|role| *role != syscache::current_user())?;
         // A role that has been dropped may read nothing.
         let rights = self.run("read_rights", &[role.as_str().into()]).first().map(|row| Rights {
             any_s3_path: row.get(0) == Some(true),
@@ -53,6 +51,7 @@ impl SqlCatalog<'_> {
             allowed_paths: row.text(2).unwrap_or_default(),
             storer: None,
         });
-        Ok(Some((role, rights.unwrap_or_default())))
+        let reason = format!("Role \"{role}\" stored this source in the profile, and may not read it.");
+        Some((reason, rights.unwrap_or_default()))
     }
 }

@@ -49,7 +49,7 @@ impl Catalog for SqlCatalog<'_> {
         self.read_revision(target)
     }
 
-    fn storer(&self, id: i64, recorded: &AgentArgs) -> Result<Option<Storer>> {
+    fn storer(&self, id: i64, recorded: &AgentArgs) -> Option<Storer> {
         self.read_storer(id, recorded)
     }
 

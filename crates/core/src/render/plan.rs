@@ -24,6 +24,8 @@ pub struct TargetColumn {
     pub(super) requirement: TypeRequirement,
     pub(super) widest: TypeRequirement,
     pub(super) is_overridden: bool,
+    /// Its row has another JDBC type than the widest since the baseline.
+    pub(super) is_narrowed: bool,
     pub(super) name_problem: Option<String>,
     pub(super) comment_problem: Option<String>,
     pub(super) data_type: String,
@@ -49,6 +51,7 @@ impl TargetColumn {
             requirement,
             widest,
             is_overridden: false,
+            is_narrowed: false,
             name_problem: None,
             comment_problem: None,
             data_type: excerpt(&column.data_type),
@@ -94,6 +97,11 @@ pub fn render_columns(
     options: &RenderOptions,
 ) -> Result<Warned<Vec<TargetColumn>>> {
     let mut targets = plan_columns(profile, dialect, options)?;
+    // ELTMaestro may write a narrower type than before. A new table has to take the earlier files too, while ALTERs
+    // go on assuming that an existing one may have the narrow type.
+    for target in targets.iter_mut().filter(|target| target.is_narrowed) {
+        target.retype(dialect, target.widest.clone());
+    }
     let (positions, too_wide) = spills(&targets, dialect);
     for position in positions {
         spill(&mut targets[position], dialect);
@@ -123,6 +131,7 @@ pub(super) fn plan_columns(profile: &Profile, dialect: &Dialect, options: &Rende
         let mut target = TargetColumn {
             sql_type: overrides[index].clone().unwrap_or_default(),
             is_overridden: overrides[index].is_some(),
+            is_narrowed: column.detail.is_none() && column.jdbc_id() != bound.jdbc_id(),
             not_null: options.not_null && column.nullable() == Some(false) && bound.nullable() != Some(true),
             comment_problem: (comment != comments[index])
                 .then(|| format!("its comment loses what {} cannot store", dialect.name)),

@@ -33,12 +33,11 @@ pub enum Days {
 }
 
 impl TypeRequirement {
-    /// `bound` is the column at its widest. It gives the size, and the type where ELTMaestro has written a narrower one.
+    /// The type is the column's own; its size is that of `bound`, the column at its widest.
     pub fn of(column: &Column, bound: &Column, is_declared: bool) -> Self {
-        let typed = if column.detail.is_none() && bound.jdbc_id() != column.jdbc_id() { bound } else { column };
-        let (logical, reading) = match &typed.detail {
+        let (logical, reading) = match &column.detail {
             Some(detail) => (detail.logical_type.clone(), Reading::Exact),
-            None => typed.read_legacy_type(),
+            None => column.read_legacy_type(),
         };
         let (detail, widest) = (column.detail.as_ref(), bound.detail.as_ref());
         let longest = detail.and(widest).and_then(|widest| widest.max_length);

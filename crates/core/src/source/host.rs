@@ -23,13 +23,8 @@ pub struct Rights {
     pub any_s3_path: bool,
     /// The comma-separated list of `schema_profile.allowed_paths`.
     pub allowed_paths: String,
-    /// The role that stored the source, and its rights, which have to allow each path too.
+    /// The rights of the role that stored the source, which have to allow each path too, with the reason for a refusal.
     pub storer: Option<Box<(String, Rights)>>,
-}
-
-impl Rights {
-    pub const STORED_SOURCE_HINT: &str =
-        "If you trust the source, pass option \"allow_source\", or store it yourself with save_profile.";
 }
 
 /// The server's settings. An empty one is not set.

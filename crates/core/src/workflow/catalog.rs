@@ -34,7 +34,7 @@ pub trait Catalog {
     fn revision(&self, target: Target) -> Option<Revision>;
 
     /// Whose rights, beside the caller's, limit the reading of a `recorded` source.
-    fn storer(&self, id: i64, recorded: &AgentArgs) -> Result<Option<Storer>>;
+    fn storer(&self, id: i64, recorded: &AgentArgs) -> Option<Storer>;
 
     fn summary(&self, id: i64) -> Option<Summary>;
 
@@ -129,7 +129,7 @@ pub struct Revision {
     pub mark: String,
 }
 
-/// Another role that stored a source, and what it may read today.
+/// The reason to give for a refusal, and what the other role that stored a source may read today.
 pub type Storer = (String, Rights);
 
 pub struct Save<'a> {

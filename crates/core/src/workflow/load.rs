@@ -35,7 +35,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         if source.is_some() {
             request.options.profile_partitions = Some(ProfilePartitions::of(profile, recorded.source));
         } else if !allows_source {
-            request.storer = self.catalog.storer(id, &recorded)?;
+            request.storer = self.catalog.storer(id, &recorded);
         }
         Ok(request)
     }

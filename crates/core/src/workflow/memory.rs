@@ -101,8 +101,8 @@ impl Catalog for MemoryCatalog {
         Some(Revision { id: id.ok()?, mark: String::new() })
     }
 
-    fn storer(&self, _: i64, _: &AgentArgs) -> Result<Option<Storer>> {
-        Ok(None)
+    fn storer(&self, _: i64, _: &AgentArgs) -> Option<Storer> {
+        None
     }
 
     fn summary(&self, id: i64) -> Option<Summary> {

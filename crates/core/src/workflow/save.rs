@@ -69,7 +69,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             }
             Format::Files(_) if !allows_source => {
                 self.catalog.ensure_can_save()?;
-                Origin::Recorded(self.catalog.storer(id, &recorded)?)
+                Origin::Recorded(self.catalog.storer(id, &recorded))
             }
             _ => Origin::Allowed,
         };

@@ -15,7 +15,7 @@ pub struct Access {
     any_s3_path: bool,
     /// Each ends in a slash.
     s3_prefixes: Vec<String>,
-    /// The role that stored the source, and its rights, which have to allow each path too.
+    /// As in `Rights`.
     storer: Option<Box<(String, Access)>>,
 }
 
@@ -26,17 +26,14 @@ impl Access {
         let folders = entries.filter(|entry| entry.is_absolute()).filter_map(resolve).collect();
         let urls = allowed_paths.split(',').filter_map(|entry| entry.trim().strip_prefix(SCHEME));
         let s3_prefixes = urls.map(|rest| format!("{SCHEME}{}/", rest.trim_end_matches('/'))).collect();
-        let storer = storer.as_deref().map(|(role, rights)| Box::new((role.clone(), Self::new(rights))));
+        let storer = storer.as_deref().map(|(reason, rights)| Box::new((reason.clone(), Self::new(rights))));
         Self { any_local_path: *any_local_path, folders, any_s3_path: *any_s3_path, s3_prefixes, storer }
     }
 
     fn check_storer(&self, check: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
-        let Some((role, access)) = self.storer.as_deref() else { return Ok(()) };
-        check(access).map_err(|refusal| {
-            refusal
-                .with_detail(format!("Role \"{role}\" stored this source in the profile, and may not read it."))
-                .with_hint(Rights::STORED_SOURCE_HINT)
-        })
+        let Some((reason, access)) = self.storer.as_deref() else { return Ok(()) };
+        let hint = "If you trust the source, pass option \"allow_source\", or store it yourself with save_profile.";
+        check(access).map_err(|refusal| refusal.with_detail(reason).with_hint(hint))
     }
 
     /// `url` has no part that is `..`.
