@@ -12,7 +12,7 @@ export PG_CONFIG DESTDIR FILE DIALECT FORCE
 
 VENV := target/venv/bin
 
-.PHONY: help build demo install package release-sql test test-full golden lint fuzz bench
+.PHONY: help build demo install package wheel release-sql test test-full golden lint fuzz bench
 # Targets may install packages, and apt runs one at a time.
 .NOTPARALLEL:
 
@@ -20,7 +20,7 @@ help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 	@echo 'PG_CONFIG=path chooses the PostgreSQL. On Debian and Ubuntu, each target installs what it lacks.'
 
-build: ## Build the release library
+build: ## Build the release library, and the command as target/release/schema-profile
 	@scripts/deps.sh build
 	@scripts/cargo.sh build --release
 
@@ -32,8 +32,12 @@ demo: ## Profile Parquet in a throwaway cluster, print the DDL and write target/
 install: build ## Install the release build into the PostgreSQL that PG_CONFIG names [DESTDIR=folder]
 	@scripts/install.sh
 
-package: build ## Write a .deb and a tarball to target/package
+package: build wheel ## Write a .deb, a tarball and the command's wheel to target/package
 	@scripts/package.sh
+
+wheel: ## Write only the wheel, which needs no PostgreSQL
+	@scripts/deps.sh rust maturin
+	@scripts/wheel.sh
 
 release-sql: ## Record this version's install script in sql/releases [FORCE=1]
 	@scripts/release_sql.sh
@@ -67,5 +71,5 @@ fuzz: ## Fuzz the parsers [ONLY=name] [DURATION=600]
 
 bench: ## Time the extension beside DuckDB, ClickHouse and Polars [ONLY=name] [SCALE=1] [RUNS=7]
 	@scripts/deps.sh build server python jdbc
-	@scripts/cargo.sh build --release --workspace
+	@scripts/cargo.sh build --release --workspace --lib --bins --examples
 	@PYTHONPATH=pgrx-tests $(VENV)/python -m bench --scale $(SCALE) --runs $(RUNS) $(ONLY)

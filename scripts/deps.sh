@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: deps.sh NEED...    where a need is build, server, python, jdbc, browser, mariadb or linters
+# Usage: deps.sh NEED...    where a need is build, rust, server, python, maturin, jdbc, browser, mariadb or linters
 #
 # Installs what is missing on Debian and Ubuntu, as root or through sudo. Elsewhere it names what is missing.
 source "$(dirname "$0")/common.sh"
@@ -10,6 +10,8 @@ PYTHON=${PYTHON:-python3}
 VENV=$CHECKOUT/target/venv
 
 needs=" $* "
+# The extension needs all that the command does.
+if [[ $needs == *" build "* ]]; then needs+="rust "; fi
 missing=()
 packages=()
 
@@ -73,8 +75,10 @@ find_missing() {
     missing=() packages=()
     if needed build; then
         check_postgresql
-        have cc || lacks "a C compiler" build-essential
         have_libclang || lacks libclang libclang-dev
+    fi
+    if needed rust; then
+        have cc || lacks "a C compiler" build-essential
         if ! rust_is_recent && ! have rustup; then
             if ! can_use_apt; then
                 lacks "Rust $(cargo_field rust-version) or later (https://rustup.rs)"
@@ -83,7 +87,7 @@ find_missing() {
             fi
         fi
     fi
-    if needed python && ! venv_is_current; then
+    if { needed python || needed maturin; } && ! venv_is_current; then
         "$PYTHON" -c 'import ensurepip, venv' 2>/dev/null || lacks "Python with venv" python3 python3-venv
     fi
     if needed mariadb; then
@@ -119,12 +123,17 @@ install_linters() {
     rustup component add rustfmt clippy
 }
 
-install_python_packages() {
+# Usage: pip_install ARGUMENT...
+pip_install() {
     "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
         die "Python 3.11 or later is missing; name one with PYTHON=path"
     say "Installing Python packages into $VENV"
     [ -x "$VENV/bin/pip" ] || "$PYTHON" -m venv "$VENV"
-    "$VENV/bin/pip" install --quiet --disable-pip-version-check --requirement "$CHECKOUT/requirements.txt"
+    "$VENV/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+install_python_packages() {
+    pip_install --requirement "$CHECKOUT/requirements.txt"
     cp "$CHECKOUT/requirements.txt" "$VENV/requirements.txt"
 }
 
@@ -138,6 +147,7 @@ if [ ${#missing[@]} -gt 0 ]; then
     die "install these, then run this again:$(printf '\n  - %s' "${missing[@]}")"
 fi
 
-if needed build && ! rust_is_recent; then install_rust; fi
+if needed rust && ! rust_is_recent; then install_rust; fi
 if needed linters; then install_linters; fi
 if needed python && ! venv_is_current; then install_python_packages; fi
+if needed maturin && ! venv_is_current; then pip_install "$(grep '^maturin==' "$CHECKOUT/requirements.txt")"; fi

@@ -9,7 +9,7 @@ from bench.context import THREADS, Context
 from bench.report import milliseconds, print_table
 from harness.cluster import CHECKOUT
 
-PROGRAM = Path(os.environ.get("CARGO_TARGET_DIR", CHECKOUT / "target")) / "release/floor"
+PROGRAM = Path(os.environ.get("CARGO_TARGET_DIR", CHECKOUT / "target")) / "release/examples/floor"
 
 
 def run(context: Context) -> None:

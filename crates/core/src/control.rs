@@ -67,9 +67,14 @@ impl Control {
         self.done_bytes.fetch_add(bytes, Relaxed);
     }
 
+    /// The bytes that have been read, and those expected in all.
+    pub fn bytes(&self) -> (u64, u64) {
+        (self.done_bytes.load(Relaxed), self.total_bytes.load(Relaxed))
+    }
+
     /// One line for a NOTICE.
     pub fn progress(&self) -> String {
-        let (done, total) = (self.done_bytes.load(Relaxed), self.total_bytes.load(Relaxed));
+        let (done, total) = self.bytes();
         match self.total_files.load(Relaxed) {
             0 => "listing files".to_owned(),
             files => format!(

@@ -1,6 +1,6 @@
 //! The `options` argument. Each reader notes its key, so that `finish` can list the valid ones.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
@@ -10,12 +10,14 @@ use crate::error::{Error, Result, excerpt};
 pub struct Options {
     given: Map<String, Value>,
     known: BTreeSet<&'static str>,
+    /// What was typed for each key of a command line, where nothing says whether `0` is a number or a string.
+    typed: BTreeMap<String, String>,
 }
 
 impl Options {
     pub fn new(value: Value) -> Result<Self> {
         match value {
-            Value::Object(given) => Ok(Self { given, known: BTreeSet::new() }),
+            Value::Object(given) => Ok(Self { given, ..Self::default() }),
             other => Err(Error::invalid("options must be a JSON object")
                 .with_detail(format!("The value given is {}.", excerpt(&other.to_string())))
                 .with_hint("Write them as '{\"key\": value}'.")),
@@ -27,6 +29,24 @@ impl Options {
             Error::invalid(format!("could not read options: {cause}")).with_hint("Options are a flat JSON object.")
         };
         Self::new(serde_json::from_str(json).map_err(invalid)?)
+    }
+
+    /// From a command line. A value is JSON where its option takes that JSON, and otherwise a string.
+    pub fn from_text(pairs: impl IntoIterator<Item = (String, String)>) -> Self {
+        let typed: BTreeMap<_, _> = pairs.into_iter().collect();
+        let value = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.into());
+        let given = typed.iter().map(|(key, text)| (key.clone(), value(text))).collect();
+        Self { given, typed, ..Self::default() }
+    }
+
+    /// The options that `read` asks for, where one set of options serves several calls.
+    pub fn select<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Self> {
+        let mut part = Self { known: BTreeSet::new(), ..self.clone() };
+        read(&mut part)?;
+        let Self { mut given, known, .. } = part;
+        given.retain(|key, _| known.contains(key.as_str()));
+        self.known.extend(known);
+        Ok(Self { given, ..Self::default() })
     }
 
     /// Adds the `fallback` options that were not given.
@@ -51,9 +71,15 @@ impl Options {
         &mut self,
         key: &'static str,
         expected: &str,
-        parse: impl FnOnce(&Value) -> Option<T>,
+        parse: impl Fn(&Value) -> Option<T>,
     ) -> Result<Option<T>> {
         self.known.insert(key);
+        if let Some((value, text)) = self.given.get_mut(key).zip(self.typed.get(key))
+            && parse(value).is_none()
+            && parse(&text.as_str().into()).is_some()
+        {
+            *value = text.as_str().into();
+        }
         let Some(value) = self.given.get(key).filter(|value| !value.is_null()) else { return Ok(None) };
         parse(value).map(Some).ok_or_else(|| {
             Error::invalid(format!("invalid value for option \"{key}\": {}", excerpt(&value.to_string())))

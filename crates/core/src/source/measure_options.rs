@@ -43,11 +43,7 @@ impl Default for MeasureOptions {
 
 impl MeasureOptions {
     /// `parse_time` gives microseconds since 1970; the caller knows the time zone.
-    pub fn read(
-        options: &mut Options,
-        format: FileFormat,
-        parse_time: impl FnOnce(&str) -> Option<i64>,
-    ) -> Result<Self> {
+    pub fn read(options: &mut Options, format: FileFormat, parse_time: impl Fn(&str) -> Option<i64>) -> Result<Self> {
         let default = Self::default();
         Ok(Self {
             partitions: options.flag("partitions", default.partitions)?,

@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::exchange::{AgentArgs, Document, Heading};
 use crate::model::Column;
 use crate::render::KnownFile;
+use crate::report::{self, Details, MAX_VERSIONS, Origin, ReportOptions, VersionInfo};
 use crate::stats::{CachedFiles, FileRecord, Summary};
 
 #[derive(Default)]
@@ -26,6 +27,38 @@ struct Stored {
 }
 
 impl MemoryCatalog {
+    /// `render_report`, of every profile. Versions have no times or authors here.
+    pub fn render_report(&self, origin: &Origin, options: &ReportOptions) -> Result<String> {
+        let summary = |(id, stored): (i64, &Stored)| {
+            let Heading { profile_name, profile_type, agent_args, object_path, .. } = stored.heading.clone();
+            let latest = stored.steps.last().into_iter().flat_map(|step| &step.changes);
+            report::Summary {
+                id,
+                name: profile_name.unwrap_or_default(),
+                kind: profile_type.unwrap_or_default(),
+                source: AgentArgs::parse(&agent_args.unwrap_or_default()).source.or(object_path).unwrap_or_default(),
+                severity: latest.map(|change| change.kind.severity()).max(),
+                changed_at: None,
+            }
+        };
+        let summaries: Vec<_> = (1..).zip(self.profiles.borrow().iter()).map(summary).collect();
+        let is_single = summaries.len() == 1;
+        report::render_report(origin, summaries, is_single, options, |id| self.details(id))
+    }
+
+    fn details(&self, id: i64) -> Result<Details> {
+        let history = self.history(id)?;
+        let newest = history.newest.number;
+        let version =
+            |number| VersionInfo { number, created_at: None, author: None, changes: self.recorded_changes(id, number) };
+        Ok(Details {
+            profile: history.newest_profile(),
+            previous: self.older_version(id, newest - 1)?.map(|version| history.profile(version)),
+            versions: (1.max(newest - MAX_VERSIONS + 1)..=newest).map(version).collect(),
+            is_unfinished: false,
+        })
+    }
+
     fn read<T>(&self, id: i64, take: impl FnOnce(&Stored) -> T) -> Result<T> {
         let missing = || Error::new(Code::UndefinedObject, format!("profile {id} does not exist"));
         self.profiles.borrow().get((id as usize).wrapping_sub(1)).map(take).ok_or_else(missing)

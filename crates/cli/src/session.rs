@@ -1,0 +1,128 @@
+//! The user at a shell, as the workflow sees them.
+
+use std::cell::RefCell;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use chrono::{DateTime, Local};
+use indicatif::{ProgressBar, ProgressStyle};
+use schema_profile_core::control::Control;
+use schema_profile_core::error::{Code, Error, Result, Warned};
+use schema_profile_core::model::Column;
+use schema_profile_core::source::{FileRequest, Host, Rights, S3Settings};
+use schema_profile_core::stats::{CachedFiles, Measurement};
+use schema_profile_core::text::dates;
+use schema_profile_core::workflow::Session;
+use schema_profile_reader as reader;
+
+use crate::messages;
+
+/// The default and the greatest value of the setting `max_threads`.
+const DEFAULT_THREADS: usize = 8;
+const MAX_THREADS: usize = 256;
+const REDRAW: Duration = Duration::from_millis(100);
+
+pub struct Terminal {
+    memory_limit: usize,
+    last_measured: RefCell<Option<Vec<Column>>>,
+}
+
+impl Terminal {
+    pub fn new(memory_limit: usize) -> Self {
+        Self { memory_limit, last_measured: RefCell::default() }
+    }
+
+    /// The columns of the files that were last measured, before a save grew them.
+    pub fn take_measured(&self) -> Option<Vec<Column>> {
+        self.last_measured.take()
+    }
+}
+
+impl Session for Terminal {
+    fn host(&self) -> Host {
+        Host {
+            rights: Rights { any_local_path: true, any_s3_path: true, ..Rights::default() },
+            s3: S3Settings {
+                endpoint: first_variable(["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"]),
+                region: first_variable(["AWS_REGION", "AWS_DEFAULT_REGION"]),
+                instance_role: false,
+            },
+            max_threads: DEFAULT_THREADS,
+            memory_limit: self.memory_limit,
+        }
+    }
+
+    /// A time without a zone is local.
+    fn parse_time(&self, text: &str) -> Option<i64> {
+        let stamp = dates::parse(text.trim(), false)?;
+        let time = DateTime::from_timestamp(stamp.seconds, stamp.nanos)?;
+        let time = if stamp.is_zoned { time } else { time.naive_utc().and_local_timezone(Local).latest()?.to_utc() };
+        Some(time.timestamp_micros())
+    }
+
+    fn listing_digest(&self, request: &FileRequest) -> Result<i64> {
+        with_progress(|control| reader::listing_digest(request, control))
+    }
+
+    fn measure_files(&self, request: &FileRequest, cached: &CachedFiles) -> Result<Warned<Measurement>> {
+        let mut request = request.clone();
+        // No administrator limits the option here.
+        request.host.max_threads = (request.options.threads.unwrap_or(0) as usize).clamp(DEFAULT_THREADS, MAX_THREADS);
+        let measured = with_progress(|control| reader::measure_files(&request, cached, control))?;
+        self.last_measured.replace(Some(measured.value.columns.clone()));
+        Ok(measured)
+    }
+
+    fn measure_table(&self, _: &str) -> Result<Warned<Vec<Column>>> {
+        Err(needs_server("table"))
+    }
+
+    fn measure_query(&self, _: &str) -> Result<Warned<Vec<Column>>> {
+        Err(needs_server("query"))
+    }
+
+    fn warn(&self, warning: &Error) {
+        messages::tell("warning", warning);
+    }
+
+    fn inform(&self, notice: &Error) {
+        messages::tell("notice", notice);
+    }
+}
+
+fn first_variable(names: [&str; 2]) -> String {
+    let values = names.into_iter().filter_map(|name| Some(std::env::var(name).ok()?.trim().to_owned()));
+    values.into_iter().find(|value| !value.is_empty()).unwrap_or_default()
+}
+
+fn needs_server(format: &str) -> Error {
+    Error::new(Code::Unsupported, format!("cannot measure a {format} without a server"))
+        .with_hint("Call save_profile in PostgreSQL, and write what export_profile returns to a *.profile.json.")
+}
+
+/// indicatif hides the bar where standard error is not a terminal.
+fn with_progress<T>(work: impl FnOnce(&Control) -> T) -> T {
+    let control = &Control::default();
+    let style = ProgressStyle::with_template("{bar:30} {wide_msg}").expect("the template is valid");
+    let bar = ProgressBar::new(0).with_style(style);
+    if bar.is_hidden() {
+        return work(control);
+    }
+    std::thread::scope(|scope| {
+        let (_working, finished) = channel::<()>();
+        scope.spawn(move || {
+            loop {
+                let (done, total) = control.bytes();
+                bar.update(|state| {
+                    state.set_len(total.max(1));
+                    state.set_pos(done);
+                });
+                bar.set_message(control.progress());
+                if finished.recv_timeout(REDRAW) != Err(RecvTimeoutError::Timeout) {
+                    return bar.finish_and_clear();
+                }
+            }
+        });
+        work(control)
+    })
+}
