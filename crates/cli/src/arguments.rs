@@ -190,5 +190,6 @@ pub fn completions(shell: Shell) -> String {
     let mut command = Arguments::command().mut_args(offer).mut_subcommands(|command| command.mut_args(offer));
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, NAME, &mut script);
-    String::from_utf8_lossy(&script).into_owned()
+    // For bash, clap_complete takes the hyphen in the name for a subcommand's in some places, and completes nothing.
+    String::from_utf8_lossy(&script).replace("schema__subcmd__profile", "schema__profile")
 }

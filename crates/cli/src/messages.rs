@@ -14,7 +14,7 @@ const SETTINGS: [(&str, &str); 3] = [
 ];
 
 /// Advice that only holds on a server, and what to do here instead.
-const ADVICE: [(&str, &str); 20] = [
+const ADVICE: &[(&str, &str)] = &[
     (
         "Paths are read on the database server, not on the client.",
         "Check the path. A relative one starts at the working folder.",
@@ -24,12 +24,16 @@ const ADVICE: [(&str, &str); 20] = [
         "the absolute path of a file, a folder or a glob on the database server",
         "a file, a folder, a glob or an s3:// URL",
     ),
+    ("an absolute path on the database server", "a path on this machine"),
+    ("The server is short", "This machine is short"),
+    ("Lower the setting.", "Lower it."),
     ("the database server's clock", "this machine's clock"),
     ("The server has less memory", "This machine has less memory"),
     ("The server needs", "This machine needs"),
     ("The server has no keys", "AWS_ACCESS_KEY_ID is not set"),
     ("the server's keys", "your keys"),
     ("the server's environment", "the environment"),
+    ("or its AWS credentials", "or the AWS credentials"),
     ("the server's AWS credentials", "the AWS credentials"),
     (" The server log has the details.", ""),
     ("Pass another table_name.", "Pass another name with --table."),
@@ -48,7 +52,7 @@ const ADVICE: [(&str, &str); 20] = [
 
 pub fn tell(level: &str, error: &Error) {
     let reword = |text: &str| {
-        let text = SETTINGS.iter().chain(&ADVICE).fold(text.to_owned(), |text, (sql, here)| text.replace(sql, here));
+        let text = SETTINGS.iter().chain(ADVICE).fold(text.to_owned(), |text, (sql, here)| text.replace(sql, here));
         text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
     };
     let parts = [(level, Some(&error.message)), ("detail", error.detail.as_ref()), ("hint", error.hint.as_ref())];
