@@ -11,13 +11,13 @@ work=$CHECKOUT/target/fuzz
 PATH=$PATH:$work/bin
 have cargo-fuzz || cargo install --locked --debug --root "$work" cargo-fuzz
 targets=("${@:2}")
-[ $# -gt 1 ] || mapfile -t targets < <(cargo fuzz list)
+[ $# -gt 1 ] || mapfile -t targets < <(cargo fuzz list --fuzz-dir .fuzz)
 
 failed=()
 for target in "${targets[@]}"; do
     mkdir -p "$work/corpus/$target" "$work/findings"
     # A sanitizer needs nightly Rust, and the core has no unsafe code. Overflow checks are on.
-    cargo fuzz run --sanitizer none --codegen-units 16 --target-dir "$work" "$target" \
+    cargo fuzz run --fuzz-dir .fuzz --sanitizer none --codegen-units 16 --target-dir "$work" "$target" \
         "$work/corpus/$target" "fuzz/inputs/$target" -- -max_total_time="$1" -max_len=8192 -timeout=10 \
         -rss_limit_mb=1024 -print_final_stats=1 -artifact_prefix="$work/findings/$target-" || failed+=("$target")
 done

@@ -1,4 +1,4 @@
-//! What must hold for any input, a function for each fuzzer. This is also the library of the crate in `fuzz/`.
+//! What must hold for any input, a function for each fuzzer. This is also the library of the crate in `.fuzz/`.
 
 #[path = "checks/files.rs"]
 mod files;
