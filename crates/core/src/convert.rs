@@ -7,7 +7,7 @@ mod numeric;
 mod parse;
 mod wire;
 
-pub use converter::{Cell, Converter, Misfit};
+pub use converter::{Cell, Converter, EPOCH_DAY, Misfit};
 pub use nul::Nul;
 pub use parse::Doubt;
 pub use wire::Wire;

@@ -1,4 +1,54 @@
-//! The file formats, a module each.
+//! The file formats: a module each, behind one trait.
 
 pub(crate) mod parquet;
 pub(crate) mod text;
+
+use std::sync::Arc;
+
+use schema_profile_core::error::{Error, Result};
+use schema_profile_core::fault::Outcome;
+use schema_profile_core::source::FileFormat;
+use schema_profile_core::stats::{Layout, SharedStats};
+
+use crate::batch::Batch;
+use crate::measure::{Job, general};
+
+pub(crate) fn of(format: FileFormat) -> &'static dyn Format {
+    match format {
+        FileFormat::Parquet => &parquet::Parquet,
+        FileFormat::Csv => &text::Csv,
+        FileFormat::Ndjson => &text::Ndjson,
+    }
+}
+
+/// `file` and `files` are positions in the job's listing.
+pub(crate) trait Format {
+    /// Shows the file's header to `sink`, and then gives it the rows in order, in batches of bounded size.
+    fn read(&self, job: &Job, file: usize, sink: &mut dyn Sink) -> Outcome<()>;
+
+    /// A format overrides this where it has a faster way, or where its types come from its values.
+    fn measure(&self, job: &Job, files: &[usize], stats: &SharedStats) -> Result<()> {
+        general::measure_files(job, files, stats)
+    }
+}
+
+/// What takes a file's rows: the writer of COPY data, or the general measurer.
+pub(crate) trait Sink {
+    /// Says what the batches are to hold: for each of their columns, a position in the layout.
+    /// Where it is `None`, the column is all null.
+    fn choose(&mut self, header: Header) -> Outcome<Vec<Option<usize>>>;
+
+    fn take(&mut self, batch: Batch) -> Outcome<()>;
+}
+
+/// What a file says before its rows.
+#[derive(Default)]
+pub(crate) struct Header {
+    pub layout: Arc<Layout>,
+    pub codecs: Vec<&'static str>,
+    pub warnings: Vec<Error>,
+    /// The file does not name its columns, and the layout calls them `column1`, `column2` and so on.
+    pub is_unnamed: bool,
+    /// Where the names may really be a row of data, the error to give if none of them is wanted.
+    pub if_none_wanted: Option<Error>,
+}

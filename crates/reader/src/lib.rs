@@ -1,6 +1,7 @@
 //! All that touches a data file: store → table → format, and from there to a measurement or to rows.
 #![forbid(unsafe_code)]
 
+mod batch;
 mod format;
 mod measure;
 mod rows;
@@ -9,5 +10,5 @@ mod store;
 mod table;
 
 pub use format::parquet::NeededPages;
-pub use measure::{listing_digest, measure_files};
+pub use measure::{listing_digest, measure_batches, measure_files};
 pub use rows::read_rows;

@@ -1,11 +1,14 @@
 //! From files to a profile's columns.
 
+pub(crate) mod general;
+
 use schema_profile_core::control::Control;
 use schema_profile_core::error::{Error, Result, Warned};
+use schema_profile_core::fault::Fault;
 use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions};
 use schema_profile_core::stats::{CacheKeys, CachedFiles, FileRecord, Measurement, Merge, SharedStats, Summary};
 
-use crate::format::{parquet, text};
+use crate::format::{self, Sink};
 use crate::table::Listing;
 
 /// What every reader of a format is given.
@@ -29,12 +32,13 @@ impl<'a> Job<'a> {
         self.options.threads.map_or_else(default, |asked| asked as usize).min(self.host.max_threads).max(1)
     }
 
-    fn scan(&self, files: &[usize], shared_stats: &SharedStats) -> Result<()> {
-        match self.format {
-            _ if files.is_empty() => Ok(()),
-            FileFormat::Parquet => parquet::scan(self, files, shared_stats, None),
-            FileFormat::Csv | FileFormat::Ndjson => text::scan(self, files, shared_stats),
-        }
+    pub fn read(&self, file: usize, sink: &mut dyn Sink) -> Result<()> {
+        format::of(self.format).read(self, file, sink).map_err(|fault| self.explain(fault, file, None))
+    }
+
+    pub fn explain(&self, fault: Fault, file: usize, column: Option<&str>) -> Error {
+        let column = column.map(|name| format!("column \"{name}\" of ")).unwrap_or_default();
+        fault.about(&format!("{column}file \"{}\"", self.listing.files[file].path), self.host.memory_limit)
     }
 }
 
@@ -45,9 +49,24 @@ pub fn listing_digest(request: &FileRequest, control: &Control) -> Result<i64> {
 
 /// Reads only the files that are not `known`.
 pub fn measure_files(request: &FileRequest, known: &CachedFiles, control: &Control) -> Result<Warned<Measurement>> {
+    measure_by(|job, files, stats| format::of(job.format).measure(job, files, stats), request, known, control)
+}
+
+/// The same with no fast path, for a format that has types of its own. The tests hold the two against each other.
+pub fn measure_batches(request: &FileRequest, control: &Control) -> Result<Warned<Measurement>> {
+    measure_by(general::measure_files, request, &CachedFiles::new(), control)
+}
+
+fn measure_by(
+    measure: fn(&Job, &[usize], &SharedStats) -> Result<()>,
+    request: &FileRequest,
+    known: &CachedFiles,
+    control: &Control,
+) -> Result<Warned<Measurement>> {
     let (FileRequest { options, host, .. }, cache_keys) = (request, CacheKeys::new(request));
     let listing = Listing::new(request, control)?;
     let job = Job::new(request, &listing, control);
+    let scan = |files: &[usize], stats: &_| if files.is_empty() { Ok(()) } else { measure(&job, files, stats) };
     let cached = |file: usize| known.get(&cache_keys.cache_key(&listing.files[file]));
 
     // Each file is measured in its own types. Only a column that then prints differently in the merged
@@ -55,7 +74,7 @@ pub fn measure_files(request: &FileRequest, known: &CachedFiles, control: &Contr
     let shared_stats = SharedStats::new(listing.files.len(), options.keep_files, host.memory_limit);
     let is_unread =
         |file: &usize| known.is_empty() || !cached(*file).is_some_and(|known| shared_stats.seed(*file, known));
-    job.scan(&(0..listing.files.len()).filter(is_unread).collect::<Vec<_>>(), &shared_stats)?;
+    scan(&(0..listing.files.len()).filter(is_unread).collect::<Vec<_>>(), &shared_stats)?;
     let mut source_stats = shared_stats.close();
     let record = |(index, file)| FileRecord::new(&source_stats, index, file, &cache_keys, listing.is_settled(file));
     let mut files: Vec<_> = listing.files.iter().enumerate().filter(|_| options.keep_files).map(record).collect();
@@ -63,7 +82,7 @@ pub fn measure_files(request: &FileRequest, known: &CachedFiles, control: &Contr
     let mut stale = merge.retarget(&mut source_stats);
     stale.retain(|file| !cached(*file).is_some_and(|known| source_stats.seed_widened(*file, known)));
     let shared_stats = SharedStats::reopen(source_stats);
-    job.scan(&stale, &shared_stats)?;
+    scan(&stale, &shared_stats)?;
     let source_stats = shared_stats.close();
     for (file, record) in files.iter_mut().enumerate() {
         record.stats.widened = source_stats.widened(file);

@@ -12,7 +12,7 @@ use crate::pg_text::has_duplicate_keys;
 use crate::text::values::Style;
 
 /// PostgreSQL counts from here, and knows the days from `FIRST_DAY` up to the two ends.
-const EPOCH_DAY: i64 = day_number(2000, 1, 1);
+pub const EPOCH_DAY: i64 = day_number(2000, 1, 1);
 const FIRST_DAY: i64 = day_number(-4713, 11, 24);
 const DATE_END: i64 = day_number(5_874_898, 1, 1);
 const TIMESTAMP_END: i64 = day_number(294_277, 1, 1);

@@ -276,6 +276,15 @@ impl SharedStats {
         }
     }
 
+    /// What `enter` will say, for a reader that knows its row count only at the end.
+    pub fn targets(&self, file: usize, layout: &Layout) -> Targets {
+        let SourceStats { layouts, files, .. } = &*lock(&self.source_stats);
+        match layouts.get(files[file].layout_stats).filter(|known| self.is_second_pass && *known.layout == *layout) {
+            Some(known) => known.targets.clone(),
+            None => layout.columns.iter().map(|column| Some(column.logical.clone())).collect(),
+        }
+    }
+
     /// Registers a file, and says what to measure in it.
     pub fn enter<'a>(
         &self,

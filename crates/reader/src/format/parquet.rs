@@ -6,10 +6,8 @@
 
 mod alp;
 mod bits;
-#[allow(dead_code)]
 mod chunks;
 mod codec;
-mod cursor;
 mod delta;
 mod file;
 mod flat;
@@ -20,6 +18,7 @@ mod leaf;
 mod metadata;
 mod nested;
 mod pages;
+mod plain_schema;
 mod probe;
 mod read;
 mod repair;
@@ -27,9 +26,7 @@ mod row_lengths;
 mod schema;
 mod snappy;
 mod thrift;
-mod told;
 mod values;
-mod variant;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -38,6 +35,7 @@ use schema_profile_core::error::{Error, Result};
 use schema_profile_core::fault::{Fault, Outcome};
 use schema_profile_core::stats::{ColumnStats, SharedStats, Targets};
 
+use super::{Format, Sink};
 use crate::measure::Job;
 use crate::runtime::memory::{Memory, Room};
 use crate::runtime::pool::{self, Work};
@@ -45,14 +43,24 @@ use file::{ParquetFile, byte_range};
 pub use floor::NeededPages;
 use floor::PageLog;
 use pages::Context;
-pub(crate) use read::read;
 use schema::{Schema, Shape};
-pub(crate) use told::Told;
 
 /// A file up to this size is not worth sharing between threads.
 const SMALL_FILE_BYTES: u64 = 1 << 20;
 
-pub(crate) fn scan(job: &Job, files: &[usize], shared_stats: &SharedStats, log: Option<&PageLog>) -> Result<()> {
+pub(crate) struct Parquet;
+
+impl Format for Parquet {
+    fn read(&self, job: &Job, file: usize, sink: &mut dyn Sink) -> Outcome<()> {
+        read::read(job, file, sink)
+    }
+
+    fn measure(&self, job: &Job, files: &[usize], stats: &SharedStats) -> Result<()> {
+        scan(job, files, stats, None)
+    }
+}
+
+fn scan(job: &Job, files: &[usize], shared_stats: &SharedStats, log: Option<&PageLog>) -> Result<()> {
     let is_tiny = matches!(files, [only] if job.listing.files[*only].size <= SMALL_FILE_BYTES);
     let threads = if is_tiny { 1 } else { job.threads() };
     let room = Room::new(job.host.memory_limit - job.listing.cache_bytes(), threads);

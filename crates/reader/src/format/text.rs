@@ -1,28 +1,54 @@
-//! Measuring CSV and NDJSON. Types come from every row of a file, so each is surveyed whole before it is entered.
+//! CSV and NDJSON. Their types come from every row, so measuring begins with a survey of the whole file.
 
 pub(crate) mod csv;
 mod decode;
 mod detect;
 mod infer;
 pub(crate) mod ndjson;
-pub(crate) mod read;
+mod read;
 mod records;
 mod text_reason;
 
 use std::sync::Arc;
 
 use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::fault::Outcome;
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::source::FileFormat;
 use schema_profile_core::stats::{ColumnStats, Layout, LayoutColumn, SharedStats, ValueBounds};
 
+use super::{Format, Sink};
 use crate::measure::Job;
 use crate::runtime::pool::{self, Work};
 use decode::Decoded;
 use schema_profile_core::source::TextOptions;
 use schema_profile_core::text::values::Style;
 
-pub(crate) fn scan(job: &Job, files: &[usize], shared_stats: &SharedStats) -> Result<()> {
+pub(crate) struct Csv;
+
+impl Format for Csv {
+    fn read(&self, job: &Job, file: usize, sink: &mut dyn Sink) -> Outcome<()> {
+        Ok(read::csv(&Input::new(job, file, 1), sink)?)
+    }
+
+    fn measure(&self, job: &Job, files: &[usize], stats: &SharedStats) -> Result<()> {
+        scan(job, files, stats)
+    }
+}
+
+pub(crate) struct Ndjson;
+
+impl Format for Ndjson {
+    fn read(&self, job: &Job, file: usize, sink: &mut dyn Sink) -> Outcome<()> {
+        Ok(read::ndjson(&Input::new(job, file, 1), sink)?)
+    }
+
+    fn measure(&self, job: &Job, files: &[usize], stats: &SharedStats) -> Result<()> {
+        scan(job, files, stats)
+    }
+}
+
+fn scan(job: &Job, files: &[usize], shared_stats: &SharedStats) -> Result<()> {
     let threads = job.threads().min(files.len());
     pool::run(&Scan { job, shared_stats, threads }, job, files, threads)
 }
@@ -116,8 +142,7 @@ impl Work for Scan<'_> {
             survey.columns.iter().map(|column| LayoutColumn::optional(column.name.clone(), column.logical.clone()));
         let layout = Arc::new(Layout { columns: columns.collect(), ..Layout::default() });
         let entered = self.shared_stats.enter(file, &layout, survey.rows, std::iter::once(survey.compression));
-        let targets =
-            entered.map_err(|fault| fault.about(&format!("file \"{}\"", input.path()), self.job.host.memory_limit))?;
+        let targets = entered.map_err(|fault| self.job.explain(fault, file, None))?;
 
         let mut stats = self.shared_stats.begin(file, 0..targets.len());
         let mut unmeasured = vec![None; targets.len()];

@@ -1,168 +1,135 @@
-//! Matches a file's columns to the declared ones, and gathers its rows into batches.
+//! Turns Arrow batches of any format into the rows of PostgreSQL's binary COPY.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use schema_profile_core::control::Control;
 use schema_profile_core::convert::{Cell, Converter, Doubt, Misfit, Nul, Wire};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
-use schema_profile_core::model::pair_names;
-use schema_profile_core::model::scalar::Scalar;
-use schema_profile_core::source::{Batch, RowRequest, Undeclared, Wanted, partition_values};
+use schema_profile_core::fault::{Fault, Outcome};
+use schema_profile_core::model::scalar::{Output, Scalar};
+use schema_profile_core::source::{self, RowRequest};
+use schema_profile_core::stats::{Caution, Layout, ValueBounds};
 use schema_profile_core::text::values::Style;
 
+use super::columns::Columns;
+use super::direct::Direct;
+use crate::batch::written::{Kind, Written};
+use crate::batch::{Batch, ChooseStyle, Shape, Values};
+use crate::format::{Header, Sink};
+use crate::measure::general::observe_inside;
 use crate::table::PartitionPath;
 
+/// COPY data is handed on in pieces of about this size.
 const BATCH_BYTES: usize = 256 << 10;
 /// PostgreSQL holds no larger value.
 const MAX_ROW_BYTES: usize = (1 << 30) - 1024;
 
-pub(crate) struct RowWriter<'a> {
+pub(super) struct RowWriter<'a> {
     request: &'a RowRequest,
     control: &'a Control,
-    emit: &'a mut dyn FnMut(Batch) -> Result<()>,
-    pub max_row_bytes: usize,
-    path: String,
-    /// For each wanted column, whether a folder names it, and the folder's value.
-    folders: Vec<Option<Option<String>>>,
-    unknown_partitions: Vec<String>,
+    emit: &'a mut dyn FnMut(source::Batch) -> Result<()>,
+    max_row_bytes: usize,
+    pub columns: Columns<'a>,
+    layout: Arc<Layout>,
+    positions: Vec<Option<usize>>,
     bytes: Vec<u8>,
     row: u64,
     line: Option<u64>,
     first_row: u64,
-    told: BTreeSet<String>,
-    pub warnings: Vec<Error>,
     has_cut_digits: bool,
 }
 
+/// How one column of a batch is written.
+enum Encoder<'a> {
+    Missing,
+    Written(Written<'a>),
+    Typed(Values<'a>, Option<Direct>),
+}
+
+/// JSON that stops growing at a limit, since a few bytes of a file can stand for any amount of it.
+struct Bounded {
+    bytes: Vec<u8>,
+    limit: usize,
+}
+
+impl Output for Bounded {
+    #[inline]
+    fn put(&mut self, bytes: &[u8]) {
+        if self.bytes.len() + bytes.len() <= self.limit {
+            self.bytes.extend_from_slice(bytes);
+        } else {
+            self.bytes.resize(self.limit + 1, 0);
+        }
+    }
+}
+
+impl Sink for RowWriter<'_> {
+    fn choose(&mut self, header: Header) -> Outcome<Vec<Option<usize>>> {
+        self.layout = header.layout.clone();
+        self.positions = self.columns.choose(header)?;
+        Ok(self.positions.clone())
+    }
+
+    fn take(&mut self, mut batch: Batch) -> Outcome<()> {
+        let (rows, mut choose_style) = (batch.records.num_rows(), batch.choose_style.take());
+        let encoders = (0..self.positions.len())
+            .map(|column| self.encoder(&batch, column).map_err(|fault| self.explain(fault, column)))
+            .collect::<Result<Vec<_>>>()?;
+        let mut json = Bounded { bytes: Vec::new(), limit: self.max_row_bytes };
+        for row in 0..rows {
+            self.control.check()?;
+            if self.bytes.len() >= BATCH_BYTES {
+                self.flush()?;
+            }
+            (self.row, self.line) = (self.row + 1, batch.lines.get(row).copied());
+            self.bytes.extend_from_slice(&(encoders.len() as i16).to_be_bytes());
+            for (column, encoder) in encoders.iter().enumerate() {
+                if let Encoder::Typed(values @ Values { shape: Shape::Leaf(leaf), .. }, Some(direct)) = encoder
+                    && !values.is_null(row)
+                    && direct.write(leaf, row, BATCH_BYTES + self.max_row_bytes, &mut self.bytes).is_some()
+                {
+                    continue;
+                }
+                self.convert(column, encoder, row, &mut json, &mut choose_style)
+                    .map_err(|fault| self.explain(fault, column))?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl<'a> RowWriter<'a> {
-    pub(super) fn new(
+    pub fn new(
         request: &'a RowRequest,
         control: &'a Control,
-        memory_limit: usize,
-        emit: &'a mut dyn FnMut(Batch) -> Result<()>,
+        emit: &'a mut dyn FnMut(source::Batch) -> Result<()>,
     ) -> Self {
         Self {
             request,
             control,
             emit,
-            max_row_bytes: (memory_limit / 4).min(MAX_ROW_BYTES),
-            path: String::new(),
-            folders: Vec::new(),
-            unknown_partitions: Vec::new(),
+            max_row_bytes: (request.files.host.memory_limit / 4).min(MAX_ROW_BYTES),
+            columns: Columns::new(request),
+            layout: Arc::default(),
+            positions: Vec::new(),
             bytes: Vec::new(),
             row: 0,
             line: None,
             first_row: 1,
-            told: BTreeSet::new(),
-            warnings: Vec::new(),
             has_cut_digits: false,
         }
     }
 
-    pub fn wanted(&self) -> &'a [Wanted] {
-        &self.request.wanted
+    pub fn begin_file(&mut self, path: &str, partitions: PartitionPath) {
+        self.columns.begin_file(path, partitions);
+        (self.row, self.first_row) = (0, 1);
     }
 
-    pub(super) fn begin_file(&mut self, path: &str, partitions: PartitionPath) {
-        let folders = partition_values(&partitions.path);
-        self.unknown_partitions = partitions.unknown;
-        let pairs = self.pair(folders.iter().map(|folder| &*folder.key));
-        self.folders =
-            pairs.into_iter().map(|index| Some(folders[index?].text.as_deref().map(str::to_owned))).collect();
-        (self.path, self.row, self.first_row) = (path.to_owned(), 0, 1);
-    }
-
-    fn pair<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<Option<usize>>
-    where
-        'a: 'n,
-    {
-        let names: Vec<_> = names.collect();
-        let mut pairs = pair_names(names.iter().copied(), self.wanted().iter().map(|wanted| &*wanted.name));
-        for (pair, wanted) in pairs.iter_mut().zip(self.wanted()).filter(|_| self.request.files.options.case_sensitive)
-        {
-            *pair = pair.filter(|index| names[*index] == wanted.name);
-        }
-        pairs
-    }
-
-    /// For each wanted column, its position among a file's `names`.
-    pub fn by_name(&mut self, names: &[&str]) -> Result<Vec<Option<usize>>> {
-        let positions = self.pair(names.iter().copied());
-        self.ensure_partitions_known(&positions)?;
-        self.note_undeclared(names, &positions).map(|()| positions)
-    }
-
-    /// The same for a file without names. A column named `_...` takes its place and stays NULL.
-    pub fn by_position(&mut self, names: &[&str]) -> Result<Vec<Option<usize>>> {
-        let mut next = 0..names.len();
-        let mut positions: Vec<_> =
-            self.folders.iter().map(|folder| if folder.is_some() { None } else { next.next() }).collect();
-        self.ensure_partitions_known(&positions)?;
-        self.note_undeclared(names, &positions)?;
-        positions
-            .iter_mut()
-            .zip(self.wanted())
-            .filter(|(_, wanted)| wanted.name.starts_with('_'))
-            .for_each(|(position, _)| *position = None);
-        Ok(positions)
-    }
-
-    pub fn is_from_folder(&self, column: usize) -> bool {
-        self.folders[column].is_some()
-    }
-
-    /// A partition's value that neither the file nor its path gives is unknown, which is not NULL.
-    fn ensure_partitions_known(&self, positions: &[Option<usize>]) -> Result<()> {
-        let mut lacking = self.wanted().iter().zip(positions).filter(|(_, position)| position.is_none());
-        let Some((Wanted { name, .. }, _)) = lacking.find(|(wanted, _)| self.unknown_partitions.contains(&wanted.name))
-        else {
-            return Ok(());
-        };
-        Err(Error::invalid(format!("the value of partition column \"{name}\" is not known for file \"{}\"", self.path))
-            .with_detail(
-                "The file lies outside the profile's source, and no folder on its path is named for the column.",
-            )
-            .with_hint(format!(
-                "Put it in a folder \"{name}=...\", or set option \"partitions\" to false to load NULL."
-            )))
-    }
-
-    fn note_undeclared(&mut self, names: &[&str], positions: &[Option<usize>]) -> Result<()> {
-        let used: BTreeSet<_> = positions.iter().flatten().collect();
-        for (_, name) in names.iter().enumerate().filter(|(index, _)| !used.contains(index)) {
-            let error = || {
-                Error::new(
-                    Code::UndefinedColumn,
-                    format!("column \"{}\" of file \"{}\" is not among those that are read", excerpt(name), self.path),
-                )
-            };
-            match self.request.undeclared {
-                Undeclared::Refuse => return Err(error().with_hint("Declare it, or leave out option \"strict\".")),
-                Undeclared::Warn if self.told.len() < 100 && self.told.insert(name.to_lowercase()) => {
-                    self.warnings
-                        .push(error().with_hint("Its values are not loaded. Refresh the profile to take it in."));
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub fn begin_row(&mut self, line: Option<u64>) -> Result<()> {
-        if self.bytes.len() >= BATCH_BYTES {
-            self.flush()?;
-        }
-        (self.row, self.line) = (self.row + 1, line);
-        self.bytes.extend_from_slice(&(self.wanted().len() as i16).to_be_bytes());
-        Ok(())
-    }
-
-    pub(super) fn flush(&mut self) -> Result<()> {
-        let batch = Batch {
+    pub fn flush(&mut self) -> Result<()> {
+        let batch = source::Batch {
             bytes: std::mem::take(&mut self.bytes),
             rows: self.row + 1 - self.first_row,
-            file: self.path.clone(),
+            file: self.columns.path.clone(),
             first_row: self.first_row,
         };
         self.first_row = self.row + 1;
@@ -173,26 +140,82 @@ impl<'a> RowWriter<'a> {
         (self.emit)(batch)
     }
 
+    /// Also gives the warning that depends on a column's values, which is the one about Spark's legacy calendar.
+    fn encoder<'b>(&mut self, batch: &'b Batch, column: usize) -> Outcome<Encoder<'b>> {
+        if let Some(written) = Written::of(batch.records.column(column)) {
+            return Ok(Encoder::Written(written));
+        }
+        let Some(position) = self.positions[column] else { return Ok(Encoder::Missing) };
+        let own = &self.layout.columns[position];
+        let values = batch.values(column, &own.logical, &own.logical)?;
+        for caution in &self.layout.cautions {
+            if matches!(caution, Caution::LegacyZone { column, .. } if *column == own.name)
+                && self.columns.is_news(caution)
+            {
+                let mut found = ValueBounds::default();
+                for row in 0..batch.records.num_rows() {
+                    values.for_each_leaf(row, &mut |leaf, at| observe_inside(leaf, at, &mut found))?;
+                }
+                self.columns.warn_of(caution, found.days);
+            }
+        }
+        let direct = Direct::choose(&values, &self.request.wanted[column].wire);
+        Ok(Encoder::Typed(values, direct))
+    }
+
+    /// The way for any value and any declared type.
+    fn convert(
+        &mut self,
+        column: usize,
+        encoder: &Encoder,
+        row: usize,
+        json: &mut Bounded,
+        choose_style: &mut Option<ChooseStyle>,
+    ) -> Outcome<()> {
+        match encoder {
+            Encoder::Missing => self.put_missing(column)?,
+            Encoder::Written(written) if written.kind(row) == Kind::Missing => self.put_missing(column)?,
+            Encoder::Written(written) => {
+                let cell = written.cell(row, &self.request.wanted[column].wire, &mut json.bytes);
+                self.put_in_style(column, cell, &mut |doubt| match written.kind(row) {
+                    Kind::Number => Some(Style::BOTH[0]),
+                    _ => choose_style.as_mut()?(column, doubt),
+                })?;
+            }
+            Encoder::Typed(values, _) if values.is_null(row) => self.bytes.extend_from_slice(&(-1_i32).to_be_bytes()),
+            Encoder::Typed(Values { shape: Shape::Leaf(leaf), .. }, _) => {
+                self.put(column, Some(Cell::Scalar(leaf.scalar(row)?)))?
+            }
+            Encoder::Typed(values, _) => {
+                json.bytes.clear();
+                values.print_json(row, self.control, json)?;
+                if json.bytes.len() > json.limit {
+                    return Err(self.too_large(column).into());
+                }
+                self.put(column, Some(Cell::Json(&json.bytes)))?;
+            }
+        }
+        Ok(())
+    }
+
     /// A column that the file lacks: its folder's value, or NULL.
-    pub fn put_missing(&mut self, column: usize) -> Result<()> {
-        let folder = self.folders[column].take();
-        let written = self.put(
-            column,
-            folder.as_ref().and_then(Option::as_deref).map(|text| Cell::Scalar(Scalar::Text(text.as_bytes()))),
-        );
-        self.folders[column] = folder;
+    fn put_missing(&mut self, column: usize) -> Result<()> {
+        let folder = self.columns.folders[column].take();
+        let text = folder.as_ref().and_then(Option::as_deref);
+        let written = self.put(column, text.map(|text| Cell::Scalar(Scalar::Text(text.as_bytes()))));
+        self.columns.folders[column] = folder;
         written
     }
 
     #[inline]
-    pub fn put(&mut self, column: usize, cell: Option<Cell>) -> Result<()> {
+    fn put(&mut self, column: usize, cell: Option<Cell>) -> Result<()> {
         let day_first = self.request.files.options.text.day_first;
         self.put_in_style(column, cell, &mut |doubt| doubt.usual_style(day_first))
     }
 
     /// `choose_style` says how to read text that can be read in two ways.
     #[inline]
-    pub fn put_in_style(
+    fn put_in_style(
         &mut self,
         column: usize,
         cell: Option<Cell>,
@@ -200,7 +223,7 @@ impl<'a> RowWriter<'a> {
     ) -> Result<()> {
         let (wanted, nul, mut held) = (&self.request.wanted[column], self.request.files.options.nul, Vec::new());
         let cell = match cell.filter(|_| nul != Nul::Error).and_then(|cell| nul.remove(cell, &wanted.wire, &mut held)) {
-            // As any other blank field of CSV.
+            // A field of nothing but NULs is then blank, which is NULL unless the column is text.
             Some(Cell::Written("")) if !matches!(wanted.wire, Wire::Text(_)) => None,
             cleaned => cleaned.or(cell),
         };
@@ -212,7 +235,7 @@ impl<'a> RowWriter<'a> {
         let written = converter.write_field(cell, &wanted.wire);
         if converter.has_cut_digits && !std::mem::replace(&mut self.has_cut_digits, true) {
             let message = format!("digits below a microsecond are dropped, first at {}", self.error_context(column));
-            self.warnings.push(
+            self.columns.warnings.push(
                 Error::new(Code::DoesNotFit, message)
                     .with_hint("PostgreSQL keeps six fractional digits. Read the column as text to keep all."),
             );
@@ -220,19 +243,24 @@ impl<'a> RowWriter<'a> {
         written.map_err(|misfit| self.misfit(column, cell, &misfit))
     }
 
+    fn explain(&self, fault: Fault, column: usize) -> Error {
+        let subject = format!("column \"{}\" of file \"{}\"", self.request.wanted[column].name, self.columns.path);
+        fault.about(&subject, self.request.files.host.memory_limit)
+    }
+
     fn error_context(&self, column: usize) -> String {
         let line = self.line.map(|line| format!(" (line {line})")).unwrap_or_default();
         format!(
             "column \"{}\" in row {}{line} of file \"{}\"",
-            excerpt(&self.wanted()[column].name),
+            excerpt(&self.request.wanted[column].name),
             self.row,
-            self.path
+            self.columns.path
         )
     }
 
     #[cold]
     fn misfit(&self, column: usize, cell: Option<Cell>, misfit: &Misfit) -> Error {
-        let wire = &self.wanted()[column].wire;
+        let wire = &self.request.wanted[column].wire;
         let has_nul = cell.is_some_and(|cell| Nul::Strip.remove(cell, wire, &mut Vec::new()).is_some());
         let hint = match misfit.code {
             Code::InvalidCharacter if has_nul && misfit.reason.contains("NUL") => {
@@ -246,7 +274,7 @@ impl<'a> RowWriter<'a> {
             format!(
                 "{} does not fit type {}: {}",
                 self.error_context(column),
-                self.wanted()[column].type_name,
+                self.request.wanted[column].type_name,
                 misfit.reason
             ),
         )
@@ -254,7 +282,7 @@ impl<'a> RowWriter<'a> {
         .with_hint(hint)
     }
 
-    pub fn too_large(&self, column: usize) -> Error {
+    fn too_large(&self, column: usize) -> Error {
         Error::new(
             Code::Limit,
             format!("{} makes the row larger than {} bytes", self.error_context(column), self.max_row_bytes),

@@ -1,4 +1,4 @@
-//! Runs the product and holds its answer against the reference's.
+//! Holds the fast path against the general measurer, and both against the reference.
 
 use std::path::Path;
 
@@ -7,13 +7,16 @@ use schema_profile_core::error::{Result, Warned};
 use schema_profile_core::model::Column;
 use schema_profile_core::source::{FileFormat, FileRequest, Host};
 use schema_profile_core::stats::CachedFiles;
-use schema_profile_reader::measure_files;
+use schema_profile_reader::{measure_batches, measure_files};
 
 use crate::reference::{self, Figures, Table};
 
+pub fn request(source: &Path, host: &Host) -> FileRequest {
+    FileRequest::new(source.to_str().unwrap(), FileFormat::Parquet, host.clone())
+}
+
 pub fn measure(source: &Path, host: &Host) -> Result<Warned<Vec<Column>>> {
-    let request = FileRequest::new(source.to_str().unwrap(), FileFormat::Parquet, host.clone());
-    let measured = measure_files(&request, &CachedFiles::new(), &Control::default())?;
+    let measured = measure_files(&request(source, host), &CachedFiles::new(), &Control::default())?;
     Ok(Warned { value: measured.value.columns, warnings: measured.warnings })
 }
 
@@ -21,6 +24,12 @@ pub fn measure(source: &Path, host: &Host) -> Result<Warned<Vec<Column>>> {
 pub fn assert_matches_reference(source: &Path, tables: &[&Table], threads: usize, case: &str) -> Vec<Figures> {
     let expected = reference::profile(tables);
     let measured = measure(source, &Host::unrestricted(threads)).unwrap_or_else(|error| panic!("{case}: {error:?}"));
+    let general = measure_batches(&request(source, &Host::unrestricted(threads)), &Control::default());
+    let general = general.unwrap_or_else(|error| panic!("{case}: {error:?}")).value.columns;
+    assert_eq!(measured.value.len(), general.len(), "{case}: columns");
+    for (fast, general) in measured.value.iter().zip(&general) {
+        assert_eq!(fast, general, "{case}: the fast path (left) differs from the general measurer (right)");
+    }
     let actual: Vec<_> = measured.value.into_iter().map(figures).collect();
     assert_eq!(actual.len(), expected.columns.len(), "{case}: columns");
     for (actual, expected) in actual.iter().zip(&expected.columns) {

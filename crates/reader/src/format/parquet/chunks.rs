@@ -25,12 +25,14 @@ type FirstFault = Arc<Mutex<Option<Fault>>>;
 pub struct Chunks<'a> {
     context: &'a Context<'a>,
     group: &'a RowGroupMetaData,
+    /// The reader's schema begins at this leaf of the file's.
+    first_leaf: usize,
     fault: FirstFault,
 }
 
 impl<'a> Chunks<'a> {
-    pub fn new(context: &'a Context<'a>, group: &'a RowGroupMetaData) -> Self {
-        Self { context, group, fault: FirstFault::default() }
+    pub fn new(context: &'a Context<'a>, group: &'a RowGroupMetaData, first_leaf: usize) -> Self {
+        Self { context, group, first_leaf, fault: FirstFault::default() }
     }
 
     /// The fault behind an error that the crate gave while it read these chunks.
@@ -45,7 +47,8 @@ impl RowGroups for Chunks<'_> {
     }
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>> {
-        let (pages, memory) = (Pages::new(self.context, self.group.column(leaf)), self.context.memory.clone());
+        let (pages, memory) =
+            (Pages::new(self.context, self.group.column(self.first_leaf + leaf)), self.context.memory.clone());
         Ok(Box::new(OneChunk(Some(ChunkPages { pages, memory, peeked: None, fault: self.fault.clone() }))))
     }
 

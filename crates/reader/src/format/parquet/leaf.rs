@@ -161,15 +161,6 @@ impl Leaf {
         Scalar::Timestamp { seconds, nanos }
     }
 
-    /// The type in which its values print inside a nested value that is measured as `target`.
-    pub fn shown_as<'a>(&'a self, target: &'a LogicalType) -> &'a LogicalType {
-        if matches!(target, LogicalType::Text | LogicalType::Variant) && self.logical.has_days() {
-            &self.logical
-        } else {
-            target
-        }
-    }
-
     /// The value that `bytes` hold in the plain encoding.
     #[inline]
     pub fn scalar<'a>(&self, bytes: &'a [u8]) -> Outcome<Scalar<'a>> {

@@ -2,27 +2,30 @@
 
 use std::collections::HashMap;
 
-use schema_profile_core::convert::{Cell, Doubt, Wire};
+use schema_profile_core::convert::Doubt;
 use schema_profile_core::error::Result;
 use schema_profile_core::model::LogicalType;
-use schema_profile_core::model::scalar::Scalar;
-use schema_profile_core::stats::MAX_WARNINGS;
+use schema_profile_core::stats::{Layout, LayoutColumn};
 use schema_profile_core::text::json::Json;
 use schema_profile_core::text::values::Style;
 
 use super::{Input, Survey, csv, ndjson};
-use crate::measure::Job;
-use crate::rows::RowWriter;
+use crate::batch::written::{Kind, WrittenBuilder};
+use crate::batch::{Batch, MAX_BATCH_ROWS};
+use crate::format::{Header, Sink};
+
+const BATCH_BYTES: usize = 256 << 10;
 
 /// Surveys the file, but only once a value has turned up that can be read in two ways.
 struct Styles<'a> {
     input: &'a Input<'a>,
     survey: fn(&Input) -> Result<Survey>,
+    point_is_usual: bool,
     found: Option<HashMap<String, Style>>,
 }
 
 impl Styles<'_> {
-    fn choose_style(&mut self, name: &str, doubt: Doubt, point_is_usual: bool) -> Option<Style> {
+    fn choose_style(&mut self, name: &str, doubt: Doubt) -> Option<Style> {
         let options = self.input.options();
         let given = if let Doubt::Date = doubt { options.day_first } else { options.decimal_comma };
         given.map(|is_second| Style::BOTH[usize::from(is_second)]).or_else(|| {
@@ -32,98 +35,106 @@ impl Styles<'_> {
                 let typed = columns.into_iter().rev().filter(|column| !column.logical.is_text());
                 typed.map(|column| (column.name, column.style)).collect()
             });
-            styles.get(name).copied().or(doubt.usual_style(None).filter(|_| point_is_usual))
+            styles.get(name).copied().or(doubt.usual_style(None).filter(|_| self.point_is_usual))
         })
     }
 }
 
-pub(crate) fn csv(job: &Job, file: usize, writer: &mut RowWriter) -> Result<()> {
-    let input = Input::new(job, file, 1);
-    let reader = csv::Reader::open(&input)?;
-    let (names, point_is_usual, wanted) = (reader.names(), reader.point_is_usual(), writer.wanted());
-    let borrowed: Vec<_> = names.iter().map(String::as_str).collect();
-    // A profile of such files calls their columns column1, column2 and so on.
-    let has_their_names = (0..wanted.len()).all(|column| {
-        writer.is_from_folder(column)
-            || wanted[column].name.strip_prefix("column").is_some_and(|number| number.parse::<u32>().is_ok())
-    });
-    let positions = if reader.has_header() || has_their_names {
-        writer.by_name(&borrowed)?
-    } else {
-        writer.by_position(&borrowed)?
-    };
-    if reader.has_header()
-        && positions.iter().all(Option::is_none)
-        && !(0..wanted.len()).any(|column| writer.is_from_folder(column))
-    {
-        return Err(input.malformed(
-            1,
-            "its header names none of the declared columns",
-            "If its first row is data, set option \"header\" to false.",
-        ));
-    }
-    writer.warnings.extend(reader.warning().filter(|_| writer.warnings.len() < MAX_WARNINGS));
-    let mut styles = Styles { input: &input, survey: csv::survey, found: None };
-    reader.for_each_row(|fields, line| {
-        writer.begin_row(Some(line))?;
-        for (column, position) in positions.iter().enumerate() {
-            let Some(position) = *position else {
-                writer.put_missing(column)?;
-                continue;
-            };
-            let field = &fields[position];
-            let is_null = field.is_null()
-                || (!matches!(wanted[column].wire, Wire::Text(_) | Wire::Bytes) && field.text.trim().is_empty());
-            let choose_style = &mut |doubt| styles.choose_style(&names[position], doubt, point_is_usual);
-            writer.put_in_style(column, (!is_null).then_some(Cell::Written(&field.text)), choose_style)?;
-        }
-        Ok(())
-    })
+/// Gathers rows into batches for a sink.
+struct Rows<'a> {
+    sink: &'a mut dyn Sink,
+    styles: Styles<'a>,
+    /// For each chosen column, its position in a record, its name in the file, and its values so far.
+    columns: Vec<(Option<usize>, String, WrittenBuilder)>,
+    lines: Vec<u64>,
+    bytes: usize,
 }
 
-pub(crate) fn ndjson(job: &Job, file: usize, writer: &mut RowWriter) -> Result<()> {
-    let input = Input::new(job, file, 1);
-    let mut styles = Styles { input: &input, survey: ndjson::survey, found: None };
-    let (mut keys, mut positions, mut json) = (None::<Vec<String>>, Vec::new(), Vec::new());
-    let visit = |members: &ndjson::Row, line| {
-        let names = || members.iter().map(|(name, _)| &**name);
-        if !keys.as_ref().is_some_and(|keys| names().eq(keys)) {
-            ndjson::ensure_distinct(&input, names(), line)?;
-            positions = writer.by_name(&names().collect::<Vec<_>>())?;
-            keys = Some(names().map(str::to_owned).collect());
-        }
-        writer.begin_row(Some(line))?;
-        for (column, position) in positions.iter().enumerate() {
-            let Some((name, value)) = position.map(|position| &members[position]) else {
-                writer.put_missing(column)?;
-                continue;
-            };
-            let wants_json = matches!(writer.wanted()[column].wire, Wire::Json { .. });
-            let holds_json = |text: &str| {
-                text.trim_start().starts_with(['{', '['])
-                    && serde_json::from_str::<&serde_json::value::RawValue>(text).is_ok()
-            };
-            let cell = match value {
-                Json::Null => None,
-                Json::String(text) if !wants_json || holds_json(text) => {
-                    Some(Cell::Scalar(Scalar::Text(text.as_bytes())))
-                }
-                other => {
-                    json.clear();
-                    other.print(&LogicalType::Variant, &mut json);
-                    Some(if matches!(other, Json::Array(_)) {
-                        Cell::Scalar(Scalar::Text(&json))
-                    } else {
-                        Cell::Json(&json)
-                    })
-                }
-            };
-            let is_number = matches!(value, Json::Number(_));
-            writer.put_in_style(column, cell, &mut |doubt| {
-                if is_number { Some(Style::BOTH[0]) } else { styles.choose_style(name, doubt, true) }
-            })?;
+impl<'a> Rows<'a> {
+    fn new(sink: &'a mut dyn Sink, styles: Styles<'a>) -> Self {
+        Self { sink, styles, columns: Vec::new(), lines: Vec::new(), bytes: 0 }
+    }
+
+    /// NDJSON calls this again whenever the keys change, and its batch goes on.
+    fn choose(&mut self, names: &[impl AsRef<str>], header: Header) -> Result<()> {
+        let column = |name: &str| LayoutColumn::optional(name.to_owned(), LogicalType::Text);
+        let layout = Layout { columns: names.iter().map(|name| column(name.as_ref())).collect(), ..Layout::default() };
+        let Input { job, file, .. } = self.styles.input;
+        let positions = self.sink.choose(Header { layout: layout.into(), ..header });
+        let positions = positions.map_err(|fault| job.explain(fault, *file, None))?;
+        self.columns.resize_with(positions.len(), || (None, String::new(), WrittenBuilder::new()));
+        for ((position, name, _), chosen) in self.columns.iter_mut().zip(positions) {
+            *position = chosen;
+            chosen.inspect(|chosen| names[*chosen].as_ref().clone_into(name));
         }
         Ok(())
-    };
-    ndjson::for_each_row(&input, visit).map(drop)
+    }
+
+    /// `push` adds the value at a position of the record, and gives its length.
+    fn add(&mut self, line: u64, mut push: impl FnMut(usize, &mut WrittenBuilder) -> usize) -> Result<()> {
+        for (position, _, values) in &mut self.columns {
+            match position {
+                Some(position) => self.bytes += push(*position, values),
+                None => _ = values.push(Kind::Missing, ""),
+            }
+        }
+        self.lines.push(line);
+        if self.bytes >= BATCH_BYTES || self.lines.len() >= MAX_BATCH_ROWS { self.flush() } else { Ok(()) }
+    }
+
+    /// Also called after a failure, since an earlier row may hold an error of its own.
+    fn flush(&mut self) -> Result<()> {
+        let (lines, Input { job, file, .. }) = (std::mem::take(&mut self.lines), self.styles.input);
+        if lines.is_empty() {
+            return Ok(());
+        }
+        self.bytes = 0;
+        let arrays = self.columns.iter_mut().map(|(_, _, values)| Batch::column(values.finish())).collect();
+        let choose_style = &mut |column: usize, doubt| self.styles.choose_style(&self.columns[column].1, doubt);
+        let batch = Batch { lines: &lines, choose_style: Some(choose_style), ..Batch::new(arrays, lines.len()) };
+        self.sink.take(batch).map_err(|fault| job.explain(fault, *file, None))
+    }
+}
+
+pub(super) fn csv(input: &Input, sink: &mut dyn Sink) -> Result<()> {
+    let reader = csv::Reader::open(input)?;
+    let styles = Styles { input, survey: csv::survey, point_is_usual: reader.point_is_usual(), found: None };
+    let hint = "If its first row is data, set option \"header\" to false.";
+    let if_none_wanted =
+        reader.has_header().then(|| input.malformed(1, "its header names none of the declared columns", hint));
+    let warnings = reader.warning().into_iter().collect();
+    let header = Header { is_unnamed: !reader.has_header(), if_none_wanted, warnings, ..Header::default() };
+    let mut rows = Rows::new(sink, styles);
+    rows.choose(&reader.names(), header)?;
+    let read = reader.for_each_row(|fields, line| {
+        rows.add(line, |at, values| {
+            values.push(if fields[at].is_null() { Kind::Null } else { Kind::Field }, &fields[at].text)
+        })
+    });
+    rows.flush().and(read)
+}
+
+pub(super) fn ndjson(input: &Input, sink: &mut dyn Sink) -> Result<()> {
+    let mut rows = Rows::new(sink, Styles { input, survey: ndjson::survey, point_is_usual: true, found: None });
+    let (mut keys, mut json) = (None::<Vec<String>>, Vec::new());
+    let read = ndjson::for_each_row(input, |members, line| {
+        let names = || members.iter().map(|(name, _)| &**name);
+        if !keys.as_ref().is_some_and(|keys| names().eq(keys)) {
+            ndjson::ensure_distinct(input, names(), line)?;
+            rows.choose(keys.insert(names().map(str::to_owned).collect()), Header::default())?;
+        }
+        rows.add(line, |at, values| {
+            let kind = match &members[at].1 {
+                Json::Null => return values.push(Kind::Null, ""),
+                Json::String(text) => return values.push(Kind::String, text),
+                Json::Number(_) => Kind::Number,
+                Json::Array(_) => Kind::Array,
+                _ => Kind::Other,
+            };
+            json.clear();
+            members[at].1.print(&LogicalType::Variant, &mut json);
+            values.push(kind, str::from_utf8(&json).expect("JSON is printed from text"))
+        })
+    });
+    rows.flush().and(read.map(drop))
 }

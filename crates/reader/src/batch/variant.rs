@@ -1,79 +1,93 @@
 //! Variant values as compact JSON: the binary encoding, and the typed columns that it is shredded into.
+//!
+//! Decoded here because values must print exactly as those of typed columns do.
 
 use schema_profile_core::control::Control;
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::model::scalar::{Output, Scalar, print_json_string};
 use schema_profile_core::model::{LogicalType, MAX_NESTING};
 
+use super::json::print_each;
 use super::leaf::array;
-use super::nested::Rows;
-use super::schema::{Node, Shape};
-use super::thrift::Reader;
+use super::{Member, Shape, Values, entries};
 
 const MALFORMED: &str = "a variant value is malformed";
 const OBJECT: u8 = 2;
 
-pub fn write(rows: &mut Rows, fields: &[Node], out: &mut impl Output) -> Outcome<()> {
-    let metadata = take_bytes(rows, field(fields, "metadata"))?.unwrap_or_default();
-    write_shredded(rows, fields, &metadata, out)
+pub(super) fn print(fields: &[Member], row: usize, control: &Control, out: &mut impl Output) -> Outcome<()> {
+    let metadata = bytes(field(fields, "metadata", row), row).unwrap_or_default();
+    print_shredded(fields, row, Decoder { metadata, control, values_left: 0 }, out)
 }
 
-fn field<'a>(fields: &'a [Node], name: &str) -> Option<&'a Node> {
-    fields.iter().find(|field| field.name == name)
+/// `None` also where it is null.
+fn field<'a>(fields: &'a [Member], name: &str, row: usize) -> Option<&'a Values<'a>> {
+    let field = fields.iter().find(|field| field.key[1..field.key.len() - 2] == *name.as_bytes())?;
+    Some(&field.values).filter(|values| !values.is_null(row))
 }
 
-fn members(node: &Node) -> Outcome<&[Node]> {
-    if let Shape::Struct(fields) = &node.shape { Ok(fields) } else { Err(Fault::Damaged(MALFORMED)) }
+fn bytes<'a>(values: Option<&'a Values>, row: usize) -> Option<&'a [u8]> {
+    if let Shape::Leaf(leaf) = &values?.shape { leaf.bytes(row) } else { None }
 }
 
-fn take_bytes(rows: &mut Rows, node: Option<&Node>) -> Outcome<Option<Vec<u8>>> {
-    let Some(node) = node.filter(|node| matches!(node.shape, Shape::Leaf)) else { return Ok(None) };
-    rows.cursor(node).take(|value| Ok(value.map(<[u8]>::to_vec)))
+fn members<'a>(values: &'a Values, row: usize) -> Outcome<&'a [Member<'a>]> {
+    let Shape::Variant(fields) = &values.shape else { return Err(Fault::Damaged(MALFORMED)) };
+    Ok(if values.is_null(row) { &[] } else { fields })
 }
 
 /// `typed_value` holds what fits its type, and `value` the rest.
-fn write_shredded(rows: &mut Rows, fields: &[Node], metadata: &[u8], out: &mut impl Output) -> Outcome<()> {
-    let encoded = take_bytes(rows, field(fields, "value"))?;
-    let mut decoder = Decoder { metadata, control: rows.control, values_left: encoded.as_ref().map_or(0, Vec::len) };
-    let typed = field(fields, "typed_value");
-    let Some(typed) = typed.filter(|typed| !rows.is_null(typed)) else {
-        typed.map_or(Ok(()), |typed| rows.skip(typed))?;
+fn print_shredded(fields: &[Member], row: usize, mut decoder: Decoder, out: &mut impl Output) -> Outcome<()> {
+    let encoded = bytes(field(fields, "value", row), row);
+    decoder.values_left = encoded.map_or(0, <[u8]>::len);
+    let Some(typed) = field(fields, "typed_value", row) else {
         match encoded {
-            Some(value) => decoder.write(&value, 0, out)?,
+            Some(value) => decoder.write(value, 0, out)?,
             None => out.put(b"null"),
         }
         return Ok(());
     };
     match &typed.shape {
-        Shape::Leaf => rows.write_leaf(typed, &LogicalType::Variant, false, out)?,
-        Shape::List { repetition, element } => {
-            out.put(b"[");
-            rows.entries(typed, *repetition, out, |rows, out| write_shredded(rows, members(element)?, metadata, out))?;
-            out.put(b"]");
-        }
+        Shape::Leaf(_) => typed.print_json(row, decoder.control, out),
+        Shape::List(offsets, element) => print_each(b"[]", entries(offsets, row), decoder.control, out, |at, out| {
+            print_shredded(members(element, at)?, at, decoder, out)
+        }),
         _ => {
             out.put(b"{");
             let mut separator = &b""[..];
-            for member in members(typed)? {
-                let parts = members(member)?;
-                if parts.iter().all(|part| rows.is_null(part)) {
-                    rows.skip(member)?;
-                    continue;
+            for member in members(typed, row)? {
+                let parts = members(&member.values, row)?;
+                if parts.iter().any(|part| !part.values.is_null(row)) {
+                    out.put(std::mem::replace(&mut separator, b","));
+                    out.put(&member.key);
+                    print_shredded(parts, row, decoder, out)?;
                 }
-                out.put(std::mem::replace(&mut separator, b","));
-                print_json_string(member.name.as_bytes(), out);
-                out.put(b":");
-                write_shredded(rows, parts, metadata, out)?;
             }
             if let Some(rest) = encoded.filter(|rest| rest.first().is_some_and(|header| header & 3 == OBJECT)) {
-                decoder.write_members(&rest, separator, 0, out)?;
+                decoder.write_members(rest, separator, 0, out)?;
             }
             out.put(b"}");
+            Ok(())
         }
     }
-    Ok(())
 }
 
+/// The bytes that are still to be read.
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn take(&mut self, length: usize) -> Outcome<&'a [u8]> {
+        self.0.split_off(..length).ok_or(Fault::Cut)
+    }
+
+    fn byte(&mut self) -> Outcome<u8> {
+        Ok(self.take(1)?[0])
+    }
+
+    fn little_endian(&mut self, width: usize) -> Outcome<u64> {
+        Ok(self.take(width)?.iter().rev().fold(0, |number, byte| number << 8 | u64::from(*byte)))
+    }
+}
+
+#[derive(Clone, Copy)]
 struct Decoder<'a> {
     metadata: &'a [u8],
     control: &'a Control,
@@ -83,19 +97,20 @@ struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     fn key(&self, id: usize) -> Outcome<&'a [u8]> {
-        let mut reader = Reader::at(self.metadata, 0);
+        let mut reader = Reader(self.metadata);
         let width = usize::from(reader.byte()? >> 6) + 1;
         let keys = reader.little_endian(width)? as usize;
-        let mut offsets = Reader::at(reader.take((keys + 1) * width)?, id * width);
+        let mut offsets = Reader(reader.take((keys + 1) * width)?);
+        offsets.take(id * width)?;
         let (start, end) = (offsets.little_endian(width)?, offsets.little_endian(width)?);
-        reader.rest().get(start as usize..end as usize).ok_or(Fault::Damaged(MALFORMED))
+        reader.0.get(start as usize..end as usize).ok_or(Fault::Damaged(MALFORMED))
     }
 
     fn write(&mut self, value: &[u8], depth: usize, out: &mut impl Output) -> Outcome<()> {
         self.control.check()?;
         ensure(self.values_left > 0, MALFORMED)?;
         self.values_left -= 1;
-        let mut reader = Reader::at(value, 0);
+        let mut reader = Reader(value);
         let header = reader.byte()?;
         match header & 3 {
             0 if header == 0 => out.put(b"null"),
@@ -126,26 +141,22 @@ impl<'a> Decoder<'a> {
         if depth > MAX_NESTING {
             return Err(Fault::PastLimit("levels of nesting", MAX_NESTING));
         }
-        let mut reader = Reader::at(value, 0);
+        let mut reader = Reader(value);
         let header = reader.byte()?;
         let is_object = header & 3 == OBJECT;
         let offset_width = usize::from(header >> 2 & 3) + 1;
         let (id_width, is_large) =
             if is_object { (usize::from(header >> 4 & 3) + 1, header & 0x40) } else { (0, header & 0x10) };
         let count = reader.little_endian(if is_large == 0 { 1 } else { 4 })? as usize;
-        let mut ids = Reader::at(reader.take(count * id_width)?, 0);
-        let mut offsets = Reader::at(reader.take((count + 1) * offset_width)?, 0);
+        let mut ids = Reader(reader.take(count * id_width)?);
+        let mut offsets = Reader(reader.take((count + 1) * offset_width)?);
         for _ in 0..count {
             out.put(std::mem::replace(&mut separator, b","));
             if is_object {
                 print_json_string(self.key(ids.little_endian(id_width)? as usize)?, out);
                 out.put(b":");
             }
-            self.write(
-                reader.rest().get(offsets.little_endian(offset_width)? as usize..).ok_or(Fault::Cut)?,
-                depth,
-                out,
-            )?;
+            self.write(reader.0.get(offsets.little_endian(offset_width)? as usize..).ok_or(Fault::Cut)?, depth, out)?;
         }
         Ok(())
     }
