@@ -45,7 +45,7 @@ mirror() {
     local entry links=()
     mkdir -p "$copy$1"
     for entry in "$1"/*; do
-        [[ ${entry##*/} == schema_profile* || -e $copy$entry ]] || links+=("$entry")
+        [[ ${entry##*/} == schema[_-]profile* || -e $copy$entry ]] || links+=("$entry")
     done
     [ ${#links[@]} -gt 0 ] || return 0
     if as_server_user test -x "$1"; then

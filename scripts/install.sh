@@ -4,6 +4,7 @@ source "$(dirname "$0")/common.sh"
 shopt -s nullglob
 umask 022
 
+bin_dir=${DESTDIR:-}$("$PG_CONFIG" --bindir)
 lib_dir=${DESTDIR:-}$("$PG_CONFIG" --pkglibdir)
 share_dir=${DESTDIR:-}$("$PG_CONFIG" --sharedir)
 version=$(cargo_field version)
@@ -14,7 +15,10 @@ if [ "$(uname)" = Darwin ]; then
     built=${built%.so}.dylib
     [ "$(pg_major)" -lt 16 ] || library=schema_profile.dylib
 fi
-[ -f "$built" ] || die "there is no release build at $built; run \"make build\""
+command=${built%/*}/schema-profile
+for file in "$built" "$command"; do
+    [ -f "$file" ] || die "there is no release build at $file; run \"make build\""
+done
 
 can_create_in() {
     local folder=$1
@@ -36,6 +40,9 @@ put() {
     echo "installed $folder/$name"
 }
 
+# The library starts the copy beside itself as its worker. The other is for people.
+put 755 "$lib_dir" schema-profile <"$command"
+put 755 "$bin_dir" schema-profile <"$command"
 put 755 "$lib_dir" "$library" <"$built"
 "$CHECKOUT/scripts/install_script.sh" | put 644 "$share_dir/extension" "schema_profile--$version.sql"
 for upgrade in "$CHECKOUT"/sql/schema_profile--*--*.sql; do

@@ -31,6 +31,8 @@ make_deb() {
     file=$output/${name}_${version}_$architecture.deb
     depends="libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libgcc-s1"
     if [[ $("$PG_CONFIG" --bindir) == /usr/lib/postgresql/* ]]; then depends+=", postgresql-$major"; fi
+    # The command and the worker are one program, packed once.
+    ln -f "$root$("$PG_CONFIG" --pkglibdir)/schema-profile" "$root$("$PG_CONFIG" --bindir)/schema-profile"
     mkdir "$root/DEBIAN"
     cat >"$root/DEBIAN/control" <<EOF
 Package: $name

@@ -13,6 +13,7 @@ case $found in
         exit 1
         ;;
 esac
+bin_dir=${DESTDIR:-}$("$pg_config" --bindir)
 lib_dir=${DESTDIR:-}$("$pg_config" --pkglibdir)
 share_dir=${DESTDIR:-}$("$pg_config" --sharedir)
 here=$(dirname "$0")
@@ -26,6 +27,7 @@ put() {
 }
 
 for file in "$here"/lib/*; do put 755 "$lib_dir" "$file"; done
+put 755 "$bin_dir" "$here/lib/schema-profile"
 for file in "$here"/share/schema_profile/*; do put 644 "$share_dir/schema_profile" "$file"; done
 # The control file last, so that the server never offers a version whose files are missing.
 for file in "$here"/share/extension/*.sql "$here"/share/extension/*.control; do

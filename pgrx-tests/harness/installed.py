@@ -24,5 +24,5 @@ def remove_extension(cluster: Cluster) -> None:
     # os.walk does not follow the links that lead into the machine's own PostgreSQL.
     for folder, _, names in os.walk(private_root(cluster)):
         for name in names:
-            if name.startswith("schema_profile") or Path(folder).name == "schema_profile":
+            if name.startswith(("schema_profile", "schema-profile")) or Path(folder).name == "schema_profile":
                 Path(folder, name).unlink()

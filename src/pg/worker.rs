@@ -1,83 +1,159 @@
-//! Runs long work off the backend's thread, which stays free to notice a cancel and to report progress.
+//! The worker's process and its pipes. While it waits on them, the backend notices a cancel and reports progress.
 
-use std::mem::MaybeUninit;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::ffi::{CStr, OsStr, c_int};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
 use pgrx::pg_sys;
-use schema_profile_core::control::Control;
-use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_reader::runtime::STACK_BYTES;
+use schema_profile_core::control::lock;
+use schema_profile_core::protocol::StatusLog;
 
 use super::report::notice;
 
-const POLL: Duration = Duration::from_millis(20);
+/// How often standard error is emptied.
+const DRAIN_EVERY_MS: std::ffi::c_long = 20;
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
-/// The places for items that wait for the backend. More would only take memory.
-const QUEUE_LENGTH: usize = 4;
-/// An item takes one more place for each time that it is this large.
-const PLACE_BYTES: usize = 512 << 10;
+/// The workers that have not been waited for. A trigger may start one while another runs.
+static CHILDREN: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 
-/// `work` must not call PostgreSQL. It has ended, with all its threads, by the time this returns or raises.
-pub fn run<T: Send>(work: impl FnOnce(&Control) -> Result<T> + Send) -> Result<T> {
-    stream(|control, _: &mut dyn FnMut(()) -> Result<()>| work(control), |()| 0, |next| next())
-        .map(|(result, _)| result)
+/// It is killed and waited for when it is dropped, or when the backend exits.
+pub struct Process {
+    id: u32,
+    exit: Option<ExitStatus>,
+    input: ChildStdin,
+    output: ChildStdout,
+    errors: ChildStderr,
+    pub log: StatusLog,
+    progress: Progress,
 }
 
-/// The same for work that emits items as it goes. `consume` takes them on this thread, until it is given `None`.
-pub fn stream<I: Send, T: Send, U>(
-    work: impl FnOnce(&Control, &mut dyn FnMut(I) -> Result<()>) -> Result<T> + Send,
-    bytes: fn(&I) -> usize,
-    consume: impl FnOnce(&mut dyn FnMut() -> Result<Option<I>>) -> Result<U>,
-) -> Result<(T, U)> {
-    let control = &Control::default();
-    let outcome = std::thread::scope(|scope| {
-        let _stop = StopOnExit(control);
-        let (sender, receiver) = mpsc::sync_channel(QUEUE_LENGTH);
-        let work = move || {
-            work(control, &mut |item| {
-                // After an item that overfills the queue, the work waits until the backend is done with it.
-                let further_places = (bytes(&item) / PLACE_BYTES).min(QUEUE_LENGTH + 1);
-                let mut places = std::iter::once(Some(item)).chain((0..further_places).map(|_| None));
-                places
-                    .try_for_each(|place| sender.send(place))
-                    .map_err(|_| Error::new(Code::Cancelled, "canceling statement"))
-            })
-        };
-        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let mut thread = Some(without_signals(|| builder.spawn_scoped(scope, work)).map_err(|cause| {
-            Error::new(Code::Limit, format!("could not start a worker thread: {cause}"))
-                .with_hint("The server is short of processes or memory.")
-        })?);
-        let (mut progress, mut result) = (Progress::default(), None);
-        let failed = || Error::new(Code::Internal, "a worker thread failed");
-        let consumed = consume(&mut || loop {
-            // Termination exits without unwinding, so the threads have to be gone first.
-            if is_terminating() {
-                control.stop();
-            } else {
-                pgrx::check_for_interrupts!();
-                progress.tell(|| control.progress());
+impl Process {
+    pub fn start(program: &Path) -> io::Result<Self> {
+        static AT_EXIT: Once = Once::new();
+        // SAFETY: the callback lives as long as the library, which is never unloaded.
+        AT_EXIT.call_once(|| unsafe { pg_sys::on_proc_exit(Some(end_all), pg_sys::Datum::null()) });
+        // In a group of its own, since a cancel signals the backend's whole group. With no `pre_exec`, nothing is forked.
+        let mut child = Command::new(program)
+            .arg("worker")
+            .env_remove("RUST_BACKTRACE")
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let (id, pipes) = (child.id(), (child.stdin.take(), child.stdout.take(), child.stderr.take()));
+        lock(&CHILDREN).push(child);
+        let (Some(input), Some(output), Some(errors)) = pipes else { unreachable!("all three are piped") };
+        for pipe in [input.as_raw_fd(), output.as_raw_fd(), errors.as_raw_fd()] {
+            // SAFETY: the descriptors are open. A pipe that cannot grow is only slower.
+            unsafe {
+                libc::fcntl(pipe, libc::F_SETFL, libc::O_NONBLOCK);
+                #[cfg(target_os = "linux")]
+                libc::fcntl(pipe, libc::F_SETPIPE_SZ, if pipe == input.as_raw_fd() { 256 << 10 } else { 1 << 20 });
             }
-            match receiver.recv_timeout(POLL) {
-                Ok(Some(item)) => return Ok(Some(item)),
-                Ok(None) | Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    if let Some(thread) = thread.take() {
-                        result = Some(thread.join().map_err(|_| failed())??);
-                    }
-                    return Ok(None);
-                }
+        }
+        Ok(Self { id, exit: None, input, output, errors, log: StatusLog::default(), progress: Progress::default() })
+    }
+
+    /// A worker that has died already keeps its own status.
+    pub fn end(&mut self) -> Option<ExitStatus> {
+        let child = lock(&CHILDREN).extract_if(.., |child| child.id() == self.id).next();
+        self.exit = self.exit.or(child.and_then(kill_and_wait));
+        self.drain();
+        self.exit
+    }
+
+    fn drain(&mut self) {
+        let mut bytes = [0; 16 << 10];
+        while let Ok(length @ 1..) = self.errors.read(&mut bytes) {
+            self.log.push(&bytes[..length]);
+            if length < bytes.len() {
+                break;
             }
-        })?;
-        Ok((result.ok_or_else(failed)?, consumed))
-    });
-    pgrx::check_for_interrupts!();
-    outcome
+        }
+    }
+
+    /// Repeats `attempt` until `pipe` is ready for it.
+    fn when_ready(
+        &mut self,
+        pipe: RawFd,
+        ready: u32,
+        mut attempt: impl FnMut(&mut Self) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        loop {
+            // A `BufWriter` writes once more when a cancel unwinds through it.
+            if std::thread::panicking() {
+                return Err(ErrorKind::BrokenPipe.into());
+            }
+            pgrx::check_for_interrupts!();
+            self.drain();
+            self.progress.tell(|| self.log.progress.clone());
+            match attempt(self) {
+                Err(cause) if cause.kind() == ErrorKind::WouldBlock => {}
+                result => return result,
+            }
+            let events = (ready | pg_sys::WL_LATCH_SET | pg_sys::WL_TIMEOUT | pg_sys::WL_EXIT_ON_PM_DEATH) as c_int;
+            // SAFETY: the backend's own latch, and an open descriptor.
+            unsafe {
+                pg_sys::WaitLatchOrSocket(pg_sys::MyLatch, events, pipe, DRAIN_EVERY_MS, pg_sys::PG_WAIT_EXTENSION);
+                pg_sys::ResetLatch(pg_sys::MyLatch);
+            }
+        }
+    }
 }
 
-/// Raises the error of a cancel or a timeout. Only for the backend's thread.
+impl Read for Process {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.when_ready(self.output.as_raw_fd(), pg_sys::WL_SOCKET_READABLE, |process| process.output.read(into))
+    }
+}
+
+impl Write for Process {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.when_ready(self.input.as_raw_fd(), pg_sys::WL_SOCKET_WRITEABLE, |process| process.input.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+fn kill_and_wait(mut child: Child) -> Option<ExitStatus> {
+    drop(child.kill());
+    child.wait().ok()
+}
+
+/// Termination exits without unwinding.
+extern "C-unwind" fn end_all(_code: c_int, _argument: pg_sys::Datum) {
+    for child in lock(&CHILDREN).drain(..) {
+        kill_and_wait(child);
+    }
+}
+
+/// Where this library was loaded from, which need not be `$libdir`.
+pub fn library_path() -> PathBuf {
+    // SAFETY: the address is in this library, so `dladdr` fills in its name, which lasts while it is loaded.
+    unsafe {
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        assert_ne!(libc::dladdr(library_path as *const _, &mut found), 0);
+        OsStr::from_bytes(CStr::from_ptr(found.dli_fname).to_bytes()).into()
+    }
+}
+
+/// Raises the error of a cancel or a timeout.
 pub fn check_for_cancel() {
     pgrx::check_for_interrupts!();
 }
@@ -97,32 +173,5 @@ impl Progress {
             notice(message());
             self.0 = Instant::now();
         }
-    }
-}
-
-/// A cancel unwinds through the scope, which waits for its threads.
-struct StopOnExit<'a>(&'a Control);
-
-impl Drop for StopOnExit<'_> {
-    fn drop(&mut self) {
-        self.0.stop();
-    }
-}
-
-fn is_terminating() -> bool {
-    // SAFETY: a flag that a signal handler sets on this thread.
-    unsafe { (&raw const pg_sys::ProcDiePending).read_volatile() != 0 }
-}
-
-/// Threads inherit the mask, so PostgreSQL's signal handlers only ever run on the backend's own.
-fn without_signals<T>(spawn: impl FnOnce() -> T) -> T {
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each set is filled before it is read.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
-        let spawned = spawn();
-        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut());
-        spawned
     }
 }

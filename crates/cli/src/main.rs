@@ -7,6 +7,7 @@ mod messages;
 mod output;
 mod profile_file;
 mod session;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,9 @@ const REFUSED: u8 = 1;
 const FAILED: u8 = 2;
 
 fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == "worker") {
+        worker::run();
+    }
     let arguments = Arguments::parse();
     messages::report_panics();
     let work = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {

@@ -23,8 +23,11 @@ pub fn cancel_point() {
     }
 }
 
-#[derive(Debug, Default)]
+type FileListener = Box<dyn Fn(Option<&str>) + Send + Sync>;
+
+#[derive(Default)]
 pub struct Control {
+    on_file: Option<FileListener>,
     stopped: StopFlag,
     total_bytes: AtomicU64,
     done_bytes: AtomicU64,
@@ -45,6 +48,17 @@ impl StopFlag {
 }
 
 impl Control {
+    /// `on_file` is called by each thread that turns to a file, or to none.
+    pub fn telling(on_file: impl Fn(Option<&str>) + Send + Sync + 'static) -> Self {
+        Self { on_file: Some(Box::new(on_file)), ..Self::default() }
+    }
+
+    pub fn turn_to(&self, file: Option<&str>) {
+        if let Some(on_file) = &self.on_file {
+            on_file(file);
+        }
+    }
+
     pub fn stop(&self) {
         self.stopped.0.store(true, Relaxed);
     }

@@ -121,7 +121,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// A result with the warnings that arose on the way to it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Warned<T> {
     pub value: T,
     pub warnings: Vec<Error>,

@@ -12,6 +12,7 @@ pub mod fault;
 pub mod model;
 pub mod options;
 pub mod pg_text;
+pub mod protocol;
 pub mod render;
 pub mod report;
 pub mod source;

@@ -14,9 +14,10 @@ pub use measure_options::MeasureOptions;
 pub use partition::{NULL_FOLDER, PartitionValue, ProfilePartitions, partition_values};
 pub use pattern::{Pattern, compile_glob, ensure_glob_fits};
 pub use rows::{Batch, RowRequest, Undeclared, Wanted};
+use serde::{Deserialize, Serialize};
 pub use text_options::TextOptions;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FileFormat {
     Parquet,
     Csv,
@@ -27,7 +28,7 @@ impl FileFormat {
     pub const ALL: [(&str, Self); 3] = [("parquet", Self::Parquet), ("csv", Self::Csv), ("ndjson", Self::Ndjson)];
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileRequest {
     pub source: String,
     pub format: FileFormat,
@@ -42,7 +43,7 @@ impl FileRequest {
     }
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct SourceFile {
     /// The path as messages show it.
     pub path: String,
@@ -54,6 +55,7 @@ pub struct SourceFile {
     /// Changes whenever the content does.
     pub etag: Option<String>,
     /// The exact path, only where it is not UTF-8.
+    #[serde(with = "crate::protocol::fields::path")]
     pub exact_path: Option<PathBuf>,
 }
 

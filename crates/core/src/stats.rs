@@ -12,18 +12,20 @@ pub use column_meter::ColumnMeter;
 pub use file_cache::{CacheKeys, CachedFile, CachedFiles, FileStats, Summary, digest, reading_digest};
 pub use file_record::{FileRecord, diff_files, merge_records, trace_to_files};
 pub use merge::Merge;
+use serde::{Deserialize, Serialize};
 pub use source_stats::{
     ColumnStats, Layout, LayoutColumn, MAX_WARNINGS, SharedStats, SourceStats, Targets, ValueBounds,
 };
 
 use crate::model::Column;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Measurement {
     pub columns: Vec<Column>,
     /// The codecs met, in alphabetical order.
     pub compression: Vec<String>,
     /// In path order; empty without `keep_files`.
+    #[serde(skip)]
     pub files: Vec<FileRecord>,
     /// Only with `keep_files`, and where no file is too young to be cached.
     pub summary: Option<Summary>,

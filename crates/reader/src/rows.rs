@@ -11,6 +11,7 @@ use schema_profile_core::source::{Batch, RowRequest};
 use writer::RowWriter;
 
 use crate::measure::Job;
+use crate::runtime::pool::guarded;
 use crate::table::{Listing, PartitionPath, locate};
 
 /// Hands each batch to `emit`, in the order of the files, and gives the warnings.
@@ -30,7 +31,7 @@ pub fn read_rows(
             None => PartitionPath { path: file.relative_path().to_owned(), unknown: Vec::new() },
         };
         writer.begin_file(&file.path, partitions);
-        job.read(index, &mut writer)?;
+        guarded(&job, index, || job.read(index, &mut writer))?;
         writer.flush()?;
     }
     Ok([listing.warnings.clone(), writer.columns.warnings].concat())

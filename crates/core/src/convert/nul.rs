@@ -1,5 +1,7 @@
 //! The NUL character, which PostgreSQL's text cannot hold.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Cell, Wire};
 use crate::error::Result;
 use crate::model::scalar::Scalar;
@@ -8,7 +10,7 @@ use crate::options::Options;
 const JSON_ESCAPE: &[u8] = b"\\u0000";
 
 /// What becomes of it when rows are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Nul {
     #[default]
     Error,

@@ -1,6 +1,8 @@
 //! A PostgreSQL type, as far as writing its binary form needs to know it.
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Wire {
     Boolean,
     /// Of 2, 4 or 8 bytes.

@@ -1,6 +1,8 @@
 //! What the caller may read, and the limits that it works within.
 
-#[derive(Clone, Debug)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Host {
     pub rights: Rights,
     pub s3: S3Settings,
@@ -17,7 +19,7 @@ impl Host {
 }
 
 /// Which paths a role may read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rights {
     pub any_local_path: bool,
     pub any_s3_path: bool,
@@ -28,7 +30,7 @@ pub struct Rights {
 }
 
 /// The server's settings. An empty one is not set.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct S3Settings {
     pub endpoint: String,
     pub region: String,

@@ -1,11 +1,13 @@
 //! The options of every function that reads files.
 
+use serde::{Deserialize, Serialize};
+
 use super::{FileFormat, ProfilePartitions, TextOptions};
 use crate::convert::Nul;
 use crate::error::Result;
 use crate::options::Options;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MeasureOptions {
     pub partitions: bool,
     pub binary_as_string: bool,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
 
 use crate::model::calendar::parse_date;
 use crate::model::scalar::Scalar;
@@ -51,7 +52,7 @@ impl PartitionValue<'_> {
 }
 
 /// The partitions of a profile, for loading files that lie apart from its source.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ProfilePartitions {
     pub source: Option<String>,
     /// Each partition column, and whether only folders give its values.

@@ -1,8 +1,11 @@
 //! A request for a source's rows, and the batches that answer it.
 
+use serde::{Deserialize, Serialize};
+
 use super::FileRequest;
 use crate::convert::Wire;
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RowRequest {
     pub files: FileRequest,
     pub wanted: Vec<Wanted>,
@@ -10,7 +13,7 @@ pub struct RowRequest {
 }
 
 /// A declared column.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Wanted {
     /// Its name in the files.
     pub name: String,
@@ -20,7 +23,9 @@ pub struct Wanted {
 }
 
 /// Consecutive rows of one file.
+#[derive(Serialize, Deserialize)]
 pub struct Batch {
+    #[serde(skip)]
     pub bytes: Vec<u8>,
     pub rows: u64,
     pub file: String,
@@ -29,7 +34,7 @@ pub struct Batch {
 }
 
 /// What becomes of a column that the files have and the declaration lacks.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Undeclared {
     Ignore,
     Warn,

@@ -1,14 +1,16 @@
 //! The options of the text formats. Each overrides what would be detected.
 
 use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::FileFormat;
 use crate::error::{Error, Result};
 use crate::options::Options;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TextOptions {
+    #[serde(with = "crate::protocol::fields::encoding")]
     pub encoding: Option<&'static Encoding>,
     pub day_first: Option<bool>,
     pub header: Option<bool>,

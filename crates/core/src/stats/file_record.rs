@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::file_cache::{CacheKeys, CachedFile, FileStats};
 use super::merge::Merge;
 use super::source_stats::{Layout, SharedStats, SourceStats, ValueBounds};
@@ -11,10 +13,11 @@ use crate::error::{Error, Result};
 use crate::model::{Column, Detail, LogicalType, grow};
 use crate::source::{MeasureOptions, SourceFile, partition_values};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileRecord {
     pub file: SourceFile,
     pub rows: u64,
+    #[serde(skip)]
     pub layout: Arc<Layout>,
     pub stats: FileStats,
     /// Stands for this state of the file, read with these options.

@@ -4,7 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use schema_profile_core::control::lock;
-use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::error::{Error, Result, excerpt};
+use schema_profile_core::fault::Fault;
 
 use crate::measure::Job;
 
@@ -83,10 +84,11 @@ fn serve<W: Work>(work: &W, job: &Job, shared: &Mutex<Queue<W::Opened>>, wake: &
             };
             (file, result.map(share))
         } else if queue.opening > 0 {
+            job.control.turn_to(None);
             queue = wake.wait(queue).unwrap_or_else(PoisonError::into_inner);
             continue;
         } else {
-            return;
+            return job.control.turn_to(None);
         };
         if let Err(error) = result
             && queue.failure.as_ref().is_none_or(|(earliest, _)| file < *earliest)
@@ -96,11 +98,14 @@ fn serve<W: Work>(work: &W, job: &Job, shared: &Mutex<Queue<W::Opened>>, wake: &
     }
 }
 
-fn guarded<T>(job: &Job, file: usize, task: impl FnOnce() -> Result<T>) -> Result<T> {
+/// All work on a file goes through here, so that a crash or a panic in a decoder is laid to that file.
+pub(crate) fn guarded<T>(job: &Job, file: usize, task: impl FnOnce() -> Result<T>) -> Result<T> {
+    let path = &job.listing.files[file].path;
     job.control.check()?;
-    catch_unwind(AssertUnwindSafe(task)).unwrap_or_else(|_| {
-        let message = format!("internal error while reading file \"{}\"", job.listing.files[file].path);
-        Err(Error::new(Code::Internal, message)
-            .with_hint("This is a bug in schema_profile. The server log has the details."))
+    job.control.turn_to(Some(path));
+    catch_unwind(AssertUnwindSafe(task)).unwrap_or_else(|panic| {
+        let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let error = Fault::Damaged("its decoder failed").about(&format!("file \"{path}\""), job.host.memory_limit);
+        Err(error.with_detail(format!("The decoder panicked: {}.", excerpt(said.unwrap_or_default()))))
     })
 }
