@@ -5,7 +5,7 @@ import pytest
 
 from calls import save
 from harness import audit
-from harness.process import HAS_PROC, memory_bytes
+from harness.process import HAS_PROC, memory_bytes, worker_peak_bytes
 from samples.files import write
 from scanning import write_as
 from tables import content
@@ -176,7 +176,9 @@ def test_large_rows_are_held_by_bytes(cluster, db, folder, way):
         fresh.execute("SET client_encoding = %s", "LATIN1" if way == "load as text" else "UTF8")
         before = memory_bytes(fresh, "VmHWM")
         scanning = f"SELECT count(*) FROM scan_source('{folder}', 'ndjson') AS s(v text)"
-        assert fresh.value(scanning if way == "scan" else LOAD % profile_id) == 50_100
+        counts, sql = [], scanning if way == "scan" else LOAD % profile_id
+        assert 0 < worker_peak_bytes(fresh, lambda: counts.append(fresh.value(sql))) < 32 << 20
+        assert counts == [50_100]
         assert memory_bytes(fresh, "VmHWM") - before < 32 << 20
         assert fresh.notices.count("once") == (way == "load with a trigger")
     assert db.value("SELECT coalesce(sum(length(v)), 0) FROM t") == (0 if way == "scan" else 50_000 + (100 << 20))

@@ -1,12 +1,11 @@
 """load_profile creates or widens a table and loads it as COPY would, all or nothing."""
 
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pyarrow as pa
 
 from calls import save
-from harness.process import wait_until
+from harness.process import HAS_PROC, threads, wait_until
 from loading import load
 from samples.files import write
 from samples.week import DAYS, write_day
@@ -111,7 +110,7 @@ def test_cancel(db, folder):
         wait_until(lambda: "begun" in db.notices)
         db.connection.cancel_safe()
         assert running.result().sqlstate == "57014"
-    wait_until(lambda: len(list(Path(f"/proc/{db.connection.info.backend_pid}/task").glob("*"))) <= 1)
+    assert not HAS_PROC or threads(db) == 1
     assert (shape(db), content(db), log(db)) == (["id integer"], [], [])
 
 

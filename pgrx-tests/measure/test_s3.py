@@ -6,7 +6,6 @@ import itertools
 import random
 import socket
 import time
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,6 +13,7 @@ import pytest
 
 from calls import profile, refusal, wording
 from harness.cluster import Cluster
+from harness.process import threads
 from harness.proxy import Proxy
 from harness.s3 import HOST, s3_server
 from samples import lakes
@@ -183,7 +183,7 @@ def test_cancel_during_a_wait_leaves_no_thread(db, proxy, large, while_reading):
     start = time.monotonic()
     assert refusal(db, "s3://lake/large").sqlstate == "57014"
     assert time.monotonic() - start < 4
-    assert len(list(Path(f"/proc/{db.connection.info.backend_pid}/task").iterdir())) == 1
+    assert threads(db) == 1
 
 
 @pytest.mark.parametrize("kind, part", [("Delta Lake", "k=a/"), ("Delta Lake", "k*/*.parquet"), ("Iceberg", "data")])

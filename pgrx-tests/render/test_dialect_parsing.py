@@ -8,6 +8,7 @@ import pytest
 import sqlglot
 from sqlglot import exp
 from sqlglot.tokens import TokenType
+from test_ddl_runs import ODD_COMMENTS, ODD_NAMES
 
 import engines
 from calls import decisions, figures, save
@@ -15,7 +16,6 @@ from dialects import listed
 from dialects.story import CREDENTIALS, location, render, save_orders, tell
 from samples.every_type import write_every_type
 from samples.files import write
-from test_ddl_runs import ODD_COMMENTS, ODD_NAMES
 
 RENAMED = {"postgresql": "postgres", "sqlserver": "tsql"}
 KNOWN = {dialect.value for dialect in sqlglot.Dialects}

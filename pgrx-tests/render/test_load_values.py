@@ -5,13 +5,13 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
+from test_ddl_runs import ODD_NAMES
 
 from calls import save, save_as_engine
 from engines import open_engine
 from loading import Table, load
 from samples.every_type import every_type
 from samples.files import write
-from test_ddl_runs import ODD_NAMES
 
 
 @pytest.fixture(params=["clickhouse", "duckdb", "spark"])

@@ -5,12 +5,13 @@ How soon they act is measured in bench/. Here, the work would outlast the patien
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 import long_calls
 from calls import figures, profile
-from harness.process import HAS_PROC, PATIENCE_SECONDS, open_files_below, threads, wait_until
+from harness.process import HAS_PROC, PATIENCE_SECONDS, open_files_below, threads, wait_until, workers
 
 pytestmark = pytest.mark.skipif(not HAS_PROC, reason="threads are counted in /proc")
 
@@ -73,7 +74,9 @@ def test_timeout_cancel_and_termination(prepared, root, victim, background, call
     assert_left_nothing(victim, running, root)
 
     running = start()
+    started = workers(victim)
     assert admin.value("SELECT pg_terminate_backend(%s, %s)", pid, PATIENCE_SECONDS * 1000)
+    assert not any(Path(f"/proc/{worker}").exists() for worker in started)
     assert running.result(PATIENCE_SECONDS).sqlstate == "57P01"
 
 
@@ -92,6 +95,6 @@ def test_max_threads_caps_the_option(root, victim, background):
     running = background.submit(victim.fails, "SELECT profile_parquet(%s, %s)", root / "parquet", {"threads": 8})
     counts = set()
     wait_until(lambda: counts.add(threads(victim)) or running.done())
-    # The backend, one worker, and at most one thread that directs the work.
-    assert max(counts) in (2, 3)
+    # The backend, and in the worker one thread that reads and one that watches the pipe.
+    assert max(counts) == 3
     assert_left_nothing(victim, running, root)
