@@ -84,6 +84,6 @@ impl Worker {
 
     fn lost(&mut self, cause: io::Error) -> Error {
         let process = self.process.get_mut();
-        failure::lost(&cause, process.end(), &process.log, &self.call.files().source)
+        protocol::lost(&cause, process.end(), &process.log, &self.call.files().source)
     }
 }

@@ -9,9 +9,11 @@ import re
 import resource
 import shutil
 import signal
+import socket
 import subprocess
 import termios
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -101,6 +103,26 @@ def test_progress_shows_on_a_terminal_only():
     assert re.search(rb"listing files|read \d+%", shown) and shown.endswith(b"\x1b[2K")
     piped = run("profile", ORDERS, env={"TERM": "xterm"})
     assert (piped.stdout, piped.stderr) == (on_terminal, "")
+
+
+@pytest.mark.parametrize("death, reason", [(signal.SIGABRT, "crashed"), (signal.SIGKILL, "was killed")])
+def test_a_reader_that_dies_is_an_ordinary_error(tmp_path, death, reason):
+    # The worker waits at a credentials file that is a pipe, before it sends any request.
+    os.mkfifo(keys := tmp_path / "keys")
+    environment = {"AWS_SHARED_CREDENTIALS_FILE": str(keys), "NO_PROXY": HOST}
+    with socket.socket() as closed:
+        closed.bind((HOST, 0))
+        environment["AWS_ENDPOINT_URL"] = f"http://{HOST}:{closed.getsockname()[1]}"
+        call = [PROGRAM, "profile", "s3://lake/orders/"]
+        with subprocess.Popen(call, env=environment, stderr=subprocess.PIPE, text=True) as process, keys.open("w"):
+            (worker,) = "".join(
+                file.read_text() for file in Path(f"/proc/{process.pid}/task").glob("*/children")
+            ).split()
+            os.kill(int(worker), death)
+            told = process.communicate()[1]
+    assert process.returncode == 2 and told.startswith(
+        f'error: could not read "s3://lake/orders/": the worker {reason}'
+    )
 
 
 def test_save_keeps_the_mode_and_a_link(tmp_path):

@@ -1,6 +1,7 @@
 //! The `schema-profile` command: the SQL functions' workflow, on profiles that are kept in memory and in files.
 
 mod arguments;
+mod child;
 mod commands;
 mod input;
 mod messages;

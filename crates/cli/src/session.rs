@@ -1,26 +1,20 @@
 //! The user at a shell, as the workflow sees them.
 
 use std::cell::RefCell;
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
 
 use chrono::{DateTime, Local};
-use indicatif::{ProgressBar, ProgressStyle};
-use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result, Warned};
 use schema_profile_core::model::Column;
 use schema_profile_core::source::{FileRequest, Host, Rights, S3Settings};
 use schema_profile_core::stats::{CachedFiles, Measurement};
 use schema_profile_core::text::dates;
 use schema_profile_core::workflow::Session;
-use schema_profile_reader as reader;
 
-use crate::messages;
+use crate::{child, messages};
 
 /// The default and the greatest value of the setting `max_threads`.
 const DEFAULT_THREADS: usize = 8;
 const MAX_THREADS: usize = 256;
-const REDRAW: Duration = Duration::from_millis(100);
 
 pub struct Terminal {
     memory_limit: usize,
@@ -61,14 +55,14 @@ impl Session for Terminal {
     }
 
     fn listing_digest(&self, request: &FileRequest) -> Result<i64> {
-        with_progress(|control| reader::listing_digest(request, control))
+        child::listing_digest(request.clone())
     }
 
     fn measure_files(&self, request: &FileRequest, cached: &CachedFiles) -> Result<Warned<Measurement>> {
         let mut request = request.clone();
         // No administrator limits the option here.
         request.host.max_threads = (request.options.threads.unwrap_or(0) as usize).clamp(DEFAULT_THREADS, MAX_THREADS);
-        let measured = with_progress(|control| reader::measure_files(&request, cached, control))?;
+        let measured = child::measure_files(request, cached)?;
         self.last_measured.replace(Some(measured.value.columns.clone()));
         Ok(measured)
     }
@@ -98,31 +92,4 @@ fn first_variable(names: [&str; 2]) -> String {
 fn needs_server(format: &str) -> Error {
     Error::new(Code::Unsupported, format!("cannot measure a {format} without a server"))
         .with_hint("Call save_profile in PostgreSQL, and write what export_profile returns to a *.profile.json.")
-}
-
-/// indicatif hides the bar where standard error is not a terminal.
-fn with_progress<T>(work: impl FnOnce(&Control) -> T) -> T {
-    let control = &Control::default();
-    let style = ProgressStyle::with_template("{bar:30} {wide_msg}").expect("the template is valid");
-    let bar = ProgressBar::new(0).with_style(style);
-    if bar.is_hidden() {
-        return work(control);
-    }
-    std::thread::scope(|scope| {
-        let (_working, finished) = channel::<()>();
-        scope.spawn(move || {
-            loop {
-                let (done, total) = control.bytes();
-                bar.update(|state| {
-                    state.set_len(total.max(1));
-                    state.set_pos(done);
-                });
-                bar.set_message(control.progress());
-                if finished.recv_timeout(REDRAW) != Err(RecvTimeoutError::Timeout) {
-                    return bar.finish_and_clear();
-                }
-            }
-        });
-        work(control)
-    })
 }

@@ -1,4 +1,4 @@
-//! `schema-profile worker`: answers one call of the extension, on standard input and output.
+//! `schema-profile worker`: answers one call of the extension or the command, on standard input and output.
 
 mod process;
 
@@ -50,6 +50,8 @@ pub fn run() -> ! {
         or_exit(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped::<_, ()>(scope, work));
         // The caller says no more, so its pipe stirs only when it is gone.
         while !process::input_stirs_within(200) {
+            let (done, total) = control.bytes();
+            tell(&Status::Bytes(done, total));
             tell(&Status::Progress(control.progress()));
         }
         process::exit(0)

@@ -1,6 +1,7 @@
 //! What the extension and its worker say to each other. Each side greets with its release, and then sends frames: two
 //! lengths, a value in JSON, and raw bytes. The extension sends one `Call`, and the worker replies until it is done.
 
+mod failure;
 pub(crate) mod fields;
 mod status;
 
@@ -8,6 +9,7 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::sync::Arc;
 
+pub use failure::lost;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use status::{Status, StatusLog};

@@ -15,6 +15,8 @@ const MAX_PRINTED_BYTES: usize = 1000;
 #[derive(Serialize, Deserialize)]
 pub enum Status<'a> {
     Progress(String),
+    /// Those that have been read, and those expected in all.
+    Bytes(u64, u64),
     /// A thread's number, and the file that it turns to.
     Reading(u32, Option<Cow<'a, str>>),
     /// The thread that is bringing the worker down.
@@ -33,6 +35,7 @@ impl Status<'_> {
 #[derive(Default)]
 pub struct StatusLog {
     pub progress: String,
+    pub bytes: (u64, u64),
     reading: BTreeMap<u32, String>,
     crashing: Option<u32>,
     printed: Vec<u8>,
@@ -55,6 +58,7 @@ impl StatusLog {
         self.printed.drain(..self.printed.len().saturating_sub(MAX_PRINTED_BYTES));
         match status.get(1..).and_then(|json| serde_json::from_slice(json).ok()) {
             Some(Status::Progress(progress)) => self.progress = progress,
+            Some(Status::Bytes(done, total)) => self.bytes = (done, total),
             Some(Status::Reading(thread, Some(path))) => drop(self.reading.insert(thread, path.into_owned())),
             Some(Status::Reading(thread, None)) => drop(self.reading.remove(&thread)),
             Some(Status::Crashing(thread)) => self.crashing = self.crashing.or(Some(thread)),
