@@ -20,7 +20,7 @@ use schema_profile_core::model::scalar::print_json_string;
 use schema_profile_core::model::{LogicalType, pair_names};
 use schema_profile_core::text::values::Style;
 
-pub(crate) use leaf::{Leaf, Meaning, Storage};
+pub(crate) use leaf::{Leaf, Meaning, Storage, array, int96_micros};
 
 /// The most rows of a batch. Large rows make it fewer.
 pub(crate) const MAX_BATCH_ROWS: usize = 2048;

@@ -165,10 +165,8 @@ impl Meaning {
             }
             Float16 => Scalar::Float(half::f16::from_le_bytes(array(bytes, 0)).to_f32()),
             Int96 => {
-                let (nanos, day) = (i64::from_le_bytes(array(bytes, 0)), i64::from(word(8) as i32));
-                // Spark lets the microseconds wrap when it writes far years, and again when it reads them.
-                let micros = (day - JULIAN_DAY_OF_EPOCH).wrapping_mul(MICROS_PER_DAY).wrapping_add(nanos / 1000);
-                let (seconds, fraction) = Scalar::split_seconds(micros, 6);
+                let nanos = i64::from_le_bytes(array(bytes, 0));
+                let (seconds, fraction) = Scalar::split_seconds(int96_micros(&array(bytes, 0)), 6);
                 self.timestamp(seconds, fraction + (nanos % 1000).max(0) as u32)
             }
             Uuid => Scalar::Uuid(array(bytes, 0)),
@@ -187,7 +185,14 @@ impl Meaning {
     }
 }
 
+/// Spark lets the microseconds wrap when it writes far years, and again when it reads them.
 #[inline]
-pub(super) fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+pub(crate) fn int96_micros(bytes: &[u8; 12]) -> i64 {
+    let (nanos, day) = (i64::from_le_bytes(array(bytes, 0)), i32::from_le_bytes(array(bytes, 8)));
+    (i64::from(day) - JULIAN_DAY_OF_EPOCH).wrapping_mul(MICROS_PER_DAY).wrapping_add(nanos / 1000)
+}
+
+#[inline]
+pub(crate) fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     bytes.get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; N])
 }

@@ -1,14 +1,12 @@
-//! Measuring Parquet.
+//! Parquet. The `parquet` crate reads footers, schemas and rows.
 //!
-//! The format is decoded here, not by the parquet crate, for two reasons. That crate allocates and recurses
-//! as far as a file claims, and an abort restarts the whole server. And measuring needs pages, not arrays.
-//! The tests hold this reader against that crate.
+//! Measuring has a faster way, the page walk (`flat` and `nested`). It takes what it can from the footer, and reads
+//! plain and dictionary pages without building arrays. Any other column goes to the general measurer.
+//! docs/benchmarks.md compares each hand-written piece with the crate's.
 
-mod alp;
 mod bits;
 mod chunks;
 mod codec;
-mod delta;
 mod file;
 mod flat;
 mod floor;
@@ -45,6 +43,8 @@ use floor::PageLog;
 use pages::Context;
 use schema::{Schema, Shape};
 
+/// The page walk's way of leaving a column to the general measurer.
+const NO_FAST_PATH: Fault = Fault::Unsupported("what the page walk does not read");
 /// A file up to this size is not worth sharing between threads.
 const SMALL_FILE_BYTES: u64 = 1 << 20;
 
@@ -171,6 +171,10 @@ impl Scan<'_> {
                     Shape::Empty => Ok(0),
                     Shape::Leaf => flat::measure(&context, group, node.leaves.start, target, value_bounds),
                     _ => nested::measure(&context, group, node, target, value_bounds),
+                };
+                let found = match found {
+                    Err(Fault::Unsupported(_)) => read::measure_column(&context, group, node, target, value_bounds),
+                    found => found,
                 };
                 *values += found.inspect_err(|_| *failed_column = Some(node.name.clone()))?;
             }

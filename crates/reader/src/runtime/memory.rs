@@ -1,4 +1,4 @@
-//! Buffers that count against `memory_limit`, and that fail instead of aborting the process.
+//! Buffers that count against `memory_limit`, so that too large a page is an error that names its column and size.
 
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
@@ -102,17 +102,6 @@ impl Buffer {
         self.length = length;
         Ok(&mut self.bytes[..length])
     }
-
-    /// Like `resize`, and keeps the first `kept` bytes.
-    pub fn regrow(&mut self, kept: usize, length: usize) -> Outcome<&mut [u8]> {
-        if length > self.charged {
-            let mut larger = self.memory.buffer();
-            larger.resize(length.saturating_add(length / 4))?[..kept].copy_from_slice(&self.bytes[..kept]);
-            *self = larger;
-        }
-        self.length = length;
-        Ok(&mut self.bytes[..length])
-    }
 }
 
 pub(crate) fn zeroed(length: usize) -> Outcome<Vec<u8>> {
@@ -125,6 +114,12 @@ impl std::ops::Deref for Buffer {
     #[inline]
     fn deref(&self) -> &[u8] {
         &self.bytes[..self.length]
+    }
+}
+
+impl std::ops::DerefMut for Buffer {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[..self.length]
     }
 }
 

@@ -1,6 +1,6 @@
-//! Bit-packed numbers, and the mix of runs and packed groups that holds levels and dictionary indices.
+//! The mix of repeated and bit-packed runs that holds levels and dictionary indices.
 //!
-//! Decoders keep positions, not slices, so that they can live beside the buffer that they read.
+//! The `parquet` crate has no public decoder for it, only whole column readers; see `flat` for what those cost.
 
 use std::ops::Range;
 
@@ -8,17 +8,29 @@ use schema_profile_core::fault::{Fault, Outcome};
 
 use super::thrift::Reader;
 
-/// The `width` bits, up to 64, from `bit` on. Bits past the end read as zero.
+/// The `width` bits, up to 56, from `bit` on. Bits past the end read as zero.
 #[inline]
-pub fn unpack(data: &[u8], bit: usize, width: u32) -> u64 {
+fn unpack(data: &[u8], bit: usize, width: u32) -> u64 {
     let rest = data.get(bit / 8..).unwrap_or_default();
-    let bits = match rest.first_chunk::<8>() {
-        Some(word) if width <= 56 => u64::from_le_bytes(*word) >> (bit % 8),
-        _ => (rest.iter().take(9).rev().fold(0_u128, |word, byte| word << 8 | u128::from(*byte)) >> (bit % 8)) as u64,
+    let word = match rest.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => rest.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
     };
-    bits & u64::MAX.checked_shr(64 - width).unwrap_or(0)
+    word >> (bit % 8) & ((1 << width) - 1)
 }
 
+/// The deprecated BIT_PACKED encoding of levels puts the highest bit first. The crate reads it, as we read all else,
+/// from the lowest bit, so the bits are put in that order.
+pub fn reorder_bit_packed(levels: &mut [u8], width: usize) {
+    let stored = levels.to_vec();
+    levels.fill(0);
+    for bit in 0..stored.len() * 8 / width * width {
+        let from = bit / width * width + (width - 1 - bit % width);
+        levels[bit / 8] |= (stored[from / 8] >> (7 - from % 8) & 1) << (bit % 8);
+    }
+}
+
+/// Keeps positions and no slice, so each call is given the page.
 #[derive(Clone, Default)]
 pub struct Runs {
     /// What follows the current run.
@@ -28,7 +40,6 @@ pub struct Runs {
     /// The value of a repeated run; `None` in a packed one.
     repeated: Option<u32>,
     bit: usize,
-    is_most_significant_first: bool,
 }
 
 impl Runs {
@@ -40,9 +51,9 @@ impl Runs {
         Self { left: usize::MAX, repeated: Some(0), ..Self::default() }
     }
 
-    /// The deprecated BIT_PACKED encoding: one packed run without a header.
-    pub fn most_significant_first(place: Range<usize>, width: u32, count: usize) -> Self {
-        Self { width, left: count, bit: place.start * 8, is_most_significant_first: true, ..Self::default() }
+    /// One packed run without a header, which fills `place`.
+    pub fn packed(place: Range<usize>, width: u32) -> Self {
+        Self { width, left: place.len() * 8 / width as usize, bit: place.start * 8, ..Self::default() }
     }
 
     fn start_run(&mut self, data: &[u8]) -> Outcome<()> {
@@ -64,11 +75,6 @@ impl Runs {
         Ok(())
     }
 
-    #[inline]
-    pub fn next(&mut self, data: &[u8]) -> Outcome<u32> {
-        self.next_run(data, 1).map(|(value, _)| value)
-    }
-
     /// The next value, and how many times it was taken, up to `most`.
     #[inline]
     pub fn next_run(&mut self, data: &[u8], most: usize) -> Outcome<(u32, usize)> {
@@ -80,20 +86,15 @@ impl Runs {
             self.left -= count;
             return Ok((value, count));
         }
-        let bits = self.bit..self.bit + self.width as usize;
-        (self.left, self.bit) = (self.left - 1, bits.end);
-        let value = if self.is_most_significant_first {
-            bits.fold(0, |value, bit| value << 1 | unpack(data, bit ^ 7, 1))
-        } else {
-            unpack(data, bits.start, self.width)
-        };
+        let value = unpack(data, self.bit, self.width);
+        (self.left, self.bit) = (self.left - 1, self.bit + self.width as usize);
         Ok((value as u32, 1))
     }
 
     /// The next values, as many as fit.
     pub fn fill(&mut self, data: &[u8], mut values: &mut [u32]) -> Outcome<()> {
         while !values.is_empty() {
-            let count = if self.left > 0 && self.repeated.is_none() && !self.is_most_significant_first {
+            let count = if self.left > 0 && self.repeated.is_none() {
                 let (count, width) = (self.left.min(values.len()), self.width);
                 for (index, value) in values[..count].iter_mut().enumerate() {
                     *value = unpack(data, self.bit + index * width as usize, width) as u32;
@@ -114,10 +115,7 @@ impl Runs {
     pub fn count_equal(&mut self, data: &[u8], level: u32, mut count: usize) -> Outcome<usize> {
         let mut equal = 0;
         while count > 0 {
-            if self.left > 0
-                && self.repeated.is_none()
-                && (self.width, level, self.is_most_significant_first) == (1, 1, false)
-            {
+            if self.left > 0 && self.repeated.is_none() && (self.width, level) == (1, 1) {
                 let bits = self.left.min(count).min(56);
                 equal += unpack(data, self.bit, bits as u32).count_ones() as usize;
                 (self.left, self.bit, count) = (self.left - bits, self.bit + bits, count - bits);
@@ -138,14 +136,13 @@ mod tests {
     /// The numbers 0 to 7 in three bits each, as the format's specification spells them.
     #[test]
     fn both_bit_orders_decode() {
-        let cases = [
-            (Runs::new(0..4, 3), &[0x03, 0x88, 0xC6, 0xFA][..]),
-            (Runs::most_significant_first(0..3, 3, 8), &[0x05, 0x39, 0x77]),
-        ];
+        let mut bit_packed = [0x05, 0x39, 0x77];
+        reorder_bit_packed(&mut bit_packed, 3);
+        let cases = [(Runs::new(0..4, 3), &[0x03, 0x88, 0xC6, 0xFA][..]), (Runs::packed(0..3, 3), &bit_packed)];
         for (mut runs, data) in cases {
-            let values: Vec<_> = (0..8).map(|_| runs.next(data).unwrap()).collect();
+            let values: Vec<_> = (0..8).map(|_| runs.next_run(data, 1).unwrap().0).collect();
             assert_eq!(values, [0, 1, 2, 3, 4, 5, 6, 7]);
-            assert!(runs.next(data).is_err());
+            assert!(runs.next_run(data, 1).is_err());
         }
     }
 }

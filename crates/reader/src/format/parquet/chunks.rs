@@ -95,7 +95,10 @@ impl ChunkPages {
         self.header()?;
         let Some(header) = self.peeked.take() else { return Ok(None) };
         let mut buffer = self.memory.buffer();
-        self.pages.load(&header, &mut buffer)?;
+        match header.is_data() {
+            true => _ = self.pages.load_data(&header, &mut buffer)?,
+            false => self.pages.load(&header, &mut buffer)?,
+        }
         let known = |id: i64| {
             let found = Encoding::VARIANTS.iter().find(|encoding| **encoding as i64 == id);
             found.copied().ok_or(Fault::Unsupported("an unrecognized encoding"))

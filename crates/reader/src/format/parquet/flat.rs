@@ -3,18 +3,19 @@
 use std::ops::Range;
 
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
-use schema_profile_core::fault::{Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::stats::ValueBounds;
 
+use super::NO_FAST_PATH;
 use super::file::ParquetFile;
-use super::header::{Header, encoding, is_dictionary_encoding, page_kind};
+use super::header::{encoding, is_dictionary_encoding, page_kind};
 use super::leaf::{Leaf, Physical};
 use super::pages::{Context, Pages, Sections};
 use super::probe::{Doubles, Lengths, Printed, Probe};
-use super::values::{Dictionary, MISSING_ENTRY, Values, indices};
+use super::values::{Dictionary, MISSING_ENTRY, indices};
 
-/// Values between two looks at the stop flag.
+/// The values between two checks for a cancel.
 const BATCH: usize = 16 << 10;
 
 /// Raises `value_bounds` to the chunk's values, and counts those that are not null.
@@ -31,10 +32,10 @@ pub fn measure(
         return Ok(0);
     }
     let walk = Walk { context, chunk, leaf, known_count };
-    if leaf.physical == Physical::Bytes && leaf.logical.has_exact_length() {
+    if leaf.physical == Physical::Bytes && leaf.meaning.logical.has_exact_length() {
         return walk.run(Some(&Lengths { counts_chars: target.is_text() }), value_bounds);
     }
-    if (&leaf.logical, target) == (&LogicalType::Double, &LogicalType::Double) {
+    if (&leaf.meaning.logical, target) == (&LogicalType::Double, &LogicalType::Double) {
         return walk.run(Some(&Doubles), value_bounds);
     }
 
@@ -44,6 +45,8 @@ pub fn measure(
         from_footer.bytes = bytes;
     } else if let Some(bounds) = context.file.bounds(chunk, leaf).filter(|_| probe.follows_order()) {
         bounds.into_iter().try_for_each(|bound| probe.observe(bound, &mut from_footer))?;
+    } else if leaf.physical == Physical::Boolean {
+        return Err(NO_FAST_PATH);
     } else {
         return walk.run(Some(&probe), value_bounds);
     }
@@ -58,10 +61,10 @@ pub fn measure(
 pub fn survey(context: &Context, group: &RowGroupMetaData, leaves: Range<usize>) -> Outcome<ValueBounds> {
     let mut found = ValueBounds::default();
     for (chunk, leaf) in group.columns()[leaves.clone()].iter().zip(&context.file.schema.leaves[leaves]) {
-        if !(leaf.logical.has_wide_integers() || leaf.may_be_infinite || leaf.is_julian_timestamp()) {
+        if !(leaf.meaning.logical.has_wide_integers() || leaf.meaning.may_be_infinite || leaf.is_julian_timestamp()) {
             continue;
         }
-        let probe = Printed { leaf, target: &leaf.logical };
+        let probe = Printed { leaf, target: &leaf.meaning.logical };
         match context.file.bounds(chunk, leaf) {
             Some(bounds) => bounds.into_iter().try_for_each(|bound| probe.observe(bound, &mut found))?,
             None => _ = Walk { context, chunk, leaf, known_count: None }.run(Some(&probe), &mut found)?,
@@ -82,7 +85,7 @@ pub fn needs_pages(file: &ParquetFile, group: &RowGroupMetaData, leaf: usize, ta
 fn known_count(file: &ParquetFile, chunk: &ColumnChunkMetaData, leaf: &Leaf) -> Option<u64> {
     let rows = chunk.num_values() as u64;
     match leaf.max_definition {
-        _ if leaf.logical == LogicalType::Null => Some(0),
+        _ if leaf.meaning.logical == LogicalType::Null => Some(0),
         0 => Some(rows),
         _ => rows.checked_sub(file.statistics(chunk)?.null_count_opt()?),
     }
@@ -96,7 +99,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Without a probe, it only counts.
+    /// Raises `value_bounds` by `probe`, if there is one, and counts the values that are not null.
     fn run(&self, probe: Option<&impl Probe>, value_bounds: &mut ValueBounds) -> Outcome<u64> {
         let open_probe = |value_bounds: &ValueBounds| probe.filter(|probe| !probe.is_final(value_bounds));
         if let (Some(count), None) = (self.known_count, open_probe(value_bounds)) {
@@ -105,7 +108,7 @@ impl Walk<'_> {
         let mut pages = Pages::new(self.context, self.chunk);
         let mut page = self.context.memory.buffer();
         let mut dictionary = Dictionary::empty(self.context.memory, self.leaf);
-        // The extent if every entry were in use. Writers keep unused entries, so rows have to prove it.
+        // The bounds if every entry were in use. Writers keep unused entries, so only a row can confirm them.
         let mut promised = None;
         let only_dictionary_pages = self.context.file.has_only_dictionary_pages(self.chunk);
         let mut count = 0;
@@ -123,8 +126,7 @@ impl Walk<'_> {
             let by_dictionary = is_dictionary_encoding(header.encoding);
             let needed = open_probe(value_bounds).filter(|_| !(by_dictionary && is_proven(value_bounds)));
             if header.is_data() && (needed.is_some() || self.known_count.is_none()) {
-                pages.load(&header, &mut page)?;
-                let Sections { mut definitions, values_start, .. } = Sections::of(&page, &header, self.leaf)?;
+                let Sections { mut definitions, values_start, .. } = pages.load_data(&header, &mut page)?;
                 let present = definitions.count_equal(&page, self.leaf.max_definition, header.values)?;
                 count += present as u64;
                 let values = PageValues { page: &page, start: values_start, count: present };
@@ -133,7 +135,11 @@ impl Walk<'_> {
                     (Some(probe), Some(promised)) if by_dictionary => {
                         self.prove(probe, &values, &dictionary, promised, value_bounds)?
                     }
-                    (Some(probe), _) => self.observe_page(probe, &header, &values, &dictionary, value_bounds)?,
+                    (Some(_), None) if by_dictionary => return Err(Fault::Damaged(MISSING_ENTRY)),
+                    (Some(probe), _) if header.encoding == encoding::PLAIN => {
+                        self.observe_plain(probe, &page[values_start..], present, value_bounds)?
+                    }
+                    (Some(_), _) => return Err(NO_FAST_PATH),
                     (None, _) => {}
                 }
             }
@@ -163,28 +169,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn observe_page(
-        &self,
-        probe: &impl Probe,
-        header: &Header,
-        values: &PageValues,
-        dictionary: &Dictionary,
-        value_bounds: &mut ValueBounds,
-    ) -> Outcome<()> {
-        if header.encoding == encoding::PLAIN && self.leaf.physical != Physical::Boolean {
-            return self.observe_plain(probe, &values.page[values.start..], values.count, value_bounds);
-        }
-        let mut decoder = Values::new(self.context.memory, self.leaf);
-        decoder.start(values.page, values.start, header.encoding, self.leaf)?;
-        for _ in 0..values.count {
-            // A few bytes can stand for any number of long values here.
-            self.context.control.check()?;
-            probe.observe(decoder.next(values.page, dictionary)?, value_bounds)?;
-        }
-        Ok(())
-    }
-
-    /// Looks at each entry the first time that a row uses it, until the dictionary has no more to give.
+    /// Observes each dictionary entry the first time that a row uses it, until `promised` is reached.
     fn prove(
         &self,
         probe: &impl Probe,

@@ -4,8 +4,7 @@
 use std::sync::Arc;
 
 use parquet::file::metadata::{
-    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
-    RowGroupMetaData,
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, RowGroupMetaData,
 };
 use schema_profile_core::fault::{Fault, Outcome, ensure_name_fits};
 use schema_profile_core::model::{MAX_COLUMNS, MAX_NESTING};
@@ -55,7 +54,7 @@ impl<'a> Footer<'a> {
         binary_as_string: bool,
         memory: &Memory,
     ) -> Outcome<(ParquetMetaData, Arc<Schema>)> {
-        let mut options = ParquetMetaDataOptions::new().with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
+        let mut options = ParquetMetaDataOptions::new();
         let leaves = match previous.filter(|schema| schema.identity[0] == self.identity[0]) {
             Some(schema) => {
                 options.set_schema(schema.descriptor.clone());

@@ -1,4 +1,4 @@
-//! Page headers.
+//! Page headers. The `parquet` crate tells a page's size and encoding only once it has decompressed the page.
 
 use schema_profile_core::fault::{Outcome, ensure};
 
@@ -15,12 +15,7 @@ pub mod encoding {
     pub const PLAIN_DICTIONARY: i64 = 2;
     pub const RLE: i64 = 3;
     pub const BIT_PACKED: i64 = 4;
-    pub const DELTA_BINARY_PACKED: i64 = 5;
-    pub const DELTA_LENGTH_BYTE_ARRAY: i64 = 6;
-    pub const DELTA_BYTE_ARRAY: i64 = 7;
     pub const RLE_DICTIONARY: i64 = 8;
-    pub const BYTE_STREAM_SPLIT: i64 = 9;
-    pub const ALP: i64 = 10;
 }
 
 pub fn is_dictionary_encoding(id: i64) -> bool {

@@ -2,15 +2,11 @@
 
 use parquet::basic::{self, ConvertedType, TimeUnit};
 use parquet::schema::types::{ColumnDescriptor, Type};
-use schema_profile_core::fault::{Fault, Outcome, ensure};
-use schema_profile_core::model::calendar::{SECONDS_PER_DAY, rebase_julian};
+use schema_profile_core::fault::{Fault, Outcome};
 use schema_profile_core::model::scalar::Scalar;
 use schema_profile_core::model::{LogicalType, MAX_DECIMAL_PRECISION};
 
-/// Holds `MAX_DECIMAL_PRECISION` digits.
-const MAX_DECIMAL_BYTES: usize = 512;
-const JULIAN_DAY_OF_EPOCH: i64 = 2_440_588;
-const MICROS_PER_DAY: i64 = 86_400_000_000;
+use crate::batch::{Meaning, array};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Physical {
@@ -36,12 +32,9 @@ pub struct Leaf {
     pub physical: Physical,
     /// Bytes a value; `None` where each has its own length.
     pub width: Option<usize>,
-    pub logical: LogicalType,
+    pub meaning: Meaning,
     pub max_definition: u32,
     pub max_repetition: u32,
-    /// Its early days are counted in the Julian calendar.
-    pub is_julian: bool,
-    pub may_be_infinite: bool,
 }
 
 impl Annotation {
@@ -131,98 +124,35 @@ impl Leaf {
         Ok(Self {
             physical,
             width,
-            logical,
+            meaning: Meaning { logical, is_julian: false, may_be_infinite: false },
             max_definition: column.max_def_level() as u32,
             max_repetition: column.max_rep_level() as u32,
-            is_julian: false,
-            may_be_infinite: false,
         })
     }
 
     pub fn is_julian_timestamp(&self) -> bool {
-        self.is_julian && self.logical != LogicalType::Date
+        self.meaning.is_julian && self.meaning.logical != LogicalType::Date
     }
 
     #[inline]
     pub fn is_infinite(&self, bytes: &[u8]) -> bool {
-        self.may_be_infinite
+        self.meaning.may_be_infinite
             && match self.physical {
                 Physical::Int32 => i32::from_le_bytes(array(bytes, 0)).wrapping_abs() == i32::MAX,
                 _ => i64::from_le_bytes(array(bytes, 0)).wrapping_abs() == i64::MAX,
             }
     }
 
-    #[inline]
-    fn timestamp(&self, mut seconds: i64, nanos: u32) -> Scalar<'static> {
-        if self.is_julian {
-            let day = seconds.div_euclid(SECONDS_PER_DAY);
-            seconds += (rebase_julian(day) - day) * SECONDS_PER_DAY;
-        }
-        Scalar::Timestamp { seconds, nanos }
-    }
-
     /// The value that `bytes` hold in the plain encoding.
     #[inline]
     pub fn scalar<'a>(&self, bytes: &'a [u8]) -> Outcome<Scalar<'a>> {
-        use LogicalType::*;
-        let signed = || match self.physical {
-            Physical::Int32 => i32::from_le_bytes(array(bytes, 0)).into(),
-            _ => i64::from_le_bytes(array(bytes, 0)),
-        };
-        let word = |at| u32::from_le_bytes(array(bytes, at));
-        Ok(match self.logical {
-            Text | Enum | Json => Scalar::Text(bytes),
-            Boolean => Scalar::Boolean(bytes != [0]),
-            Int { signed: true, .. } => Scalar::integer(signed()),
-            Int { bits: 64, .. } => Scalar::integer(signed() as u64),
-            Int { .. } => Scalar::integer(word(0)),
-            Decimal { scale, .. } if matches!(self.physical, Physical::Int32 | Physical::Int64) => {
-                Scalar::Exact { unscaled: signed().into(), scale }
-            }
-            Decimal { scale, .. } => big_endian_decimal(bytes, scale)?,
-            Float16 => Scalar::Float(half::f16::from_le_bytes(array(bytes, 0)).to_f32()),
-            Float => Scalar::Float(f32::from_bits(word(0))),
-            Double => Scalar::Double(f64::from_le_bytes(array(bytes, 0))),
-            Date | Timestamp { .. } if self.is_infinite(bytes) => Scalar::Infinity { is_negative: signed() < 0 },
-            Date => Scalar::Date(if self.is_julian { rebase_julian(signed()) } else { signed() }),
-            Duration { digits } => Scalar::Duration { count: signed(), digits },
-            Months => Scalar::Months(signed() as i32),
-            Time { digits, .. } => {
-                let (seconds, nanos) = Scalar::split_seconds(signed(), digits);
-                Scalar::Time { seconds, nanos }
-            }
-            Timestamp { digits, .. } => {
-                let (seconds, nanos) = Scalar::split_seconds(signed(), digits);
-                self.timestamp(seconds, nanos)
-            }
-            Int96 => {
-                let (seconds, nanos) = Scalar::split_seconds(int96_micros(&array(bytes, 0)), 6);
-                self.timestamp(seconds, nanos + (signed() % 1000).max(0) as u32)
-            }
-            Uuid => Scalar::Uuid(array(bytes, 0)),
-            Interval => Scalar::Interval { months: word(0), days: word(4), millis: word(8) },
-            _ => Scalar::Bytes(bytes),
+        Ok(match self.physical {
+            Physical::Boolean => Scalar::Boolean(bytes != [0]),
+            Physical::Int32 => self.meaning.of_integer(i32::from_le_bytes(array(bytes, 0)).into(), i32::MAX.into()),
+            Physical::Int64 => self.meaning.of_integer(i64::from_le_bytes(array(bytes, 0)), i64::MAX),
+            Physical::Float => Scalar::Float(f32::from_le_bytes(array(bytes, 0))),
+            Physical::Double => Scalar::Double(f64::from_le_bytes(array(bytes, 0))),
+            Physical::Int96 | Physical::Bytes | Physical::Fixed => self.meaning.of_bytes(bytes)?,
         })
     }
-}
-
-#[inline]
-pub fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
-    bytes.get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; N])
-}
-
-/// Spark lets the microseconds wrap when it writes far years, and again when it reads them.
-#[inline]
-pub fn int96_micros(bytes: &[u8; 12]) -> i64 {
-    let (nanos, day) = (i64::from_le_bytes(array(bytes, 0)), i32::from_le_bytes(array(bytes, 8)));
-    (i64::from(day) - JULIAN_DAY_OF_EPOCH).wrapping_mul(MICROS_PER_DAY).wrapping_add(nanos / 1000)
-}
-
-fn big_endian_decimal(bytes: &[u8], scale: u32) -> Outcome<Scalar<'_>> {
-    if bytes.len() > 16 {
-        ensure(bytes.len() <= MAX_DECIMAL_BYTES, "a decimal is longer than its precision allows")?;
-        return Ok(Scalar::WideExact { unscaled: bytes, scale });
-    }
-    let sign = if bytes.first().is_some_and(|byte| *byte >= 0x80) { -1 } else { 0 };
-    Ok(Scalar::Exact { unscaled: bytes.iter().fold(sign, |number, byte| number << 8 | i128::from(*byte)), scale })
 }

@@ -1,4 +1,4 @@
-//! Measures a nested column: leaf by leaf where the lengths add up, and otherwise from its rows.
+//! The page walk for a nested column, and the plan of the JSON whose length it adds up.
 
 use schema_profile_core::fault::Outcome;
 use schema_profile_core::model::scalar::print_json_string;
@@ -7,7 +7,7 @@ use schema_profile_core::stats::ValueBounds;
 
 use super::pages::Context;
 use super::schema::{Node, Shape};
-use super::{flat, read, row_lengths};
+use super::{NO_FAST_PATH, flat, row_lengths};
 use parquet::file::metadata::RowGroupMetaData;
 
 /// Raises `value_bounds` to the longest row, and counts the rows that are not null.
@@ -18,14 +18,12 @@ pub fn measure(
     target: &LogicalType,
     value_bounds: &mut ValueBounds,
 ) -> Outcome<u64> {
-    if target.is_nested()
-        && let Some((longest, count)) = row_lengths::longest(context, group, &Plan::new(node, target))?
-    {
-        *value_bounds = value_bounds.union(flat::survey(context, group, node.leaves.clone())?);
-        value_bounds.bytes = value_bounds.bytes.max(longest);
-        return Ok(count);
+    if !target.is_nested() {
+        return Err(NO_FAST_PATH);
     }
-    read::measure_column(context, group, node, target, value_bounds)
+    let (bytes, count) = row_lengths::longest(context, group, &Plan::new(node, target))?;
+    *value_bounds = value_bounds.union(ValueBounds { bytes, ..flat::survey(context, group, node.leaves.clone())? });
+    Ok(count)
 }
 
 /// A node, paired with the type that it is printed in.

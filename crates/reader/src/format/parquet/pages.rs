@@ -7,12 +7,11 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use schema_profile_core::control::{Control, StopFlag, lock};
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 
-use super::bits::Runs;
+use super::bits::{Runs, reorder_bit_packed};
 use super::codec;
 use super::file::{Contents, ParquetFile, byte_range};
 use super::floor::{LoadedPage, PageLog};
 use super::header::{Header, encoding, page_kind};
-use super::leaf::Leaf;
 use super::thrift::Reader;
 use crate::runtime::memory::{Buffer, Memory};
 
@@ -33,6 +32,8 @@ pub struct Pages {
     stop: StopFlag,
     log: Option<(PageLog, usize)>,
     codec: CompressionCodec,
+    /// Of repetition, and of definition.
+    max_levels: [i16; 2],
     window: Window,
     body_start: u64,
     next_start: u64,
@@ -47,6 +48,7 @@ impl Pages {
             stop: context.control.stop_flag(),
             log: context.log.map(|(log, file)| (log.clone(), file)),
             codec: chunk.compression_codec(),
+            max_levels: [chunk.column_descr().max_rep_level(), chunk.column_descr().max_def_level()],
             window: Window { file, buffer: context.memory.buffer(), start: 0, chunk_end: range.end },
             body_start: 0,
             next_start: range.start,
@@ -79,6 +81,12 @@ impl Pages {
             self.values_left = left.ok_or(Fault::Damaged("its pages hold more values than its footer says"))?;
         }
         Ok(Some(header))
+    }
+
+    /// Like `load`, for a data page.
+    pub fn load_data(&mut self, header: &Header, into: &mut Buffer) -> Outcome<Sections> {
+        self.load(header, into)?;
+        Sections::of(into, header, self.max_levels)
     }
 
     /// Reads, verifies and decompresses the page whose header came last.
@@ -148,30 +156,31 @@ pub struct Sections {
 }
 
 impl Sections {
-    pub fn of(page: &[u8], header: &Header, leaf: &Leaf) -> Outcome<Self> {
-        let mut reader = Reader::at(page, 0);
-        let mut levels = |index: usize, max_level: u32| {
-            let width = u32::BITS - max_level.leading_zeros();
+    fn of(page: &mut [u8], header: &Header, max_levels: [i16; 2]) -> Outcome<Self> {
+        let mut position = 0;
+        let mut levels = |index: usize| {
+            let width = i16::BITS - max_levels[index].leading_zeros();
             let is_v2 = header.kind == page_kind::DATA_V2;
-            let is_old_packing = !is_v2 && header.level_encodings[index] == encoding::BIT_PACKED;
+            let is_bit_packed = !is_v2 && header.level_encodings[index] == encoding::BIT_PACKED;
+            let mut reader = Reader::at(page, position);
             let length = match width {
                 _ if is_v2 => header.level_bytes[index],
                 0 => 0,
-                _ if is_old_packing => (header.values * width as usize).div_ceil(8),
+                _ if is_bit_packed => (header.values * width as usize).div_ceil(8),
                 _ => reader.little_endian(4)? as usize,
             };
             reader.take(length)?;
-            let place = reader.position - length..reader.position;
+            position = reader.position;
+            let place = position - length..position;
             Ok::<_, Fault>(match width {
                 0 => Runs::zeros(),
-                _ if is_old_packing => Runs::most_significant_first(place, width, header.values),
+                _ if is_bit_packed => {
+                    reorder_bit_packed(&mut page[place.clone()], width as usize);
+                    Runs::packed(place, width)
+                }
                 _ => Runs::new(place, width),
             })
         };
-        Ok(Self {
-            repetitions: levels(0, leaf.max_repetition)?,
-            definitions: levels(1, leaf.max_definition)?,
-            values_start: reader.position,
-        })
+        Ok(Self { repetitions: levels(0)?, definitions: levels(1)?, values_start: position })
     }
 }

@@ -13,7 +13,6 @@ use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use super::leaf::{Leaf, Physical};
 use super::schema::{Node, Shape};
-use crate::batch::Meaning;
 
 /// A schema of this one column, which must have a leaf.
 pub fn levels(column: &Node, leaves: &[Leaf]) -> Result<FieldLevels> {
@@ -72,7 +71,5 @@ fn leaf(name: &str, repetition: Repetition, leaf: &Leaf) -> Result<Described> {
         Physical::Int96 | Physical::Fixed => (Stored::FIXED_LEN_BYTE_ARRAY, DataType::FixedSizeBinary(width)),
     };
     let stored = Type::primitive_type_builder(name, stored).with_repetition(repetition).with_length(width).build()?;
-    let meaning =
-        Meaning { logical: leaf.logical.clone(), is_julian: leaf.is_julian, may_be_infinite: leaf.may_be_infinite };
-    Ok((stored.into(), Field::new(name, data_type, true).with_metadata(meaning.metadata())))
+    Ok((stored.into(), Field::new(name, data_type, true).with_metadata(leaf.meaning.metadata())))
 }

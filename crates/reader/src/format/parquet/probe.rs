@@ -5,10 +5,11 @@ use schema_profile_core::model::scalar::{Scalar, count_chars};
 use schema_profile_core::model::{DayRange, LogicalType, MIN_LENGTH};
 use schema_profile_core::stats::ValueBounds;
 
-use super::leaf::{Leaf, Physical, array, int96_micros};
+use super::leaf::{Leaf, Physical};
 use super::values::take_plain;
+use crate::batch::{array, int96_micros};
 
-/// No double, date or timestamp prints longer.
+/// The length class above `MIN_LENGTH`. No double, date or timestamp prints longer.
 const SECOND_CLASS: u64 = 32;
 
 pub trait Probe {
@@ -17,8 +18,8 @@ pub trait Probe {
     /// Takes `count` plain-encoded values off the front of `data`.
     fn observe_plain(&self, data: &mut &[u8], count: usize, value_bounds: &mut ValueBounds) -> Outcome<()>;
 
-    /// Whether no further value could change the extent.
-    fn is_final(&self, _extent: &ValueBounds) -> bool {
+    /// Whether no further value could raise the bounds.
+    fn is_final(&self, _value_bounds: &ValueBounds) -> bool {
         false
     }
 }
@@ -112,10 +113,10 @@ pub struct Printed<'a> {
 }
 
 impl Printed<'_> {
-    /// The length of every value, or the class of every value, where the type has but one.
+    /// The length, or the length class, that all values of the type share, if they do.
     pub fn only_length(&self) -> Option<u64> {
         use LogicalType::*;
-        match (&self.leaf.logical, self.target) {
+        match (&self.leaf.meaning.logical, self.target) {
             (Uuid, _) => Some(36),
             (Fixed(width), Fixed(_) | Binary) => Some((*width).into()),
             (_, Text) => None,
@@ -130,9 +131,9 @@ impl Printed<'_> {
         .filter(|_| !self.target.is_text())
     }
 
-    /// Whether the least and the greatest value settle the extent.
+    /// Whether the least and the greatest value settle the bounds.
     pub fn follows_order(&self) -> bool {
-        match self.leaf.logical {
+        match self.leaf.meaning.logical {
             // 10^15 prints shorter as a double than its neighbours do.
             LogicalType::Int { bits: 64, .. } if *self.target == LogicalType::Double => false,
             LogicalType::Int { .. } | LogicalType::Decimal { .. } | LogicalType::Date => true,
@@ -180,7 +181,8 @@ impl Probe for Printed<'_> {
     }
 
     fn observe_plain(&self, data: &mut &[u8], count: usize, value_bounds: &mut ValueBounds) -> Outcome<()> {
-        let is_signed = self.follows_order() && !matches!(self.leaf.logical, LogicalType::Int { signed: false, .. });
+        let is_signed =
+            self.follows_order() && !matches!(self.leaf.meaning.logical, LogicalType::Int { signed: false, .. });
         match self.leaf.physical {
             Physical::Int32 if is_signed => {
                 self.observe_extremes(take_words(data, count)?, |word| i32::from_le_bytes(*word).into(), value_bounds)

@@ -8,33 +8,35 @@ use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::model::scalar::ByteCounter;
 
-use super::header::{Header, is_dictionary_encoding, page_kind};
-use super::leaf::Leaf;
+use super::NO_FAST_PATH;
+use super::bits::Runs;
+use super::header::{Header, encoding, is_dictionary_encoding, page_kind};
+use super::leaf::{Leaf, Physical};
 use super::nested::Plan;
 use super::pages::{Context, Pages, Sections};
 use super::schema::Shape;
-use super::values::{Dictionary, MISSING_ENTRY, Values, indices, take_plain};
+use super::values::{Dictionary, MISSING_ENTRY, indices, take_plain};
 use crate::runtime::memory::Buffer;
 
 const BATCH: usize = 512;
-/// Each takes four bytes.
+/// The largest row group that is measured here, at four bytes for each row's length.
 const MAX_ROWS: i64 = 1 << 23;
 const NULL: u32 = "null".len() as u32;
 
-/// The longest row, and the count of those that are not null. `None` where rows have to be put together after all.
-pub fn longest(context: &Context, group: &RowGroupMetaData, plan: &Plan) -> Outcome<Option<(u64, u64)>> {
+/// The longest row, and the count of those that are not null.
+pub fn longest(context: &Context, group: &RowGroupMetaData, plan: &Plan) -> Outcome<(u64, u64)> {
     let mut buffer = context.memory.buffer();
     if group.num_rows() > MAX_ROWS || !is_additive(plan) {
-        return Ok(None);
+        return Err(NO_FAST_PATH);
     }
-    let Ok(bytes) = buffer.resize(4 * group.num_rows() as usize) else { return Ok(None) };
+    let bytes = buffer.resize(4 * group.num_rows() as usize).map_err(|_| NO_FAST_PATH)?;
     bytes.fill(0);
     let lengths = bytes.as_chunks_mut().0;
     add_leaves(context, group, &mut vec![plan], lengths)?;
     let lengths = lengths.iter().map(|length| u32::from_ne_bytes(*length));
     let (longest, count) =
         lengths.fold((0, 0), |(most, count), length| (length.max(most), count + u64::from(length > 0)));
-    Ok((longest < u32::MAX).then_some((longest.into(), count)))
+    if longest < u32::MAX { Ok((longest.into(), count)) } else { Err(NO_FAST_PATH) }
 }
 
 /// A variant's leaves only make sense together, and a nested key is escaped as a whole.
@@ -62,7 +64,7 @@ fn add_leaves<'p>(
     })
 }
 
-/// One leaf's way through its chunk.
+/// Adds one leaf's chunk to the lengths of the rows.
 struct Walk<'a> {
     context: &'a Context<'a>,
     /// From the column down to the leaf.
@@ -70,7 +72,7 @@ struct Walk<'a> {
     index: usize,
     leaf: &'a Leaf,
     is_key: bool,
-    /// What `structure` has given, for each pair of levels.
+    /// Caches `structure`, by repetition and definition level.
     known: Vec<Option<u32>>,
     rows_begun: usize,
 }
@@ -93,8 +95,8 @@ impl<'a> Walk<'a> {
                 dictionary.load(&mut pages, &header)?;
                 self.measure_entries(&dictionary, &mut entry_lengths)?;
             } else if header.is_data() && header.values > 0 {
-                pages.load(&header, &mut page)?;
-                self.add_page(&page, &header, &dictionary, entry_lengths.as_chunks().0, rows)?;
+                let sections = pages.load_data(&header, &mut page)?;
+                self.add_page(&page, &header, sections, entry_lengths.as_chunks().0, rows)?;
             }
         }
         ensure(self.rows_begun == rows.len(), "its pages hold fewer rows than its footer says")
@@ -115,25 +117,32 @@ impl<'a> Walk<'a> {
         &mut self,
         page: &[u8],
         header: &Header,
-        dictionary: &Dictionary,
+        mut sections: Sections,
         entry_lengths: &[[u8; 4]],
         rows: &mut [[u8; 4]],
     ) -> Outcome<()> {
-        let mut sections = Sections::of(page, header, self.leaf)?;
         let (mut repetitions, mut definitions, mut lengths) = ([0; BATCH], [0; BATCH], [0; BATCH + 1]);
-        // Begun at the first value: a page of nulls has none.
-        let (mut runs, mut values) = (None, None);
+        let (start, mut plain) = (sections.values_start, &page[sections.values_start..]);
+        // Booleans are read as indices into a dictionary of false and true.
+        let is_boolean = self.leaf.physical == Physical::Boolean;
+        let booleans =
+            if is_boolean { [self.printed(&[0])?, self.printed(&[1])?] } else { [0; 2] }.map(u32::to_ne_bytes);
+        let (mut runs, entry_lengths) = match header.encoding {
+            encoding::PLAIN if is_boolean => (Some(Runs::packed(start..page.len(), 1)), &booleans[..]),
+            encoding::RLE if is_boolean => (Some(Runs::new(start + 4..page.len(), 1)), &booleans[..]),
+            encoding::PLAIN => (None, entry_lengths),
+            // A page of nulls may end before the indices.
+            id if is_dictionary_encoding(id) && plain.is_empty() => (Some(Runs::default()), entry_lengths),
+            id if is_dictionary_encoding(id) => (Some(indices(page, start)?), entry_lengths),
+            _ => return Err(NO_FAST_PATH),
+        };
         for done in (0..header.values).step_by(BATCH) {
             self.context.control.check()?;
             let count = BATCH.min(header.values - done);
             sections.repetitions.fill(page, &mut repetitions[..count])?;
             sections.definitions.fill(page, &mut definitions[..count])?;
             let present = definitions[..count].iter().filter(|level| **level == self.leaf.max_definition).count();
-            if present > 0 && is_dictionary_encoding(header.encoding) {
-                let runs = match &mut runs {
-                    Some(runs) => runs,
-                    None => runs.insert(indices(page, sections.values_start)?),
-                };
+            if let Some(runs) = &mut runs {
                 runs.fill(page, &mut lengths[..present])?;
                 for length in &mut lengths[..present] {
                     let Some(entry) = entry_lengths.get(*length as usize) else {
@@ -141,16 +150,9 @@ impl<'a> Walk<'a> {
                     };
                     *length = u32::from_ne_bytes(*entry);
                 }
-            } else if present > 0 {
-                let is_first = values.is_none();
-                let values = values.get_or_insert_with(|| Values::new(self.context.memory, self.leaf));
-                if is_first {
-                    values.start(page, sections.values_start, header.encoding, self.leaf)?;
-                }
+            } else {
                 for length in &mut lengths[..present] {
-                    // A few bytes can stand for any number of long values here.
-                    self.context.control.check()?;
-                    *length = self.printed(values.next(page, dictionary)?)?;
+                    *length = self.printed(take_plain(&mut plain, self.leaf.width)?)?;
                 }
             }
             self.add_batch(&repetitions[..count], &definitions[..count], &lengths, rows)?;
@@ -194,7 +196,7 @@ impl<'a> Walk<'a> {
     #[inline]
     fn printed(&self, value: &[u8]) -> Outcome<u32> {
         let mut printed = ByteCounter(0);
-        if !matches!(self.leaf.logical, LogicalType::Null) {
+        if !matches!(self.leaf.meaning.logical, LogicalType::Null) {
             self.leaf.scalar(value)?.print_json(self.path[self.path.len() - 1].target, self.is_key, &mut printed);
         }
         Ok(printed.0.try_into().unwrap_or(u32::MAX))
@@ -213,7 +215,7 @@ impl<'a> Walk<'a> {
             // The entry begins all that lies within the list which it continues.
             let own = |bytes: u32| if is_first && enclosing >= repetition { bytes } else { 0 };
             match node.shape {
-                Shape::Leaf if definition < node.defined || self.leaf.logical == LogicalType::Null => {
+                Shape::Leaf if definition < node.defined || self.leaf.meaning.logical == LogicalType::Null => {
                     return bytes.saturating_add(NULL + 2 * u32::from(self.is_key));
                 }
                 _ if definition < node.defined => return bytes.saturating_add(own(NULL)),

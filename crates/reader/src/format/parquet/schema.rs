@@ -81,17 +81,17 @@ impl Schema {
                 cautions.extend(meaning.extension.clone().map(|name| Caution::Extension { column: column(), name }));
                 if meaning.leaves.len() == leaves.len() {
                     for (leaf, meant) in leaves.iter_mut().zip(&meaning.leaves) {
-                        if let Some(logical) = meant.as_ref().and_then(|meant| refine(&leaf.logical, meant)) {
-                            leaf.logical = logical;
+                        if let Some(logical) = meant.as_ref().and_then(|meant| refine(&leaf.meaning.logical, meant)) {
+                            leaf.meaning.logical = logical;
                         }
                     }
                 } else if meaning.leaves.iter().flatten().any(LogicalType::is_duration) {
                     cautions.push(Caution::Mismatch(column()));
                 }
             }
-            for leaf in leaves.iter_mut().filter(|leaf| leaf.logical.has_days()) {
-                leaf.is_julian = calendar.applies_to(&leaf.logical);
-                leaf.may_be_infinite = self.writer.writes_infinities && leaf.physical != Physical::Int96;
+            for leaf in leaves.iter_mut().filter(|leaf| leaf.meaning.logical.has_days()) {
+                leaf.meaning.is_julian = calendar.applies_to(&leaf.meaning.logical);
+                leaf.meaning.may_be_infinite = self.writer.writes_infinities && leaf.physical != Physical::Int96;
             }
             if leaves.iter().any(Leaf::is_julian_timestamp) {
                 cautions.extend(calendar.zone.clone().map(|zone| Caution::LegacyZone { column: column(), zone }));
@@ -99,7 +99,7 @@ impl Schema {
             columns.push(node.describe(&self.leaves, stored));
         }
         cautions.truncate(MAX_NOTES);
-        let has_legacy_calendar = self.leaves.iter().any(|leaf| leaf.is_julian);
+        let has_legacy_calendar = self.leaves.iter().any(|leaf| leaf.meaning.is_julian);
         Layout { columns, cautions, has_legacy_calendar, ..Layout::default() }
     }
 }
@@ -119,7 +119,7 @@ impl Node {
 
     pub fn logical(&self, leaves: &[Leaf]) -> LogicalType {
         match &self.shape {
-            Shape::Leaf => leaves[self.leaves.start].logical.clone(),
+            Shape::Leaf => leaves[self.leaves.start].meaning.logical.clone(),
             Shape::Empty => LogicalType::Null,
             Shape::Variant(_) => LogicalType::Variant,
             Shape::Struct(fields) => LogicalType::Struct(
@@ -232,9 +232,11 @@ impl<'a> Builder<'a> {
     fn leaf(&mut self, annotation: Option<Annotation>) -> Outcome<Shape> {
         let mut leaf = Leaf::unannotated(&self.descriptor.columns()[self.leaves.len()])?;
         match annotation {
-            Some(Annotation::Scalar(logical)) => leaf.logical = logical,
+            Some(Annotation::Scalar(logical)) => leaf.meaning.logical = logical,
             Some(_) => self.note_unknown(),
-            None if self.binary_as_string && leaf.physical == Physical::Bytes => leaf.logical = LogicalType::Text,
+            None if self.binary_as_string && leaf.physical == Physical::Bytes => {
+                leaf.meaning.logical = LogicalType::Text
+            }
             None => {}
         }
         self.leaves.push(leaf);
