@@ -25,7 +25,12 @@ pub(crate) fn measure_values(
         control.check()?;
         count += 1;
         if let Shape::Leaf(leaf) = &values.shape {
-            bounds.observe(leaf.scalar(row)?, target);
+            // Text with no more bytes than the most characters so far raises nothing.
+            let is_short =
+                |text: &[u8]| leaf.meaning.logical.is_text() && (1..=bounds.chars).contains(&(text.len() as u64));
+            if !leaf.bytes(row).is_some_and(is_short) {
+                bounds.observe(leaf.scalar(row)?, target);
+            }
             continue;
         }
         let mut printed = Counter::default();

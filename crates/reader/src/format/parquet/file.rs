@@ -79,7 +79,7 @@ impl ParquetFile {
         if footer.is_encrypted {
             return Err(encrypted(path));
         }
-        let (metadata, schema) = footer.decode(previous, options.binary_as_string, memory)?;
+        let (metadata, schema) = footer.decode(previous, size <= WHOLE_FILE_BYTES, options.binary_as_string, memory)?;
         let mut chunks = metadata.row_groups().iter().flat_map(RowGroupMetaData::columns);
         if chunks.any(|chunk| chunk.file_path().is_some_and(|path| !path.is_empty())) {
             let error = Error::new(

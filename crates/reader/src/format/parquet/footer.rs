@@ -4,9 +4,10 @@
 use std::sync::Arc;
 
 use parquet::file::metadata::{
-    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, RowGroupMetaData,
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
+    RowGroupMetaData,
 };
-use schema_profile_core::fault::{Fault, Outcome, ensure_name_fits};
+use schema_profile_core::fault::{Fault, Outcome, ensure, ensure_name_fits};
 use schema_profile_core::model::{MAX_COLUMNS, MAX_NESTING};
 
 use super::repair::repair;
@@ -21,8 +22,7 @@ const COPIES_OF_NAME: usize = 10;
 #[derive(Default)]
 pub struct Footer<'a> {
     bytes: &'a [u8],
-    /// The encoded schema, key/value pairs and writer's name. Files that agree in these share one `Schema`.
-    identity: [&'a [u8]; 3],
+    schema: &'a [u8],
     row_groups: usize,
     pub is_encrypted: bool,
 }
@@ -31,16 +31,19 @@ impl<'a> Footer<'a> {
     /// Field numbers are those of `FileMetaData` in `parquet.thrift`.
     pub fn skim(bytes: &'a [u8]) -> Outcome<Self> {
         let mut footer = Self { bytes, ..Self::default() };
+        // Most footers end so, with their column orders. One with encrypted columns ends in a signature.
+        let is_unsigned = bytes.ends_with(&[0; 3]);
         Reader::at(bytes, 0).fields(|reader, id, kind| {
-            let encoded = reader.encoded(kind)?;
             match (id, kind) {
-                (2, LIST) if footer.identity[0].is_empty() => footer.identity[0] = encoded,
+                (2, LIST) if footer.schema.is_empty() => footer.schema = reader.encoded(kind)?,
                 (2, _) => return Err(Fault::Damaged("its schema is malformed")),
-                (4, LIST) => footer.row_groups += Reader::at(encoded, 0).list_header()?.0 as usize,
-                (5, LIST) => footer.identity[1] = encoded,
-                (6, BINARY) => footer.identity[2] = encoded,
-                (8, STRUCT) => footer.is_encrypted = true,
-                _ => {}
+                (4, LIST) if is_unsigned && !footer.schema.is_empty() => {
+                    footer.row_groups = reader.list_header()?.0 as usize;
+                    ensure(footer.row_groups <= reader.rest().len(), "it claims an impossible number of row groups")?;
+                    reader.position = bytes.len() - 1;
+                }
+                (4, LIST) => footer.row_groups = Reader::at(reader.encoded(kind)?, 0).list_header()?.0 as usize,
+                _ => reader.skip(kind).map(|()| footer.is_encrypted |= (id, kind) == (8, STRUCT))?,
             }
             Ok(())
         })?;
@@ -51,28 +54,34 @@ impl<'a> Footer<'a> {
     pub fn decode(
         &self,
         previous: Option<&Arc<Schema>>,
+        is_small_file: bool,
         binary_as_string: bool,
         memory: &Memory,
     ) -> Outcome<(ParquetMetaData, Arc<Schema>)> {
-        let mut options = ParquetMetaDataOptions::new();
-        let leaves = match previous.filter(|schema| schema.identity[0] == self.identity[0]) {
-            Some(schema) => {
-                options.set_schema(schema.descriptor.clone());
-                schema.leaves.len()
-            }
-            None => check_limits(self.identity[0], memory)?,
-        };
+        let previous = previous.filter(|schema| schema.encoded == self.schema);
+        let leaves = previous.map_or_else(|| check_limits(self.schema, memory), |schema| Ok(schema.leaves.len()))?;
         let group_bytes = size_of::<RowGroupMetaData>() + leaves * size_of::<ColumnChunkMetaData>();
-        memory.charge(self.row_groups.saturating_mul(group_bytes).saturating_add(3 * self.identity[1].len()))?;
+        memory.charge(self.row_groups.saturating_mul(group_bytes).saturating_add(self.bytes.len()))?;
 
-        let decode = |bytes: &[u8]| ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options));
+        let decode = |bytes: &[u8]| {
+            let descriptor = match previous {
+                Some(schema) => schema.descriptor.clone(),
+                None => ParquetMetaDataReader::decode_schema(bytes)?,
+            };
+            let mut options = ParquetMetaDataOptions::new().with_schema(descriptor);
+            if is_small_file {
+                // They only serve to size batches, and cost much where the files are many.
+                options.set_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
+            }
+            ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options))
+        };
         let metadata = match decode(self.bytes) {
             Ok(metadata) => metadata,
             Err(_) => decode(&repair(self.bytes)?).map_err(|error| Fault::Malformed(error.to_string()))?,
         };
-        let schema = match previous.filter(|schema| schema.identity == self.identity) {
+        let schema = match previous.filter(|schema| schema.has_metadata_of(metadata.file_metadata())) {
             Some(schema) => schema.clone(),
-            None => Schema::new(metadata.file_metadata(), self.identity.map(<[u8]>::to_vec), binary_as_string)?.into(),
+            None => Schema::new(metadata.file_metadata(), self.schema, binary_as_string)?.into(),
         };
         Ok((metadata, schema))
     }

@@ -17,8 +17,10 @@ use super::metadata::{Metadata, Writer, refine};
 const MAX_NOTES: usize = 100;
 
 pub struct Schema {
-    /// The parts of the footer that this was built from, by which the next file is seen to have the same schema.
-    pub identity: [Vec<u8>; 3],
+    /// The schema's bytes in the footer, by which the next file is seen to have the same.
+    pub encoded: Vec<u8>,
+    /// Of the file that this was built for.
+    origin: FileMetaData,
     pub descriptor: SchemaDescPtr,
     pub writer: Writer,
     pub columns: Vec<Node>,
@@ -53,7 +55,7 @@ pub enum Shape {
 }
 
 impl Schema {
-    pub fn new(file: &FileMetaData, identity: [Vec<u8>; 3], binary_as_string: bool) -> Outcome<Self> {
+    pub fn new(file: &FileMetaData, encoded: &[u8], binary_as_string: bool) -> Outcome<Self> {
         let descriptor = file.schema_descr_ptr();
         let mut builder = Builder {
             descriptor: &descriptor,
@@ -65,9 +67,22 @@ impl Schema {
         let columns = builder.children(descriptor.root_schema(), Levels::default())?;
         let Builder { leaves, unknown_annotations, .. } = builder;
         let writer = Writer::named(file.created_by().unwrap_or_default());
-        let mut schema = Self { identity, descriptor, writer, columns, leaves, layout: Arc::default() };
+        let mut schema = Self {
+            encoded: encoded.to_vec(),
+            origin: file.clone(),
+            descriptor,
+            writer,
+            columns,
+            leaves,
+            layout: Arc::default(),
+        };
         let layout = schema.apply(Metadata::read(file.key_value_metadata().map_or(&[], Vec::as_slice)));
         Ok(Self { layout: Arc::new(Layout { unknown_annotations, ..layout }), ..schema })
+    }
+
+    /// Whether `file` has the same writer and key/value pairs, on which the leaves' meanings depend.
+    pub fn has_metadata_of(&self, file: &FileMetaData) -> bool {
+        (self.origin.created_by(), self.origin.key_value_metadata()) == (file.created_by(), file.key_value_metadata())
     }
 
     /// Gives the leaves the types and the calendar that their writer meant, and describes the resulting columns.
