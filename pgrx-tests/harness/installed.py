@@ -15,9 +15,18 @@ def private_root(cluster: Cluster) -> Path:
     return cluster.data_dir.parent / "postgresql"
 
 
+def private_dir(cluster: Cluster, option: str) -> Path:
+    """The cluster's copy of the folder that pg_config names for `option`."""
+    folder = subprocess.check_output([os.environ.get("PG_CONFIG", "pg_config"), option], text=True)
+    return private_root(cluster) / folder.strip().lstrip("/")
+
+
 def extension_dir(cluster: Cluster) -> Path:
-    share = subprocess.check_output([os.environ.get("PG_CONFIG", "pg_config"), "--sharedir"], text=True)
-    return private_root(cluster) / share.strip().lstrip("/") / "extension"
+    return private_dir(cluster, "--sharedir") / "extension"
+
+
+def worker_path(cluster: Cluster) -> Path:
+    return private_dir(cluster, "--pkglibdir") / "schema-profile"
 
 
 def remove_extension(cluster: Cluster) -> None:

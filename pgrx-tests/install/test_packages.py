@@ -50,6 +50,7 @@ def assert_main_job_runs(cluster):
             db.execute(statement)
         assert db.rows("SELECT order_id, customer, order_date FROM orders") == []
     assert list(private_root(cluster).rglob("schema_profile/uninstall.sql"))
+    assert run(cluster.bin_dir / "schema-profile", "--version").split() == ["schema-profile", VERSION]
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="dpkg-deb is missing")

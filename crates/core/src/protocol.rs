@@ -36,7 +36,7 @@ impl Call {
 }
 
 /// Every reply but a batch is the last.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     Digest(i64),
     Measured(Warned<Measurement>),

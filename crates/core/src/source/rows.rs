@@ -23,7 +23,7 @@ pub struct Wanted {
 }
 
 /// Consecutive rows of one file.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Batch {
     #[serde(skip)]
     pub bytes: Vec<u8>,

@@ -2,12 +2,15 @@
 
 #[path = "checks/files.rs"]
 mod files;
+#[path = "checks/protocol.rs"]
+mod protocol;
 #[path = "checks/texts.rs"]
 mod texts;
 
 use std::path::{Path, PathBuf};
 
 pub use files::{csv, footer, ndjson, pages};
+pub use protocol::protocol;
 pub use texts::{agent_args, names, profile, types};
 
 pub fn kept_inputs(target: &str) -> Vec<PathBuf> {

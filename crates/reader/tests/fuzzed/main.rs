@@ -18,4 +18,4 @@ macro_rules! replay {
     )*};
 }
 
-replay!(pages, footer, types, names, csv, ndjson, agent_args, profile);
+replay!(pages, footer, types, names, csv, ndjson, agent_args, profile, protocol);
