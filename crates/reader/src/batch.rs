@@ -181,3 +181,40 @@ fn child<'a>(
 ) -> Outcome<Values<'a>> {
     at.map_or(Ok(Values::default()), |at| Values::new(array.column(at), &array.fields()[at], own, target))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow_array::builder::{Int8Builder, MapBuilder, StringBuilder};
+    use arrow_array::{Date32Array, Decimal128Array, Int16Array, TimestampMillisecondArray, UInt64Array};
+    use schema_profile_core::control::Control;
+
+    use super::*;
+
+    /// Parquet gives physical types only. Other crates give these.
+    #[test]
+    fn arrows_own_types_are_read_also_from_a_slice() {
+        let mut map = MapBuilder::new(None, StringBuilder::new(), Int8Builder::new());
+        for (key, value) in [("a", 1), ("é", -2)] {
+            map.keys().append_value(key);
+            map.values().append_value(value);
+            map.append(true).unwrap();
+        }
+        let decimals = Decimal128Array::from(vec![0, -150]).with_precision_and_scale(5, 2).unwrap();
+        let cases: [(ArrayRef, _, _); 6] = [
+            (Arc::new(map.finish()), "map<string,int8>", r#"{"é":-2}"#),
+            (Arc::new(decimals), "decimal(5,2)", "-1.50"),
+            (Arc::new(Int16Array::from(vec![Some(1), None])), "int16", "null"),
+            (Arc::new(UInt64Array::from(vec![0, u64::MAX])), "uint64", "18446744073709551615"),
+            (Arc::new(Date32Array::from(vec![0, -1])), "date", r#""1969-12-31""#),
+            (Arc::new(TimestampMillisecondArray::from(vec![0, 1500])), "timestamp(ms)", r#""1970-01-01 00:00:01.5""#),
+        ];
+        for (array, logical, expected) in cases {
+            let (batch, logical) = (Batch::new(vec![Batch::column(array.slice(1, 1))], 1), logical.parse().unwrap());
+            let mut json = Vec::new();
+            batch.values(0, &logical, &logical).unwrap().print_json(0, &Control::default(), &mut json).unwrap();
+            assert_eq!(String::from_utf8(json).unwrap(), expected);
+        }
+    }
+}

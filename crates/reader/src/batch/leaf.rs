@@ -61,6 +61,8 @@ impl<'a> Leaf<'a> {
         let storage = match array.data_type() {
             _ if meaning.logical == LogicalType::Null => return Ok(None),
             Boolean => Storage::Boolean(array.as_boolean()),
+            Int8 => Storage::Int32(integers::<i8>(array).iter().map(|number| i32::from(*number)).collect()),
+            Int16 => Storage::Int32(integers::<i16>(array).iter().map(|number| i32::from(*number)).collect()),
             Int32 | UInt32 | Date32 | Time32(_) => Storage::Int32(integers(array)),
             Int64 | UInt64 | Time64(_) | Timestamp(..) | Duration(_) => Storage::Int64(integers(array)),
             Decimal128(_, scale @ 0..) => {
