@@ -10,7 +10,7 @@ use crate::model::scalar::Scalar;
 use crate::pg_text::{ArrayText, MAX_DIMENSIONS};
 use crate::text::json::Json;
 
-/// Each takes some 40 bytes while it is converted.
+/// The most elements of an array. Each takes some 40 bytes while it is converted.
 const MAX_ELEMENTS: usize = 10_000_000;
 
 /// In a nested value, as opposed to text that holds JSON, binary is in base64.

@@ -11,7 +11,7 @@ use crate::model::scalar::{Scalar, count_chars, prints_as};
 use crate::pg_text::has_duplicate_keys;
 use crate::text::values::Style;
 
-/// PostgreSQL counts from here, and knows the days from `FIRST_DAY` up to the two ends.
+/// PostgreSQL counts days from 2000. Its dates and timestamps begin at `FIRST_DAY`, and end on different days.
 pub const EPOCH_DAY: i64 = day_number(2000, 1, 1);
 const FIRST_DAY: i64 = day_number(-4713, 11, 24);
 const DATE_END: i64 = day_number(5_874_898, 1, 1);
@@ -80,7 +80,7 @@ pub struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    /// The value behind its length, which is -1 for NULL.
+    /// Writes a field of COPY: its length, which is -1 for NULL, and then the value.
     #[inline]
     pub fn write_field(&mut self, cell: Option<Cell>, wire: &Wire) -> Fit<()> {
         let start = self.out.len() + 4;
@@ -96,7 +96,7 @@ impl Converter<'_> {
     #[inline]
     pub fn write(&mut self, cell: Cell, wire: &Wire) -> Fit<()> {
         match (wire, cell) {
-            // An interval's input would round them without a word.
+            // PostgreSQL's input for an interval would round nanoseconds with no warning.
             (Wire::Input, Cell::Scalar(Scalar::Duration { count, digits: 9 })) => {
                 self.has_cut_digits |= count % 1000 != 0;
                 self.write(Cell::Scalar(Scalar::Duration { count: count / 1000, digits: 6 }), wire)

@@ -9,7 +9,7 @@ use crate::options::Options;
 
 const JSON_ESCAPE: &[u8] = b"\\u0000";
 
-/// What becomes of it when rows are read.
+/// What becomes of a NUL character when rows are read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Nul {
     #[default]

@@ -19,7 +19,7 @@ pub enum Doubt {
 }
 
 impl Doubt {
-    /// Where the file has nothing more to say.
+    /// The style to assume when no other value of the column decides.
     pub fn usual_style(self, day_first: Option<bool>) -> Option<Style> {
         match self {
             Self::Date => day_first.map(|day_first| Style::BOTH[usize::from(day_first)]),
@@ -58,7 +58,7 @@ pub fn with_value(
         {
             return consume(Some(Scalar::Double(-0.0)));
         }
-        // What keeps a column from being taken for numbers is no obstacle once it is declared to be.
+        // Inference leaves `+1` and `007` as text, but a column that is declared a number accepts them.
         _ if text.starts_with(['+', '0']) || text.starts_with("-0") || text.contains(['e', 'E']) => {
             spelled_out = plain_number(text);
             &spelled_out
@@ -110,7 +110,7 @@ fn far_stamp(text: &str) -> Option<Scalar<'static>> {
     Some(Scalar::Timestamp { seconds, nanos: stamp.nanos })
 }
 
-/// Without a plus and leading zeros, and with a sign in its exponent.
+/// The number without a plus and leading zeros, and with a sign in its exponent.
 fn plain_number(text: &str) -> String {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let zeros = unsigned.as_bytes().windows(2).take_while(|pair| pair[0] == b'0' && pair[1].is_ascii_digit()).count();
@@ -140,7 +140,7 @@ fn boolean(text: &str) -> Option<bool> {
         .or(is_among(["false", "f", "no", "n", "off", "0"]).then_some(false))
 }
 
-/// Whether it is the positive one.
+/// True for "infinity", false for "-infinity", and `None` for any other text.
 pub fn infinity(text: &str) -> Option<bool> {
     text.strip_prefix('-').unwrap_or(text).eq_ignore_ascii_case("infinity").then(|| !text.starts_with('-'))
 }

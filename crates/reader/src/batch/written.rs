@@ -67,16 +67,20 @@ impl<'a> Written<'a> {
         KINDS[usize::from(self.0[row])]
     }
 
+    #[inline]
+    pub fn text(&self, row: usize) -> Option<&'a str> {
+        (!matches!(self.kind(row), Kind::Missing | Kind::Null)).then(|| self.1.value(row))
+    }
+
     /// The value as a column of type `wire` takes it.
     #[inline]
     pub fn cell<'c>(&'c self, row: usize, wire: &Wire, held: &'c mut Vec<u8>) -> Option<Cell<'c>> {
-        let text = self.1.value(row);
+        let text = self.text(row)?;
         let holds_json = || {
             text.trim_start().starts_with(['{', '['])
                 && serde_json::from_str::<&serde_json::value::RawValue>(text).is_ok()
         };
         Some(match self.kind(row) {
-            Kind::Missing | Kind::Null => return None,
             Kind::Field if !matches!(wire, Wire::Text(_) | Wire::Bytes) && text.trim().is_empty() => return None,
             Kind::Field => Cell::Written(text),
             Kind::String if matches!(wire, Wire::Json { .. }) && !holds_json() => {
@@ -85,7 +89,7 @@ impl<'a> Written<'a> {
                 Cell::Json(held)
             }
             Kind::String | Kind::Array => Cell::Scalar(Scalar::Text(text.as_bytes())),
-            Kind::Number | Kind::Other => Cell::Json(text.as_bytes()),
+            _ => Cell::Json(text.as_bytes()),
         })
     }
 }

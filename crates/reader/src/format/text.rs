@@ -101,7 +101,7 @@ impl<'a> Input<'a> {
     }
 }
 
-/// What a first reading of a file finds.
+/// The types and counts that a first pass over a file finds.
 #[derive(Default)]
 pub(crate) struct Survey {
     pub columns: Vec<Surveyed>,
@@ -115,7 +115,7 @@ pub(crate) struct Surveyed {
     pub logical: LogicalType,
     pub style: Style,
     values: u64,
-    /// `None` where the values have to be printed in their final type to tell.
+    /// `None` if they are known only once the values are printed in the inferred type.
     value_bounds: Option<ValueBounds>,
 }
 
@@ -133,7 +133,7 @@ impl Work for Scan<'_> {
         let input = Input::new(self.job, file, self.threads);
         let is_csv = self.job.format == FileFormat::Csv;
         let survey = if is_csv { csv::survey(&input)? } else { ndjson::survey(&input)? };
-        // Among others, an empty file is a part without rows.
+        // Beside other files, an empty one just adds no rows.
         if survey.columns.is_empty() && self.job.listing.files.len() == 1 {
             return Err(Error::new(Code::BadFile, format!("file \"{}\" has no columns", input.path()))
                 .with_hint("Check that the export has finished, and that option \"skip\" leaves some rows."));

@@ -3,7 +3,7 @@
 
 use schema_profile_core::convert::{EPOCH_DAY, Wire};
 use schema_profile_core::model::LogicalType;
-use schema_profile_core::model::calendar::{SECONDS_PER_DAY, day_number};
+use schema_profile_core::model::calendar::{SECONDS_PER_DAY, checked_day_number, day_number};
 
 use crate::batch::{Leaf, Shape, Storage, Values};
 
@@ -57,21 +57,69 @@ impl Direct {
                 let micros = counts[row].checked_mul(unit).filter(|at| PLAIN_DAYS.contains(&(at / MICROS_PER_DAY)))?;
                 put(&(micros - EPOCH_DAY * MICROS_PER_DAY).to_be_bytes(), out)
             }
-            (Self::Text(most), _) => {
-                let text =
-                    leaf.bytes(row).filter(|text| text.len() as u64 <= most && out.len() + text.len() <= limit)?;
-                // A fold, unlike `all`, is vectorised.
-                let is_ascii = text.iter().fold(true, |is_ascii, byte| is_ascii & (byte.wrapping_sub(1) < 0x7F));
-                is_ascii.then(|| put(text, out))?
-            }
+            (Self::Text(most), _) => put_ascii(leaf.bytes(row)?, most, limit, out)?,
             _ => return None,
         }
         Some(())
     }
 }
 
+/// `Direct::write` for the text of a value in CSV or NDJSON.
+#[inline]
+pub(super) fn write_text(text: &str, wire: &Wire, limit: usize, out: &mut Vec<u8>) -> Option<()> {
+    match (wire, text.as_bytes()) {
+        (Wire::Text(most), bytes) => put_ascii(bytes, most.unwrap_or(u64::MAX), limit, out)?,
+        (Wire::Integer(2), _) => put(&text.parse::<i16>().ok()?.to_be_bytes(), out),
+        (Wire::Integer(4), _) => put(&text.parse::<i32>().ok()?.to_be_bytes(), out),
+        (Wire::Integer(8), _) => put(&text.parse::<i64>().ok()?.to_be_bytes(), out),
+        (Wire::Date, &[a, b, c, d, b'-', e, f, b'-', g, h]) => {
+            let number = |digits: &[u8]| {
+                digits.iter().try_fold(0, |sum, digit| Some(10 * sum + i64::from(char::from(*digit).to_digit(10)?)))
+            };
+            let day = checked_day_number(number(&[a, b, c, d])?, number(&[e, f])?, number(&[g, h])?)?;
+            PLAIN_DAYS.contains(&day).then(|| put(&((day - EPOCH_DAY) as i32).to_be_bytes(), out))?
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+#[inline]
+fn put_ascii(text: &[u8], most_chars: u64, limit: usize, out: &mut Vec<u8>) -> Option<()> {
+    let fits = text.len() as u64 <= most_chars && out.len() + text.len() <= limit;
+    // A fold, unlike `all`, is vectorised. NUL wraps around, and so is left out.
+    (fits && text.iter().fold(true, |is_ascii, byte| is_ascii & (byte.wrapping_sub(1) < 0x7F))).then(|| put(text, out))
+}
+
 #[inline(always)]
 fn put(value: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(&(value.len() as i32).to_be_bytes());
     out.extend_from_slice(value);
+}
+
+#[cfg(test)]
+mod tests {
+    use schema_profile_core::convert::convert_text;
+
+    use super::*;
+
+    #[test]
+    fn a_short_cut_for_text_writes_what_the_converter_writes() {
+        let texts = "|0|-0|+007|-007|+|1 |1.0|32767|32768|-2147483648|20240229|9223372036854775807|9223372036854775808|\
+            2024-02-29|2023-02-29|2024-13-01|2024-00-10|+024-01-01|2024-+1-01|1600-01-01|9999-12-31|é|a\0|\x7F";
+        let wires = [Wire::Integer(2), Wire::Integer(4), Wire::Integer(8), Wire::Date, Wire::Text(Some(3))];
+        for wire in wires {
+            let mut taken = 0;
+            for text in texts.split('|') {
+                let mut out = Vec::new();
+                if write_text(text, &wire, 100, &mut out).is_some() {
+                    assert_eq!(convert_text(text, &wire).as_deref(), Ok(&out[4..]), "{text:?} as {wire:?}");
+                    taken += 1;
+                } else {
+                    assert!(out.is_empty());
+                }
+            }
+            assert!(taken >= 3, "{wire:?}");
+        }
+    }
 }

@@ -12,7 +12,7 @@ use schema_profile_core::stats::{Caution, Layout, ValueBounds};
 use schema_profile_core::text::values::Style;
 
 use super::columns::Columns;
-use super::direct::Direct;
+use super::direct::{self, Direct};
 use crate::batch::written::{Kind, Written};
 use crate::batch::{Batch, ChooseStyle, Shape, Values};
 use crate::format::{Header, Sink};
@@ -84,14 +84,20 @@ impl Sink for RowWriter<'_> {
             (self.row, self.line) = (self.row + 1, batch.lines.get(row).copied());
             self.bytes.extend_from_slice(&(encoders.len() as i16).to_be_bytes());
             for (column, encoder) in encoders.iter().enumerate() {
-                if let Encoder::Typed(values @ Values { shape: Shape::Leaf(leaf), .. }, Some(direct)) = encoder
-                    && !values.is_null(row)
-                    && direct.write(leaf, row, BATCH_BYTES + self.max_row_bytes, &mut self.bytes).is_some()
-                {
-                    continue;
+                let (limit, out) = (BATCH_BYTES + self.max_row_bytes, &mut self.bytes);
+                let is_written = match encoder {
+                    Encoder::Typed(values @ Values { shape: Shape::Leaf(leaf), .. }, Some(direct)) => {
+                        !values.is_null(row) && direct.write(leaf, row, limit, out).is_some()
+                    }
+                    Encoder::Written(written) => written.text(row).is_some_and(|text| {
+                        direct::write_text(text, &self.request.wanted[column].wire, limit, out).is_some()
+                    }),
+                    _ => false,
+                };
+                if !is_written {
+                    self.convert(column, encoder, row, &mut json, &mut choose_style)
+                        .map_err(|fault| self.explain(fault, column))?;
                 }
-                self.convert(column, encoder, row, &mut json, &mut choose_style)
-                    .map_err(|fault| self.explain(fault, column))?;
             }
         }
         Ok(())

@@ -127,7 +127,7 @@ pub(super) fn ndjson(input: &Input, sink: &mut dyn Sink) -> Result<()> {
             let kind = match &members[at].1 {
                 Json::Null => return values.push(Kind::Null, ""),
                 Json::String(text) => return values.push(Kind::String, text),
-                Json::Number(_) => Kind::Number,
+                Json::Number(text) => return values.push(Kind::Number, text),
                 Json::Array(_) => Kind::Array,
                 _ => Kind::Other,
             };
