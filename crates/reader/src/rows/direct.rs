@@ -3,7 +3,7 @@
 
 use schema_profile_core::convert::{EPOCH_DAY, Wire};
 use schema_profile_core::model::LogicalType;
-use schema_profile_core::model::calendar::{SECONDS_PER_DAY, checked_day_number, day_number};
+use schema_profile_core::model::calendar::{SECONDS_PER_DAY, day_number, parse_date};
 
 use crate::batch::{Leaf, Shape, Storage, Values};
 
@@ -67,18 +67,12 @@ impl Direct {
 /// `Direct::write` for the text of a value in CSV or NDJSON.
 #[inline]
 pub(super) fn write_text(text: &str, wire: &Wire, limit: usize, out: &mut Vec<u8>) -> Option<()> {
-    match (wire, text.as_bytes()) {
-        (Wire::Text(most), bytes) => put_ascii(bytes, most.unwrap_or(u64::MAX), limit, out)?,
-        (Wire::Integer(2), _) => put(&text.parse::<i16>().ok()?.to_be_bytes(), out),
-        (Wire::Integer(4), _) => put(&text.parse::<i32>().ok()?.to_be_bytes(), out),
-        (Wire::Integer(8), _) => put(&text.parse::<i64>().ok()?.to_be_bytes(), out),
-        (Wire::Date, &[a, b, c, d, b'-', e, f, b'-', g, h]) => {
-            let number = |digits: &[u8]| {
-                digits.iter().try_fold(0, |sum, digit| Some(10 * sum + i64::from(char::from(*digit).to_digit(10)?)))
-            };
-            let day = checked_day_number(number(&[a, b, c, d])?, number(&[e, f])?, number(&[g, h])?)?;
-            PLAIN_DAYS.contains(&day).then(|| put(&((day - EPOCH_DAY) as i32).to_be_bytes(), out))?
-        }
+    match wire {
+        Wire::Text(most) => put_ascii(text.as_bytes(), most.unwrap_or(u64::MAX), limit, out)?,
+        Wire::Integer(2) => put(&text.parse::<i16>().ok()?.to_be_bytes(), out),
+        Wire::Integer(4) => put(&text.parse::<i32>().ok()?.to_be_bytes(), out),
+        Wire::Integer(8) => put(&text.parse::<i64>().ok()?.to_be_bytes(), out),
+        Wire::Date => put(&((parse_date(text)? - EPOCH_DAY) as i32).to_be_bytes(), out),
         _ => return None,
     }
     Some(())
@@ -106,7 +100,7 @@ mod tests {
     #[test]
     fn a_short_cut_for_text_writes_what_the_converter_writes() {
         let texts = "|0|-0|+007|-007|+|1 |1.0|32767|32768|-2147483648|20240229|9223372036854775807|9223372036854775808|\
-            2024-02-29|2023-02-29|2024-13-01|2024-00-10|+024-01-01|2024-+1-01|1600-01-01|9999-12-31|é|a\0|\x7F";
+            2024-02-29|2023-02-29|2024-13-01|2024-00-10|+024-01-01|2024-+1-01|0000-01-01|0001-01-01|9999-12-31|é|a\0|\x7F";
         let wires = [Wire::Integer(2), Wire::Integer(4), Wire::Integer(8), Wire::Date, Wire::Text(Some(3))];
         for wire in wires {
             let mut taken = 0;

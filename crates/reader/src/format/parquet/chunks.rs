@@ -16,6 +16,7 @@ use schema_profile_core::fault::{Fault, Outcome};
 
 use super::header::{Header, page_kind};
 use super::pages::{Context, Pages};
+use super::thrift::Reader;
 use crate::runtime::memory::Memory;
 
 /// The first fault of any page. The crate would pass on only its text.
@@ -96,7 +97,12 @@ impl ChunkPages {
         let Some(header) = self.peeked.take() else { return Ok(None) };
         let mut buffer = self.memory.buffer();
         match header.is_data() {
-            true => _ = self.pages.load_data(&header, &mut buffer)?,
+            true => {
+                let start = self.pages.load_data(&header, &mut buffer)?.values_start;
+                if is_short_of_lengths(&header, Reader::at(&buffer, start)) {
+                    return Err(Fault::Cut);
+                }
+            }
             false => self.pages.load(&header, &mut buffer)?,
         }
         let known = |id: i64| {
@@ -134,6 +140,17 @@ impl ChunkPages {
         lock(&self.fault).get_or_insert(fault);
         ParquetError::General("could not read a page".to_owned())
     }
+}
+
+/// The crate allocates for as many delta-encoded lengths as a page claims, before it reads any.
+fn is_short_of_lengths(header: &Header, mut values: Reader) -> bool {
+    let with_lengths = [Encoding::DELTA_LENGTH_BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY].map(|encoding| encoding as i64);
+    let (Ok(per_block), Ok(miniblocks), Ok(count)) = (values.varint(), values.varint(), values.varint()) else {
+        return false;
+    };
+    // The first length is in no block, and each block spends a byte on each of its miniblocks.
+    let least_bytes = (count.saturating_sub(1).div_ceil(per_block.max(1))).saturating_mul(miniblocks);
+    with_lengths.contains(&header.encoding) && least_bytes > values.rest().len() as u64
 }
 
 impl PageReader for ChunkPages {
