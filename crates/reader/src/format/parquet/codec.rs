@@ -1,4 +1,6 @@
 //! Decompression into a buffer of the size that the page header gives.
+//!
+//! The `parquet` crate's codecs are private to its page reader, so this calls the libraries behind them.
 
 use std::cell::RefCell;
 use std::io::Read;
@@ -12,7 +14,7 @@ use super::snappy;
 /// By codec id.
 pub const NAMES: [&str; 8] = ["uncompressed", "snappy", "gzip", "lzo", "brotli", "lz4", "zstd", "lz4_raw"];
 
-/// Slow codecs give this much between two looks at the stop flag.
+/// The bytes that are decompressed between two checks for a cancel.
 const SLICE_BYTES: usize = 8 << 20;
 const UNREADABLE: Fault = Fault::Damaged("a page does not decompress");
 

@@ -20,6 +20,7 @@ use crate::store::ReadAt;
 pub const MAX_FOOTER_BYTES: u64 = 256 << 20;
 /// A file up to this size is read whole, in one call.
 const WHOLE_FILE_BYTES: u64 = 256 << 10;
+/// How much of a larger file's end is read first, in the hope that it holds the footer.
 const FOOTER_GUESS_BYTES: u64 = 64 << 10;
 const MAGIC: &[u8] = b"PAR1";
 /// More than a real file holds, and little enough that sums over all files stay within a bigint.

@@ -1,4 +1,7 @@
-//! The fast path: measures a flat column chunk, reading only what the answer needs.
+//! The page walk for a flat column: it reads only the pages that could raise the column's bounds.
+//!
+//! Through the crate's Arrow reader, measuring takes 1.5 to 6.5 times as long for plain pages, and 1.8 to 3.2 times
+//! for dictionary pages.
 
 use std::ops::Range;
 

@@ -13,7 +13,7 @@ use schema_profile_core::stats::Caution;
 pub use spark::LegacyCalendar;
 pub use writer::Writer;
 
-/// Bounds the time and memory that one value may take.
+/// A longer value of a footer's key is not parsed.
 const MAX_VALUE_BYTES: usize = 64 << 20;
 
 #[derive(Default)]

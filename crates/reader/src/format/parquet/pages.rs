@@ -1,4 +1,6 @@
 //! Walks the pages of a column chunk. A page's body is read only when it is asked for.
+//!
+//! With the crate's page reader, measuring takes 15% to 130% longer. It also fails on chunks of understated length.
 
 use std::sync::Arc;
 
@@ -24,7 +26,7 @@ pub struct Context<'a> {
     pub file: &'a ParquetFile,
     pub memory: &'a Memory,
     pub control: &'a Control,
-    /// Where to note each page that is loaded, and under which file's number.
+    /// For the `floor` benchmark: where to note each page that is loaded, and this file's number.
     pub log: Option<(&'a PageLog, usize)>,
 }
 
@@ -37,7 +39,7 @@ pub struct Pages {
     window: Window,
     body_start: u64,
     next_start: u64,
-    /// The walk ends by this count, since some writers understate a chunk's length.
+    /// The chunk ends when this is 0, not at its stated length, which some writers understate.
     values_left: u64,
 }
 
