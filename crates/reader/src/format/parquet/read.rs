@@ -6,6 +6,8 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, NullArray, RecordBatch};
 use arrow_schema::FieldRef;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use parquet::basic::Encoding;
+use parquet::file::metadata::RowGroupMetaData;
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::stats::ValueBounds;
@@ -19,8 +21,6 @@ use crate::batch::{Batch, MAX_BATCH_ROWS};
 use crate::format::{Header, Sink};
 use crate::measure::{Job, general};
 use crate::runtime::memory::{Memory, Room};
-use parquet::basic::Encoding;
-use parquet::file::metadata::RowGroupMetaData;
 
 /// About what the arrays and pages of one batch are to take.
 const BATCH_BYTES: u64 = 4 << 20;
