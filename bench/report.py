@@ -1,9 +1,9 @@
 """Figures as Markdown, ready for docs/benchmarks.md."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from harness.database import Database
-from harness.process import HAS_PROC, memory_bytes
+from harness.process import HAS_PROC, memory_bytes, worker_peak_bytes
 
 
 def print_table(rows: Sequence[dict[str, str]]) -> None:
@@ -24,6 +24,10 @@ def fine_milliseconds(value: float) -> str:
     return f"{value:,.2f} ms"
 
 
-def peak_memory(database: Database) -> str:
-    """The greatest resident size so far of the connection's backend, with its threads. Only Linux tells."""
-    return f"{memory_bytes(database, 'VmHWM') / 1e6:.0f} MB" if HAS_PROC else "unknown"
+def peak_bytes(database: Database, work: Callable[[], object]) -> int:
+    """The greatest resident size of the backend so far, and that of its worker in one more run. Only Linux tells."""
+    return worker_peak_bytes(database, work) + memory_bytes(database, "VmHWM") if HAS_PROC else 0
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:.0f} MB" if size else "unknown"

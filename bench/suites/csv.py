@@ -1,11 +1,12 @@
 """`profile_source` on CSV, beside DuckDB detecting types from every row and scanning for the longest values."""
 
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
 from bench.context import THREADS, Context
-from bench.report import milliseconds, peak_memory, print_table
+from bench.report import megabytes, milliseconds, peak_bytes, print_table
 
 TARGET = 1.5
 
@@ -28,10 +29,9 @@ def _write(context: Context, files: int) -> Path:
 def _measure(context: Context, files: int) -> dict[str, str]:
     folder = _write(context, files)
     with context.new_database() as database:
-        our_ms, profile = context.median_ms(
-            lambda: database.rows("SELECT * FROM profile_source(%s, 'csv', %s)", folder, {"threads": THREADS})
-        )
-        memory = peak_memory(database)
+        measure = partial(database.rows, "SELECT * FROM profile_source(%s, 'csv', %s)", folder, {"threads": THREADS})
+        our_ms, profile = context.median_ms(measure)
+        memory = megabytes(peak_bytes(database, measure))
 
     with duckdb.connect(config={"threads": THREADS}) as connection:
         connection.execute("SET enable_external_file_cache = false")

@@ -1,7 +1,7 @@
 """`load_profile` of lineitem, beside the server's own COPY of the same rows as CSV."""
 
 from bench.context import THREADS, Context
-from bench.report import milliseconds, peak_memory, print_table
+from bench.report import megabytes, milliseconds, peak_bytes, print_table
 
 TARGET = 1.3
 
@@ -23,7 +23,7 @@ def run(context: Context) -> None:
                 database.execute(sql, *params)
 
             taken, _ = context.median_ms(work)
-            memory = peak_memory(database)
+            memory = megabytes(peak_bytes(database, work))
             if database.value("SELECT count(*) FROM lineitem") != rows:
                 raise SystemExit(f"{sql} did not load {rows} rows")
             return taken, memory

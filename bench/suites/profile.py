@@ -1,12 +1,13 @@
 """`profile_parquet` through SQL, beside engines that scan for the longest text form of each column."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from bench import data
 from bench.context import THREADS, Context
 from bench.peers import PEERS, Column, Peer
-from bench.report import milliseconds, peak_memory, print_table
+from bench.report import megabytes, milliseconds, peak_bytes, print_table
 
 TEXT_TYPE = "12|VARCHAR"
 NESTED_TYPES = ["2002|STRUCT", "2003|ARRAY"]
@@ -25,10 +26,9 @@ def _measure(context: Context, name: str) -> tuple[dict[str, str], dict[str, str
     """One set's row in each of the two tables."""
     folder = context.data_set(name)
     with context.new_database() as database:
-        our_ms, profile = context.median_ms(
-            lambda: database.rows("SELECT * FROM profile_parquet(%s, %s)", folder, {"threads": THREADS})
-        )
-        memory = peak_memory(database)
+        measure = partial(database.rows, "SELECT * FROM profile_parquet(%s, %s)", folder, {"threads": THREADS})
+        our_ms, profile = context.median_ms(measure)
+        memory = megabytes(peak_bytes(database, measure))
 
     # A peer may take a partition's value for a number, so only the files' own text is compared.
     text_lengths = {

@@ -11,9 +11,8 @@ import pyarrow as pa
 
 from bench import data
 from bench.context import THREADS, Context
-from bench.report import milliseconds, peak_memory, print_table
+from bench.report import megabytes, milliseconds, peak_bytes, print_table
 from harness.database import Database
-from harness.process import memory_bytes
 from samples import files
 
 FILES, COLUMNS, CONNECTIONS = 100_000, 10_000, 16
@@ -58,14 +57,14 @@ def _growth(context: Context, label: str, sql: str, sources: list[Path]) -> dict
             databases.append(stack.enter_context(context.cluster.connect(setup.name)))
         sides = [_caller(database, sql, source) for database, source in zip(databases, sources, strict=True)]
         small_ms, large_ms = context.interleaved_ms(sides, 1, warm_up=1)
-        small, large = (memory_bytes(database, "VmHWM") for database in databases)
+        small, large = map(peak_bytes, databases, sides)
         return {
             "Work": label,
             "Time": milliseconds(small_ms),
             "Tenfold": milliseconds(large_ms),
             "Time ratio": f"{large_ms / small_ms:.1f}",
-            "Peak memory": peak_memory(databases[0]),
-            "Tenfold peak": peak_memory(databases[1]),
+            "Peak memory": megabytes(small),
+            "Tenfold peak": megabytes(large),
             "Memory ratio": f"{large / small:.2f}",
         }
 
@@ -103,5 +102,5 @@ def _crowd(context: Context, name: str) -> dict[str, str]:
             "One after another": milliseconds(in_turn_ms),
             "At once": milliseconds(at_once_ms),
             "Ratio": f"{at_once_ms / in_turn_ms:.2f}",
-            "Largest backend": peak_memory(max(databases, key=lambda database: memory_bytes(database, "VmHWM"))),
+            "Peak memory of one": megabytes(peak_bytes(first, calls[0])),
         }

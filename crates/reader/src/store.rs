@@ -37,12 +37,12 @@ pub trait Store: Send + Sync {
 }
 
 /// The store that a source lies in. This is the one place that knows them all.
-pub fn connect(FileRequest { source, host, .. }: &FileRequest, control: &Control) -> Result<Box<dyn Store>> {
+pub fn connect(FileRequest { source, host, .. }: &FileRequest) -> Result<Box<dyn Store>> {
     let access = Access::new(&host.rights);
     Ok(if source.starts_with('/') || !source.contains("://") {
         Box::new(local::Local(access))
     } else {
-        Box::new(s3::S3::connect(source, access, host, control)?)
+        Box::new(s3::S3::connect(source, access, host)?)
     })
 }
 

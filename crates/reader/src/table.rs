@@ -47,7 +47,7 @@ impl Listing {
         // An empty text file has no rows, and can be skipped.
         let endings: &[&str] = if *format == FileFormat::Parquet { &[".parquet", ".parq", ".pq"] } else { &[] };
         let selection = Selection { endings, modified_after: options.modified_after, raw_files: options.raw_files };
-        let (source, store) = (source.as_str(), store::connect(request, control)?);
+        let (source, store) = (source.as_str(), store::connect(request)?);
         let Found { mut files, tables } = store.list(source, &selection, control)?;
         let warnings = Vec::from_iter(lake::judge(&tables, &mut files, selection.raw_files)?);
         let found = files.len();

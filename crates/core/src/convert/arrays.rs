@@ -18,7 +18,7 @@ pub fn write(converter: &mut Converter, text: &str, element: &Wire, element_type
     if !is_nested && text.ends_with('}') {
         return write_literal(converter, text, element, element_type);
     }
-    let Ok(array @ Json::Array(_)) = Json::parse(text, MAX_ELEMENTS, converter.control) else {
+    let Ok(array @ Json::Array(_)) = Json::parse(text, MAX_ELEMENTS) else {
         return misfit(Code::InvalidText, "it is not a list");
     };
     let most = if matches!(element, Wire::Json { .. }) { 1 } else { MAX_DIMENSIONS };

@@ -3,7 +3,6 @@
 use super::numeric::write_numeric;
 use super::parse::{self, Doubt};
 use super::{Wire, arrays};
-use crate::control::Control;
 use crate::error::{Code, excerpt};
 use crate::model::LogicalType;
 use crate::model::calendar::{SECONDS_PER_DAY, day_number};
@@ -74,7 +73,6 @@ impl Cell<'_> {
 
 pub struct Converter<'a> {
     pub out: &'a mut Vec<u8>,
-    pub control: &'a Control,
     pub has_cut_digits: bool,
     pub choose_style: &'a mut dyn FnMut(Doubt) -> Option<Style>,
 }

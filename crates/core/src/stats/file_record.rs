@@ -84,8 +84,8 @@ impl FileRecord {
 /// The columns of some of a measurement's files. Lengths in a merged type count only where the measurement took them.
 pub fn merge_records(records: &[&FileRecord], options: &MeasureOptions) -> Result<Vec<Column>> {
     let shared_stats = SharedStats::new(records.len(), true, usize::MAX);
-    for file in 0..records.len() {
-        shared_stats.seed(file, &records[file].cached());
+    for (file, record) in records.iter().enumerate() {
+        shared_stats.seed(file, &record.cached());
     }
     let (mut source_stats, files) =
         (shared_stats.close(), records.iter().map(|record| record.file.clone()).collect::<Vec<_>>());

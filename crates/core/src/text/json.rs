@@ -7,8 +7,7 @@ use serde_json::value::RawValue;
 
 use super::numbers::Number;
 use super::values::{Style, Value, parse_stamp};
-use crate::control::Control;
-use crate::error::Error;
+use crate::control::cancel_point;
 use crate::model::scalar::{Escaped, Output, print_json_string};
 use crate::model::{LogicalType, MAX_NESTING};
 
@@ -64,7 +63,6 @@ pub enum Invalid {
     Syntax(serde_json::Error),
     TooDeep,
     TooManyValues,
-    Stopped(Error),
 }
 
 fn is_too_deep(text: &str) -> bool {
@@ -83,7 +81,7 @@ fn is_too_deep(text: &str) -> bool {
 
 impl<'a> Json<'a> {
     /// `budget` bounds the number of values, since each takes more memory than its text.
-    pub fn parse(text: &'a str, mut budget: usize, control: &Control) -> Result<Self, Invalid> {
+    pub fn parse(text: &'a str, mut budget: usize) -> Result<Self, Invalid> {
         // Building would find out too, but only after a pass over the text for each level.
         if text.len() > LONG_TEXT_BYTES && is_too_deep(text) {
             return Err(Invalid::TooDeep);
@@ -94,22 +92,22 @@ impl<'a> Json<'a> {
         } else {
             serde_json::from_str::<&RawValue>(text).map_err(Invalid::Syntax)?.get()
         };
-        Self::build(checked, 0, &mut budget, control)
+        Self::build(checked, 0, &mut budget)
     }
 
-    fn build(text: &'a str, depth: usize, budget: &mut usize, control: &Control) -> Result<Self, Invalid> {
+    fn build(text: &'a str, depth: usize, budget: &mut usize) -> Result<Self, Invalid> {
         if depth > MAX_NESTING {
             return Err(Invalid::TooDeep);
         }
         // Each level reads all that is inside it again.
-        control.check().map_err(Invalid::Stopped)?;
+        cancel_point();
         Ok(match text.as_bytes().first() {
             Some(b'n') => Self::Null,
             Some(b't' | b'f') => Self::Boolean(text.starts_with('t')),
             Some(b'"') => Self::String(serde_json::from_str::<Key>(text).map_err(Invalid::Syntax)?.0),
             Some(opening @ (b'[' | b'{')) => {
                 let parts = Self::parts(text, budget)?.into_iter();
-                let built = parts.map(|(key, raw)| Ok((key, Self::build(raw.get(), depth + 1, budget, control)?)));
+                let built = parts.map(|(key, raw)| Ok((key, Self::build(raw.get(), depth + 1, budget)?)));
                 match opening {
                     b'[' => Self::Array(built.map(|part| part.map(|(_, value)| value)).collect::<Result<_, _>>()?),
                     _ => Self::Object(built.collect::<Result<_, _>>()?),

@@ -236,8 +236,7 @@ impl<'a> RowWriter<'a> {
         if cell.is_some_and(|cell| self.bytes.len() + cell.size() > BATCH_BYTES + self.max_row_bytes) {
             return Err(self.too_large(column));
         }
-        let mut converter =
-            Converter { out: &mut self.bytes, control: self.control, has_cut_digits: false, choose_style };
+        let mut converter = Converter { out: &mut self.bytes, has_cut_digits: false, choose_style };
         let written = converter.write_field(cell, &wanted.wire);
         if converter.has_cut_digits && !std::mem::replace(&mut self.has_cut_digits, true) {
             let message = format!("digits below a microsecond are dropped, first at {}", self.error_context(column));

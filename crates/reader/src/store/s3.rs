@@ -27,10 +27,10 @@ pub(super) struct S3 {
 }
 
 impl S3 {
-    pub fn connect(url: &str, access: Access, host: &Host, control: &Control) -> Result<Self> {
+    pub fn connect(url: &str, access: Access, host: &Host) -> Result<Self> {
         let location = Location::parse(url)?;
         access.check_s3(url, url)?;
-        let client = Client::new(location.bucket, &host.s3, host.max_threads, host.memory_limit, control)?;
+        let client = Client::new(location.bucket, &host.s3, host.max_threads, host.memory_limit)?;
         Ok(Self { client: Arc::new(client), access })
     }
 }

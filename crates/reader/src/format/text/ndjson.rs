@@ -32,7 +32,7 @@ pub(crate) fn for_each_row(input: &Input, mut visit: impl FnMut(&Row, u64) -> Re
                 .map(|part| part.trim_matches([' ', '\t', '\u{1E}', '\u{1A}', '\u{FEFF}']))
                 .filter(|part| !part.is_empty())
             {
-                match Json::parse(object, input.max_record_bytes / 32, input.job.control) {
+                match Json::parse(object, input.max_record_bytes / 32) {
                     Ok(Json::Object(members)) => visit(&members, text.line)?,
                     Ok(_) => return Err(input.malformed(text.line, "it is not a JSON object", ONE_A_LINE)),
                     Err(Invalid::Syntax(cause)) => {
@@ -43,7 +43,6 @@ pub(crate) fn for_each_row(input: &Input, mut visit: impl FnMut(&Row, u64) -> Re
                             ONE_A_LINE,
                         ));
                     }
-                    Err(Invalid::Stopped(error)) => return Err(error),
                     Err(Invalid::TooManyValues) => return Err(input.too_long(text.line)),
                     Err(Invalid::TooDeep) => {
                         return Err(past_limit(input, text.line, MAX_NESTING, "levels of nesting"));

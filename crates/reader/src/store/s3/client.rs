@@ -1,11 +1,9 @@
 //! One call's connection to a bucket, and the threads that serve it.
 
-use std::pin::pin;
 use std::time::Duration;
 
 use object_store::aws::{AmazonS3, AmazonS3Builder};
 use object_store::{BackoffConfig, ClientOptions, RetryConfig};
-use schema_profile_core::control::{Control, StopFlag};
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::source::S3Settings;
 use tokio::runtime::{Builder, Runtime};
@@ -13,22 +11,18 @@ use tokio::runtime::{Builder, Runtime};
 use super::keys::{Keys, variable};
 use super::spans::Cache;
 
-const LOOK_AT_STOP_FLAG: Duration = Duration::from_millis(20);
-
 pub struct Client {
     pub(super) store: AmazonS3,
     pub(super) region: String,
     /// How requests are signed, as a sentence for errors.
     pub(super) signing: String,
     pub(super) cache: Cache,
-    stop: StopFlag,
     /// Dropping it ends its tasks and joins its threads, so no task may own a `Client`.
     pub(super) runtime: Runtime,
 }
 
 impl Client {
-    /// Call it on a worker thread: the runtime's threads inherit its blocked signals.
-    pub fn new(bucket: &str, settings: &S3Settings, threads: usize, memory: usize, control: &Control) -> Result<Self> {
+    pub fn new(bucket: &str, settings: &S3Settings, threads: usize, memory: usize) -> Result<Self> {
         // Fails only when an earlier call has installed it.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc")]
         drop(rustls::crypto::ring::default_provider().install_default());
@@ -58,7 +52,6 @@ impl Client {
             region,
             signing,
             cache: Cache::new(threads, memory),
-            stop: control.stop_flag(),
             runtime: Builder::new_multi_thread()
                 .worker_threads(2)
                 .enable_all()
@@ -71,17 +64,8 @@ impl Client {
         self.cache.most_bytes()
     }
 
-    /// Fails only when the job is stopped.
-    pub(super) fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        self.runtime.block_on(async {
-            let mut work = pin!(work);
-            loop {
-                self.stop.check()?;
-                if let Ok(value) = tokio::time::timeout(LOOK_AT_STOP_FLAG, &mut work).await {
-                    return Ok(value);
-                }
-            }
-        })
+    pub(super) fn wait<T>(&self, work: impl Future<Output = T>) -> T {
+        self.runtime.block_on(work)
     }
 }
 

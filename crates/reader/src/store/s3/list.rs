@@ -48,7 +48,7 @@ impl Lister<'_> {
     /// A refused HEAD does not say why, so the listing that follows is left to explain it.
     fn head(&self, key: &str) -> Result<Option<ObjectMeta>> {
         let Ok(path) = Path::parse(key) else { return Ok(None) };
-        match self.client.wait(self.client.store.head(&path))? {
+        match self.client.wait(self.client.store.head(&path)) {
             Ok(object) => Ok(Some(object)),
             Err(cause) if network_fault(&cause).is_none() && !cause.to_string().contains("status code: 5") => Ok(None),
             Err(cause) => Err(self.client.explain("open", self.location.url, &cause)),
@@ -62,7 +62,7 @@ impl Lister<'_> {
         let (mut page_token, mut tables) = (None, Vec::new());
         loop {
             let options = PaginatedListOptions { page_token, ..Default::default() };
-            let page = self.client.wait(self.client.store.list_paginated(prefix.as_deref(), options))?;
+            let page = self.client.wait(self.client.store.list_paginated(prefix.as_deref(), options));
             let page = page.map_err(|cause| self.client.explain("list", self.location.url, &cause))?;
             visited += page.result.objects.len().max(1);
             if visited > MAX_FILES {
@@ -92,26 +92,27 @@ impl Lister<'_> {
         let url = format!("{}{folder}", self.root);
         let above = lake::possible_roots(&url).filter_map(|root| root.strip_prefix(&self.root));
         for root in unseen.into_iter().chain(above).filter(|_| !files.is_empty() && !self.selection.raw_files) {
-            let format = self.names_in(root)?.iter().find_map(|name| {
-                TableFormat::recognize(name, || self.names_in(&format!("{root}{name}/")).unwrap_or_default())
-            });
+            let format = self
+                .names_in(root)
+                .iter()
+                .find_map(|name| TableFormat::recognize(name, || self.names_in(&format!("{root}{name}/"))));
             tables.extend(format.map(|format| Table { root: format!("{}{root}", self.root), format, is_whole: false }));
         }
         Ok(Found { files: self.without_markers(files, &folders)?, tables })
     }
 
     /// The first names in a folder; none where the role or the keys may not list it.
-    fn names_in(&self, folder: &str) -> Result<Vec<String>> {
+    fn names_in(&self, folder: &str) -> Vec<String> {
         if self.access.check_s3(&format!("{}{folder}", self.root), "").is_err() {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let options = PaginatedListOptions { delimiter: Some("/".into()), ..Default::default() };
         let prefix = Some(folder).filter(|folder| !folder.is_empty());
-        let Ok(page) = self.client.wait(self.client.store.list_paginated(prefix, options))? else {
-            return Ok(Vec::new());
+        let Ok(page) = self.client.wait(self.client.store.list_paginated(prefix, options)) else {
+            return Vec::new();
         };
         let paths = page.result.common_prefixes.iter().chain(page.result.objects.iter().map(|object| &object.location));
-        Ok(paths.filter_map(|path| Some(path.filename()?.to_owned())).collect())
+        paths.filter_map(|path| Some(path.filename()?.to_owned())).collect()
     }
 
     /// A folder's marker may be named like a data file. The listing drops its closing slash, if it has one.

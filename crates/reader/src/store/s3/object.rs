@@ -61,7 +61,7 @@ impl Object {
             }
             None => (offset..offset + PIECE_BYTES.min(into.len() as u64), Arc::default()),
         };
-        let fetched = self.client.wait(slot.get_or_init(|| self.fetch(range.clone())))?;
+        let fetched = self.client.wait(slot.get_or_init(|| self.fetch(range.clone())));
         let bytes = fetched.as_ref().map_err(|cause| self.client.explain("read", &self.file.path, cause))?;
         if bytes.len() as u64 != range.end - range.start {
             return Err(changed(&self.file.path));
