@@ -5,7 +5,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use schema_profile_core::error::{Code, Error, Result};
 
 use crate::pg::datum;
-use serde::{Serialize, de::DeserializeOwned};
+pub use schema_profile_core::exchange::to_ascii_json as to_json;
+use serde::de::DeserializeOwned;
 
 /// As lenient as PostgreSQL's `decode`, which the old views used.
 const BASE64: GeneralPurpose =
@@ -45,16 +46,6 @@ pub fn spellings(stored: &str) -> Vec<String> {
     spellings.sort_unstable();
     spellings.dedup();
     spellings
-}
-
-/// ASCII, so that any name can be stored in a database of any encoding.
-pub fn to_json(value: &impl Serialize) -> String {
-    let json = serde_json::to_string(value).unwrap_or_default();
-    if json.is_ascii() {
-        return json;
-    }
-    let escape = |unit: u16| if unit < 0x80 { char::from(unit as u8).to_string() } else { format!("\\u{unit:04x}") };
-    json.encode_utf16().map(escape).collect()
 }
 
 pub fn from_json<T: DeserializeOwned + Default>(stored: Option<String>, profile_id: i64) -> Result<T> {

@@ -22,6 +22,7 @@ fn scan_source(call: FunctionCallInfo, source: Option<Text>, format: Option<Text
         let mut request =
             Request::read(&Backend, arguments::text(source, "source")?, &arguments::format(format)?, &mut options)?;
         request.options.nul = Nul::read(&mut options)?;
+        request.options.limit = options.read("limit", "whole numbers from 0", serde_json::Value::as_u64)?;
         options.finish()?;
         let mut rows = RowSet::new(call)?;
         let wanted: Vec<_> = rows

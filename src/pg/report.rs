@@ -63,7 +63,7 @@ pub fn warn(warning: &Error) {
 }
 
 pub fn notice(message: String) {
-    inform(&Error::new(Code::Internal, message));
+    inform(&Error::new(Code::Notice, message));
 }
 
 /// A NOTICE with a detail and a hint.
@@ -118,5 +118,6 @@ fn sqlstate(code: Code) -> PgSqlErrorCode {
         Code::Io => ERRCODE_IO_ERROR,
         Code::MissingFile => ERRCODE_UNDEFINED_FILE,
         Code::Internal => ERRCODE_INTERNAL_ERROR,
+        Code::Notice => ERRCODE_SUCCESSFUL_COMPLETION,
     }
 }

@@ -34,6 +34,8 @@ pub enum Code {
     Io,
     MissingFile,
     Internal,
+    /// Among warnings, something to know that is no fault. It is told as a NOTICE, and passes `strict`.
+    Notice,
 }
 
 /// An error, or a warning that `strict` would make one.

@@ -4,6 +4,7 @@ mod host;
 mod measure_options;
 mod partition;
 mod pattern;
+mod reading;
 mod rows;
 mod text_options;
 
@@ -13,6 +14,7 @@ pub use host::{Host, Rights, S3Settings};
 pub use measure_options::MeasureOptions;
 pub use partition::{NULL_FOLDER, PartitionValue, ProfilePartitions, partition_values};
 pub use pattern::{Pattern, compile_glob, ensure_glob_fits};
+pub use reading::{Decided, Form, Reading};
 pub use rows::{Batch, RowRequest, Undeclared, Wanted};
 use serde::{Deserialize, Serialize};
 pub use text_options::TextOptions;

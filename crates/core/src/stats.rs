@@ -18,8 +18,9 @@ pub use source_stats::{
 };
 
 use crate::model::Column;
+use crate::source::Reading;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Measurement {
     pub columns: Vec<Column>,
     /// The codecs met, in alphabetical order.
@@ -29,4 +30,6 @@ pub struct Measurement {
     pub files: Vec<FileRecord>,
     /// Only with `keep_files`, and where no file is too young to be cached.
     pub summary: Option<Summary>,
+    /// Empty but for the text formats.
+    pub reading: Reading,
 }

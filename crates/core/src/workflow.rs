@@ -18,7 +18,7 @@ pub use diff::diff_files;
 pub use memory::MemoryCatalog;
 pub use request::{Format, ProfileRow, Request, profile_source};
 
-use crate::error::{Error, Result, Warned};
+use crate::error::{Code, Error, Result, Warned};
 use crate::model::Column;
 use crate::source::{FileRequest, Host};
 use crate::stats::{CachedFiles, Measurement};
@@ -50,7 +50,8 @@ pub trait Session {
     fn inform(&self, notice: &Error);
 
     /// Tells the warnings; under `strict`, the first is an error.
-    fn heed<T>(&self, warned: Warned<T>, strict: bool) -> Result<T> {
+    fn heed<T>(&self, mut warned: Warned<T>, strict: bool) -> Result<T> {
+        warned.warnings.extract_if(.., |told| told.code == Code::Notice).for_each(|notice| self.inform(&notice));
         if let Some(first) = warned.warnings.first().filter(|_| strict) {
             let others: Vec<_> =
                 warned.warnings.iter().skip(1).take(20).map(|other| format!("Also {other}.")).collect();

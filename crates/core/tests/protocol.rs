@@ -35,7 +35,7 @@ fn assert_each_layout_is_sent_once(sent: &[u8]) {
 
 #[test]
 fn a_measurement() {
-    let value = Measurement { columns: Vec::new(), compression: Vec::new(), files: records(), summary: None };
+    let value = Measurement { files: records(), ..Measurement::default() };
     let (reply, mut sent) = (Reply::Measured(Warned { value, warnings: Vec::new() }), Vec::new());
     write_reply(&mut sent, &reply).unwrap();
     assert_each_layout_is_sent_once(&sent);

@@ -37,10 +37,7 @@ impl Session for Lake {
     fn measure_files(&self, request: &FileRequest, _: &CachedFiles) -> Result<Warned<Measurement>> {
         self.requests.borrow_mut().push(request.clone());
         let Warned { value: columns, warnings } = self.measure_query("")?;
-        Ok(Warned {
-            value: Measurement { columns, compression: Vec::new(), files: Vec::new(), summary: None },
-            warnings,
-        })
+        Ok(Warned { value: Measurement { columns, ..Measurement::default() }, warnings })
     }
 
     fn measure_table(&self, name: &str) -> Result<Warned<Vec<Column>>> {

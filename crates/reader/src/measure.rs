@@ -5,7 +5,7 @@ pub(crate) mod general;
 use schema_profile_core::control::Control;
 use schema_profile_core::error::{Error, Result, Warned};
 use schema_profile_core::fault::Fault;
-use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions};
+use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions, Reading};
 use schema_profile_core::stats::{CacheKeys, CachedFiles, FileRecord, Measurement, Merge, SharedStats, Summary};
 
 use crate::format::{self, Sink};
@@ -92,11 +92,13 @@ fn measure_by(
         (merge.columns(&source_stats), source_stats.codecs.iter().cloned().collect());
     let warnings: Vec<_> =
         listing.warnings.iter().cloned().chain(source_stats.first_warnings()).chain(merge.warnings).collect();
+    let reading = Reading::default();
     let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
         digest: cache_keys.of_listing(&listing.files),
         columns: columns.clone(),
         compression: compression.clone(),
         warnings: warnings.iter().map(Error::without_value).collect(),
+        reading: reading.clone(),
     });
-    Ok(Warned { value: Measurement { columns, compression, files, summary }, warnings })
+    Ok(Warned { value: Measurement { columns, compression, files, summary, reading }, warnings })
 }

@@ -6,6 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::error::Result;
 use crate::options::Options;
+use crate::source::Reading;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct AgentArgs {
@@ -15,6 +16,7 @@ pub struct AgentArgs {
     pub source: Option<String>,
     /// JSON.
     pub options: Option<String>,
+    pub reading: Reading,
 }
 
 impl AgentArgs {
@@ -33,6 +35,12 @@ impl AgentArgs {
         (&self.file_format, &self.source, &self.options) == (&other.file_format, &other.source, &other.options)
     }
 
+    /// The decision that files of a format have to agree with.
+    pub fn reading_of(&self, format: &str) -> Reading {
+        let is_same_format = self.file_format.as_deref().is_some_and(|own| own.eq_ignore_ascii_case(format));
+        if is_same_format { self.reading.clone() } else { Reading::default() }
+    }
+
     pub fn parse(stored: &str) -> Self {
         let value = |key: &str| {
             let (_, value) =
@@ -45,18 +53,21 @@ impl AgentArgs {
             role: value("role"),
             source: value("source"),
             options: value("options"),
+            reading: value("reading").and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
         }
     }
 }
 
 impl fmt::Display for AgentArgs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reading = (!self.reading.is_empty()).then(|| super::to_ascii_json(&self.reading));
         let pairs = [
             ("fileFormat", &self.file_format),
             ("compression", &self.compression),
             ("role", &self.role),
             ("source", &self.source),
             ("options", &self.options),
+            ("reading", &reading),
         ];
         let escape = |value: &String| value.replace('%', "%25").replace(';', "%3B").replace('=', "%3D");
         let pairs: Vec<_> =

@@ -20,6 +20,8 @@ pub struct MeasureOptions {
     pub text: TextOptions,
     /// Only the functions that read rows have this option.
     pub nul: Nul,
+    /// Only a scan has this option: the most rows to give.
+    pub limit: Option<u64>,
     /// Not an option of the user's: whether to keep what each file holds.
     pub keep_files: bool,
     /// Not an option of the user's: the partitions of the profile that another source's rows are loaded for.
@@ -37,6 +39,7 @@ impl Default for MeasureOptions {
             threads: None,
             text: TextOptions::default(),
             nul: Nul::Error,
+            limit: None,
             keep_files: false,
             profile_partitions: None,
         }
@@ -59,6 +62,7 @@ impl MeasureOptions {
             threads: options.positive("threads")?,
             text: TextOptions::read(options, format)?,
             nul: default.nul,
+            limit: None,
             keep_files: false,
             profile_partitions: None,
         })

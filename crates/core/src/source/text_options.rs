@@ -1,10 +1,10 @@
 //! The options of the text formats. Each overrides what would be detected.
 
 use encoding_rs::Encoding;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::FileFormat;
+use super::{FileFormat, Reading};
 use crate::error::{Error, Result};
 use crate::options::Options;
 
@@ -20,6 +20,19 @@ pub struct TextOptions {
     pub nulls: Vec<String>,
     pub skip: Option<u64>,
     pub decimal_comma: Option<bool>,
+    /// `Some(None)` says that there is none.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "given")]
+    pub escape: Option<Option<u8>>,
+    /// How many rows that do not parse are skipped.
+    pub max_rejects: u64,
+    pub keep_empty_rows: bool,
+    /// Not an option of the user's: the decision that the profile has stored.
+    pub earlier: Reading,
+}
+
+/// Tells a null from a missing key.
+fn given<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<Option<u8>>, D::Error> {
+    Option::deserialize(from).map(Some)
 }
 
 impl Default for TextOptions {
@@ -33,6 +46,10 @@ impl Default for TextOptions {
             nulls: Vec::new(),
             skip: None,
             decimal_comma: None,
+            escape: None,
+            max_rejects: 0,
+            keep_empty_rows: false,
+            earlier: Reading::default(),
         }
     }
 }
@@ -56,6 +73,7 @@ impl TextOptions {
             },
         )?;
         read.day_first = options.choice("date_order", &[("dmy", true), ("mdy", false)])?;
+        read.max_rejects = options.read("max_rejects", "whole numbers from 0", Value::as_u64)?.unwrap_or(0);
         if format == FileFormat::Ndjson {
             return Ok(read);
         }
@@ -66,10 +84,13 @@ impl TextOptions {
         };
         read.header = options.read("header", "true and false", Value::as_bool)?;
         read.delimiter = options.read("delimiter", "single ASCII characters", mark)?;
-        let quote = options.read("quote", "single ASCII characters, and \"\" for none", |value| {
-            if value == "" { Some(None) } else { mark(value).map(Some) }
-        })?;
-        read.quote = quote.unwrap_or(read.quote);
+        let mut mark_or_none = |key| {
+            let parse = |value: &Value| if value == "" { Some(None) } else { mark(value).map(Some) };
+            options.read(key, "single ASCII characters, and \"\" for none", parse)
+        };
+        read.quote = mark_or_none("quote")?.unwrap_or(read.quote);
+        read.escape = mark_or_none("escape")?;
+        read.keep_empty_rows = options.flag("keep_empty_rows", false)?;
         let nulls = options.read("null", "strings, and arrays of strings", |value| {
             value
                 .as_array()

@@ -10,7 +10,7 @@ use super::Measurement;
 use super::source_stats::{Layout, ValueBounds};
 use crate::error::{Error, Warned};
 use crate::model::{Column, LogicalType};
-use crate::source::{FileFormat, FileRequest, MeasureOptions, SourceFile};
+use crate::source::{FileFormat, FileRequest, MeasureOptions, Reading, SourceFile};
 
 /// What reading a file found, beside its layout.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,13 +42,15 @@ pub struct Summary {
     pub columns: Vec<Column>,
     pub compression: Vec<String>,
     pub warnings: Vec<Error>,
+    #[serde(default, skip_serializing_if = "Reading::is_empty")]
+    pub reading: Reading,
 }
 
 impl Summary {
     /// Without the records of its files.
     pub fn measurement(&self) -> Warned<Measurement> {
-        let (columns, compression) = (self.columns.clone(), self.compression.clone());
-        let value = Measurement { columns, compression, files: Vec::new(), summary: Some(self.clone()) };
+        let Self { columns, compression, reading, .. } = self.clone();
+        let value = Measurement { columns, compression, files: Vec::new(), summary: Some(self.clone()), reading };
         Warned { value, warnings: self.warnings.clone() }
     }
 }
@@ -75,7 +77,8 @@ impl CacheKeys {
 
 /// Equal for two requests that read each file alike.
 pub fn reading_digest(source: &str, format: FileFormat, options: &MeasureOptions) -> i64 {
-    let options = MeasureOptions { threads: None, modified_after: None, keep_files: true, ..options.clone() };
+    let mut options = MeasureOptions { threads: None, modified_after: None, keep_files: true, ..options.clone() };
+    options.text.earlier = Reading::default();
     digest(&(source, format!("{format:?} {options:?}")))
 }
 

@@ -40,8 +40,8 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
     }
 
     pub fn diff_source(&self, id: i64, source: String, format: &str, mut options: Options) -> Result<Vec<Change>> {
-        let request = Request::read(self.session, source, format, &mut options)?;
-        let sequel = self.sequel(Some(id), &request, &mut options)?;
+        let mut request = Request::read(self.session, source, format, &mut options)?;
+        let sequel = self.sequel(Some(id), &mut request, &mut options)?;
         let (renames, before) = (only_renames(options)?, self.full_history(id)?.newest);
         let measurement = self.session.heed(self.measure_again(&request, &sequel)?, request.strict)?;
         let (columns, step) = self.fold_in(&before, &request, &measurement, &sequel)?;

@@ -1,5 +1,6 @@
 //! Measuring a source as the next version of a profile, without reading the files that its last save has cached.
 
+use super::request::with_reading_shown;
 use super::{Catalog, Format, Request, Session, Workflow};
 use crate::diff::{Change, Step, Version, diff};
 use crate::error::{Code, Error, Result, Warned};
@@ -18,7 +19,13 @@ pub(super) struct Sequel {
 }
 
 impl<C: Catalog, S: Session> Workflow<'_, C, S> {
-    pub(super) fn sequel(&self, profile_id: Option<i64>, request: &Request, options: &mut Options) -> Result<Sequel> {
+    /// Also gives the request the profile's stored reading.
+    pub(super) fn sequel(
+        &self,
+        profile_id: Option<i64>,
+        request: &mut Request,
+        options: &mut Options,
+    ) -> Result<Sequel> {
         let (reset, rescan) = (options.flag("reset", false)?, options.flag("rescan", false)?);
         let recorded = profile_id.map(|id| self.catalog.recorded(id)).transpose()?.unwrap_or_default();
         let digest = |request: &Request| match request.format {
@@ -30,6 +37,9 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             digest(&Request::read(self.session, source, format, &mut recorded.saved_options().ok()?).ok()?)
         };
         let is_read_alike = recorded_digest().is_some_and(|recorded| Some(recorded) == digest(request));
+        if !reset {
+            request.options.text.earlier = recorded.reading_of(request.format_name);
+        }
         Ok(Sequel { profile_id, reset, rescan, is_read_alike })
     }
 
@@ -37,13 +47,14 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let (Format::Files(_), Some(id), false) = (request.format, sequel.profile_id, sequel.rescan) else {
             return request.measure(self.session, Some(&CachedFiles::new()));
         };
-        if let Some(summary) = self.catalog.summary(id)
+        // A summary's reading may rest on the stored one, which `reset` forgets.
+        if let Some(summary) = self.catalog.summary(id).filter(|summary| summary.reading.is_empty() || !sequel.reset)
             && self.session.listing_digest(&request.for_files(self.session)?)? == summary.digest
         {
             let measured = summary.measurement();
             // Tracing a change to its file needs the files' records.
             if step(&self.catalog.newest_version(id)?, &measured.value, sequel.reset)?.1.changes.is_empty() {
-                return Ok(measured);
+                return Ok(with_reading_shown(measured));
             }
         }
         request.measure(self.session, Some(&self.catalog.cached_files(id)))
@@ -73,12 +84,9 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let corrections = diff(&before.columns, &corrected.columns, &[], &[])?;
         if !corrections.is_empty() {
             self.session.inform(
-                &Error::new(
-                    Code::TypeConflict,
-                    "this release measures unchanged files differently, which is not drift",
-                )
-                .with_detail(Change::list(corrections.iter()))
-                .with_hint("A table that was made from the profile may need an ALTER: compare it with render_ddl."),
+                &Error::new(Code::Notice, "this release measures unchanged files differently, which is not drift")
+                    .with_detail(Change::list(corrections.iter()))
+                    .with_hint("A table that was made from the profile may need an ALTER: compare it with render_ddl."),
             );
         }
         step(&corrected, measurement, sequel.reset)

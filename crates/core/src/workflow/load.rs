@@ -32,6 +32,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             recorded.saved_options()?.without("strict").without(if source.is_some() { "modified_after" } else { "" });
         let mut request = Request::read(self.session, path, &format, &mut options.or(replayed))?;
         request.options.nul = nul;
+        request.options.text.earlier = recorded.reading_of(request.format_name);
         if source.is_some() {
             request.options.profile_partitions = Some(ProfilePartitions::of(profile, recorded.source));
         } else if !allows_source {

@@ -68,15 +68,20 @@ impl Request {
             Format::Files(_) => {
                 let mut request = self.for_files(session)?;
                 request.options.keep_files = cached.is_some();
-                return session.measure_files(&request, cached.unwrap_or(&CachedFiles::new()));
+                return session.measure_files(&request, cached.unwrap_or(&CachedFiles::new())).map(with_reading_shown);
             }
             Format::Table => session.measure_table(&self.source)?,
             Format::Query => session.measure_query(&self.source)?,
             Format::Columns => Warned { value: parse_column_list(&self.source)?, warnings: Vec::new() },
         };
-        let value = Measurement { columns, compression: Vec::new(), files: Vec::new(), summary: None };
+        let value = Measurement { columns, ..Measurement::default() };
         Ok(Warned { value, warnings })
     }
+}
+
+pub(super) fn with_reading_shown(mut measured: Warned<Measurement>) -> Warned<Measurement> {
+    measured.warnings.extend(measured.value.reading.notice());
+    measured
 }
 
 /// A row of `profile_source`.

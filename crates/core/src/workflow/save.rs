@@ -95,7 +95,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let object_path = options.text("object_path")?.unwrap_or_else(|| object_path_of(&name).to_owned());
         let role = options.choice("role", &[("source", "source"), ("target", "target")])?.unwrap_or("source");
         let id = seen.as_ref().map(|seen| seen.id);
-        let (sequel, refusal) = (self.sequel(id, &request, &mut options)?, Refusal::read(&mut options)?);
+        let (sequel, refusal) = (self.sequel(id, &mut request, &mut options)?, Refusal::read(&mut options)?);
         options.finish()?;
         self.catalog.ensure_can_save()?;
         let recorded = id.map(|id| self.catalog.recorded(id)).transpose()?.unwrap_or_default();
@@ -111,6 +111,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             role: Some(role.to_owned()),
             source: Some(request.source.clone()),
             options: replayed(&options, &request, &recorded),
+            reading: measurement.reading.clone().or(request.options.text.earlier.clone()),
         };
         let save = Save {
             target,
