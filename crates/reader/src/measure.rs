@@ -9,6 +9,7 @@ use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions,
 use schema_profile_core::stats::{CacheKeys, CachedFiles, FileRecord, Measurement, Merge, SharedStats, Summary};
 
 use crate::format::{self, Sink};
+use crate::runtime::pool::IdleThreads;
 use crate::table::Listing;
 
 /// What every reader of a format is given.
@@ -18,11 +19,15 @@ pub(crate) struct Job<'a> {
     pub options: &'a MeasureOptions,
     pub host: &'a Host,
     pub control: &'a Control,
+    pub idle: IdleThreads,
 }
 
 impl<'a> Job<'a> {
     pub fn new(request: &'a FileRequest, listing: &'a Listing, control: &'a Control) -> Self {
-        Self { format: request.format, listing, options: &request.options, host: &request.host, control }
+        let (FileRequest { format, options, host, .. }, idle) = (request, IdleThreads::default());
+        let job = Self { format: *format, listing, options, host, control, idle };
+        job.idle.add(job.threads() as isize - 1);
+        job
     }
 
     pub fn threads(&self) -> usize {

@@ -1,5 +1,7 @@
 //! CSV and NDJSON. Their types come from every row, so measuring begins with a survey of the whole file.
 
+#[allow(dead_code)]
+mod chunks;
 pub(crate) mod csv;
 mod decode;
 mod detect;

@@ -1,6 +1,7 @@
 //! Runs files, and the parts of large files, on several threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use schema_profile_core::control::lock;
@@ -11,6 +12,20 @@ use crate::measure::Job;
 
 /// Enough for the deepest nesting that a file may have, in an unoptimized build too.
 pub const STACK_BYTES: usize = 16 << 20;
+
+/// How many of a job's threads have no file to work on, and so may help with another's.
+#[derive(Default)]
+pub(crate) struct IdleThreads(AtomicIsize);
+
+impl IdleThreads {
+    pub fn add(&self, threads: isize) {
+        self.0.fetch_add(threads, Relaxed);
+    }
+
+    pub fn claim(&self) -> bool {
+        self.0.fetch_update(Relaxed, Relaxed, |idle| (idle > 0).then_some(idle - 1)).is_ok()
+    }
+}
 
 pub(crate) trait Work: Sync {
     /// What a thread keeps from one task to the next.
@@ -42,14 +57,20 @@ pub(crate) fn run<W: Work>(work: &W, job: &Job, files: &[usize], threads: usize)
     job.control.expect(files.len(), files.iter().map(|file| job.listing.files[*file].size).sum());
     let queue = Mutex::new(Queue { files: files.iter(), split: Vec::new(), opening: 0, failure: None });
     let opened = Condvar::new();
+    let serve = || {
+        serve(work, job, &queue, &opened);
+        job.idle.add(1);
+    };
     std::thread::scope(|scope| {
         for _ in 1..threads {
             // Where the system refuses a thread, the others do its work.
             let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-            drop(builder.spawn_scoped(scope, || serve(work, job, &queue, &opened)));
+            job.idle.add(-1);
+            drop(builder.spawn_scoped(scope, serve).inspect_err(|_| job.idle.add(1)));
         }
-        serve(work, job, &queue, &opened);
+        serve();
     });
+    job.idle.add(-1);
     lock(&queue).failure.take().map_or(Ok(()), |(_, error)| Err(error))
 }
 
@@ -85,7 +106,9 @@ fn serve<W: Work>(work: &W, job: &Job, shared: &Mutex<Queue<W::Opened>>, wake: &
             (file, result.map(share))
         } else if queue.opening > 0 {
             job.control.turn_to(None);
+            job.idle.add(1);
             queue = wake.wait(queue).unwrap_or_else(PoisonError::into_inner);
+            job.idle.add(-1);
             continue;
         } else {
             return job.control.turn_to(None);
@@ -100,9 +123,13 @@ fn serve<W: Work>(work: &W, job: &Job, shared: &Mutex<Queue<W::Opened>>, wake: &
 
 /// All work on a file goes through here, so that a crash or a panic in a decoder is laid to that file.
 pub(crate) fn guarded<T>(job: &Job, file: usize, task: impl FnOnce() -> Result<T>) -> Result<T> {
-    let path = &job.listing.files[file].path;
     job.control.check()?;
-    job.control.turn_to(Some(path));
+    job.control.turn_to(Some(&job.listing.files[file].path));
+    caught(job, file, task)
+}
+
+pub(super) fn caught<T>(job: &Job, file: usize, task: impl FnOnce() -> Result<T>) -> Result<T> {
+    let path = &job.listing.files[file].path;
     catch_unwind(AssertUnwindSafe(task)).unwrap_or_else(|panic| {
         let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let error = Fault::Damaged("its decoder failed").about(&format!("file \"{path}\""), job.host.memory_limit);

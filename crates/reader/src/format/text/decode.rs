@@ -36,7 +36,7 @@ impl Read for Sequential<'_> {
 
 pub(super) struct Decoded<'a> {
     pub compression: &'static str,
-    bytes: Box<dyn Read + 'a>,
+    bytes: Box<dyn Read + Send + 'a>,
     piece: Vec<u8>,
     /// `None` while all has been ASCII.
     decoder: Option<Decoder>,
@@ -56,7 +56,7 @@ impl<'a> Decoded<'a> {
     ) -> Result<Self> {
         let capacity = (file.size() as usize).clamp(1, READ_BYTES);
         let mut stored = BufReader::with_capacity(capacity, Sequential { file, offset: 0, control });
-        let (compression, bytes): (_, Box<dyn Read>) =
+        let (compression, bytes): (_, Box<dyn Read + Send>) =
             match stored.fill_buf().map_err(|cause| unreadable(path, cause))? {
                 [0x1F, 0x8B, ..] => ("gzip", Box::new(flate2::bufread::MultiGzDecoder::new(stored))),
                 [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
@@ -170,6 +170,11 @@ impl<'a> Decoded<'a> {
         Error::new(Code::BadFile, format!("could not read file \"{}\" at line {line}: {reason}", self.path))
             .with_hint("Name its encoding in option \"encoding\", or save all of it as UTF-8.")
     }
+}
+
+pub(super) fn invalid(input: &super::Input, line: u64, encoding: &'static Encoding) -> Error {
+    let hint = "Name its encoding in option \"encoding\", or save all of it as UTF-8.";
+    input.malformed(line, &format!("it is not valid {}", encoding.name()), hint)
 }
 
 fn unreadable(path: &str, cause: io::Error) -> Error {
