@@ -10,6 +10,7 @@ mod feed;
 pub mod name_lock;
 pub mod pinned;
 pub mod query;
+pub mod quiet;
 pub mod receive;
 pub mod relation;
 pub mod report;

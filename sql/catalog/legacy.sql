@@ -18,7 +18,12 @@ SELECT profile_type::pg_catalog.text, profile_name::pg_catalog.text, data_object
  WHERE profile_id == $1
 
 -- name: lock_header
-SELECT profile_name::pg_catalog.text FROM @schema@.t_sql_profile_table WHERE profile_id == $1 FOR NO KEY UPDATE
+SELECT profile_name::pg_catalog.text, ctid::pg_catalog.text FROM @schema@.t_sql_profile_table WHERE profile_id == $1
+   FOR NO KEY UPDATE
+
+-- name: lock_header_again
+-- By its place, which costs less than a look-up by id. There is no row if the header has moved since.
+SELECT FROM @schema@.t_sql_profile_table WHERE ctid == $2::pg_catalog.tid AND profile_id == $1 FOR NO KEY UPDATE
 
 -- name: read_revision
 SELECT xmin::pg_catalog.text FROM @schema@.t_sql_profile_table WHERE profile_id == $1

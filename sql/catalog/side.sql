@@ -37,7 +37,7 @@ SELECT column_name, change, old_value, new_value, first_file
 
 -- name: read_progress
 -- A row only while a rewrite is open, so that the usual call sets up no more than two index scans.
-SELECT EXISTS (SELECT FROM @schema@.t_sql_profile_column WHERE profile_id == $1 AND column_order OPERATOR(pg_catalog.>=) $2)
+SELECT EXISTS (SELECT FROM @schema@.t_sql_profile_column WHERE profile_id == $1 AND column_order == $2)
   FROM @schema@.t_sql_profile_state
  WHERE profile_id == $1 AND opened_at IS NOT NULL
 

@@ -10,6 +10,12 @@ use schema_profile_core::error::{Code, Error, Result};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Moment(u64, pg_sys::SubTransactionId, pg_sys::CommandId);
 
+impl Moment {
+    pub fn has_written(self) -> bool {
+        self.0 != 0
+    }
+}
+
 pub fn now() -> Moment {
     // SAFETY: these read the backend's transaction state.
     unsafe {
