@@ -23,6 +23,11 @@ pub(crate) fn of(format: FileFormat) -> &'static dyn Format {
 
 /// `file` and `files` are positions in the job's listing.
 pub(crate) trait Format {
+    /// Decides what holds for all files, before the rows of any are read.
+    fn prepare(&self, _: &Job) -> Result<()> {
+        Ok(())
+    }
+
     /// Shows the file's header to `sink`, and then gives it the rows in order, in batches of bounded size.
     fn read(&self, job: &Job, file: usize, sink: &mut dyn Sink) -> Outcome<()>;
 
@@ -49,6 +54,8 @@ pub(crate) struct Header {
     pub warnings: Vec<Error>,
     /// The file does not name its columns, and the layout calls them `column1`, `column2` and so on.
     pub is_unnamed: bool,
+    /// How many of the last columns have neither a name nor a value, so that nobody need declare them.
+    pub unused: usize,
     /// Where the names may really be a row of data, the error to give if none of them is wanted.
     pub if_none_wanted: Option<Error>,
 }

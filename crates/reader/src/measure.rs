@@ -8,6 +8,8 @@ use schema_profile_core::fault::Fault;
 use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions, Reading};
 use schema_profile_core::stats::{CacheKeys, CachedFiles, FileRecord, Measurement, Merge, SharedStats, Summary};
 
+use crate::format::text::notes::SourceNotes;
+use crate::format::text::starts::Dialects;
 use crate::format::{self, Sink};
 use crate::runtime::pool::IdleThreads;
 use crate::table::Listing;
@@ -20,12 +22,23 @@ pub(crate) struct Job<'a> {
     pub host: &'a Host,
     pub control: &'a Control,
     pub idle: IdleThreads,
+    pub dialects: Dialects,
+    pub notes: SourceNotes,
 }
 
 impl<'a> Job<'a> {
     pub fn new(request: &'a FileRequest, listing: &'a Listing, control: &'a Control) -> Self {
         let (FileRequest { format, options, host, .. }, idle) = (request, IdleThreads::default());
-        let job = Self { format: *format, listing, options, host, control, idle };
+        let job = Self {
+            format: *format,
+            listing,
+            options,
+            host,
+            control,
+            idle,
+            dialects: Dialects::default(),
+            notes: SourceNotes::default(),
+        };
         job.idle.add(job.threads() as isize - 1);
         job
     }
@@ -95,8 +108,14 @@ fn measure_by(
 
     let (columns, compression): (_, Vec<_>) =
         (merge.columns(&source_stats), source_stats.codecs.iter().cloned().collect());
-    let warnings: Vec<_> =
-        listing.warnings.iter().cloned().chain(source_stats.first_warnings()).chain(merge.warnings).collect();
+    let warnings: Vec<_> = listing
+        .warnings
+        .iter()
+        .cloned()
+        .chain(source_stats.first_warnings())
+        .chain(merge.warnings)
+        .chain(job.noted()?)
+        .collect();
     let reading = Reading::default();
     let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
         digest: cache_keys.of_listing(&listing.files),

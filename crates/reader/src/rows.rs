@@ -22,6 +22,7 @@ pub fn read_rows(
 ) -> Result<Vec<Error>> {
     let listing = Listing::new(&request.files, control)?;
     let job = Job::new(&request.files, &listing, control);
+    crate::format::of(job.format).prepare(&job)?;
     control.expect(listing.files.len(), listing.files.iter().map(|file| file.size).sum());
     let mut writer = RowWriter::new(request, control, emit);
     for (index, file) in listing.files.iter().enumerate() {
@@ -34,5 +35,5 @@ pub fn read_rows(
         guarded(&job, index, || job.read(index, &mut writer))?;
         writer.flush()?;
     }
-    Ok([listing.warnings.clone(), writer.columns.warnings].concat())
+    Ok([listing.warnings.clone(), writer.columns.warnings, job.noted()?].concat())
 }

@@ -19,6 +19,9 @@ pub struct Reading {
     pub escape: Option<Decided<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<Decided<bool>>,
+    /// The header that also stands for the files without one, where there are such.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub names: Option<Decided<Vec<String>>>,
     /// A WHATWG name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<Decided<String>>,
@@ -70,6 +73,7 @@ impl Reading {
             quote: self.quote.or(earlier.quote),
             escape: self.escape.or(earlier.escape),
             header: self.header.or(earlier.header),
+            names: self.names.or(earlier.names),
             encoding: self.encoding.or(earlier.encoding),
             columns: earlier.columns,
         }

@@ -14,8 +14,13 @@ pub struct TextOptions {
     pub encoding: Option<&'static Encoding>,
     pub day_first: Option<bool>,
     pub header: Option<bool>,
-    pub delimiter: Option<u8>,
-    pub quote: Option<u8>,
+    /// Option `header` is "first": the first file names the columns of all.
+    pub has_one_header: bool,
+    /// Never empty.
+    pub delimiter: Option<String>,
+    /// `Some(None)` says that there is none.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "given")]
+    pub quote: Option<Option<u8>>,
     /// Unquoted texts that stand for NULL, beside the empty one.
     pub nulls: Vec<String>,
     pub skip: Option<u64>,
@@ -42,7 +47,8 @@ impl Default for TextOptions {
             day_first: None,
             header: None,
             delimiter: None,
-            quote: Some(b'"'),
+            quote: None,
+            has_one_header: false,
             nulls: Vec::new(),
             skip: None,
             decimal_comma: None,
@@ -82,13 +88,18 @@ impl TextOptions {
             &[byte] if !matches!(byte, b'\n' | b'\r') => Some(byte),
             _ => None,
         };
-        read.header = options.read("header", "true and false", Value::as_bool)?;
-        read.delimiter = options.read("delimiter", "single ASCII characters", mark)?;
+        let header = |value: &Value| if value == "first" { Some(None) } else { value.as_bool().map(Some) };
+        let header = options.read("header", "true, false and \"first\"", header)?;
+        (read.header, read.has_one_header) = (header.flatten(), header == Some(None));
+        read.delimiter = options.read("delimiter", "strings of 1 to 16 bytes without a line break", |value| {
+            let text = value.as_str().filter(|text| (1..=16).contains(&text.len()) && !text.contains(['\n', '\r']))?;
+            Some(mark(value).map_or_else(|| text.to_owned(), |byte| char::from(byte).into()))
+        })?;
         let mut mark_or_none = |key| {
             let parse = |value: &Value| if value == "" { Some(None) } else { mark(value).map(Some) };
             options.read(key, "single ASCII characters, and \"\" for none", parse)
         };
-        read.quote = mark_or_none("quote")?.unwrap_or(read.quote);
+        read.quote = mark_or_none("quote")?;
         read.escape = mark_or_none("escape")?;
         read.keep_empty_rows = options.flag("keep_empty_rows", false)?;
         let nulls = options.read("null", "strings, and arrays of strings", |value| {
@@ -102,7 +113,13 @@ impl TextOptions {
         read.nulls = nulls.unwrap_or_default();
         read.skip = options.read("skip", "whole numbers from 0", Value::as_u64)?;
         read.decimal_comma = options.choice("decimal_separator", &[(".", false), (",", true)])?;
-        if read.delimiter.is_some() && read.delimiter == read.quote {
+        let is_in_delimiter =
+            |mark: Option<u8>| read.delimiter.iter().flat_map(|text| text.bytes()).any(|byte| Some(byte) == mark);
+        if is_in_delimiter(read.escape.flatten()) {
+            return Err(Error::invalid("options \"delimiter\" and \"escape\" must differ")
+                .with_hint("Set \"escape\" to \"\" for files without escapes."));
+        }
+        if is_in_delimiter(read.quote.unwrap_or(Some(b'"'))) {
             return Err(Error::invalid("options \"delimiter\" and \"quote\" must differ")
                 .with_hint("Set \"quote\" to \"\" for files without quoting."));
         }

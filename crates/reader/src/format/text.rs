@@ -1,14 +1,24 @@
 //! CSV and NDJSON. Their types come from every row, so measuring begins with a survey of the whole file.
 
+mod buffered;
 #[allow(dead_code)]
 mod chunks;
 pub(crate) mod csv;
 mod decode;
 mod detect;
+#[allow(dead_code)]
+mod dialect;
+mod headers;
 mod infer;
 pub(crate) mod ndjson;
+pub(crate) mod notes;
 mod read;
 mod records;
+mod rejects;
+mod sample;
+mod splitter;
+pub(crate) mod starts;
+mod table;
 mod text_reason;
 
 use std::sync::Arc;
@@ -29,11 +39,17 @@ use schema_profile_core::text::values::Style;
 pub(crate) struct Csv;
 
 impl Format for Csv {
+    fn prepare(&self, job: &Job) -> Result<()> {
+        let needs_all = job.listing.files.len() > 1 && job.options.limit.is_none();
+        if needs_all { job.dialects.whole(job).map(drop) } else { Ok(()) }
+    }
+
     fn read(&self, job: &Job, file: usize, sink: &mut dyn Sink) -> Outcome<()> {
         Ok(read::csv(&Input::new(job, file, 1), sink)?)
     }
 
     fn measure(&self, job: &Job, files: &[usize], stats: &SharedStats) -> Result<()> {
+        self.prepare(job)?;
         scan(job, files, stats)
     }
 }

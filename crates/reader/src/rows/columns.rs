@@ -47,7 +47,7 @@ impl<'a> Columns<'a> {
             folder.is_some() || wanted.name.strip_prefix("column").is_some_and(|number| number.parse::<u32>().is_ok())
         };
         let goes_by_name = !header.is_unnamed || self.request.wanted.iter().zip(&self.folders).all(is_numbered);
-        let positions = if goes_by_name { self.by_name(&names)? } else { self.by_position(&names)? };
+        let positions = if goes_by_name { self.by_name(&names, header.unused)? } else { self.by_position(&names)? };
         if let Some(error) = header.if_none_wanted
             && positions.iter().all(Option::is_none)
             && self.folders.iter().all(Option::is_none)
@@ -89,10 +89,10 @@ impl<'a> Columns<'a> {
     }
 
     /// For each wanted column, its position among a file's `names`.
-    fn by_name(&mut self, names: &[&str]) -> Result<Vec<Option<usize>>> {
+    fn by_name(&mut self, names: &[&str], unused: usize) -> Result<Vec<Option<usize>>> {
         let positions = self.pair(names.iter().copied());
         self.ensure_partitions_known(&positions)?;
-        self.note_undeclared(names, &positions).map(|()| positions)
+        self.note_undeclared(&names[..names.len() - unused], &positions).map(|()| positions)
     }
 
     /// The same for a file without names. A column named `_...` takes its place and stays NULL.

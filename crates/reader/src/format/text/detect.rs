@@ -1,214 +1,302 @@
-//! Finds a CSV file's delimiter, its header and what stands above it, from the start of the file.
+//! What the start of a CSV file shows: the delimiters, quoting and header that it allows.
 
-use std::collections::HashMap;
-
+use schema_profile_core::error::Result;
 use schema_profile_core::source::TextOptions;
-use schema_profile_core::text::values::{Style, parse};
+use schema_profile_core::stats::digest;
+use schema_profile_core::text::numbers;
+use serde::{Deserialize, Serialize};
 
-use super::records::{Field, Marks, split};
-use super::text_reason::is_null_word;
+use super::Input;
+use super::chunks::Chunks;
+use super::sample::{HeaderSigns, Sample, Top};
+use super::splitter::Marks;
 
-const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
-const SAMPLE_ROWS: usize = 200;
-/// Empty ones included.
-const MAX_SAMPLE_LINES: usize = 200_000;
-const MAX_TITLE_ROWS: usize = 20;
+const DELIMITERS: [&str; 5] = ["\u{1}", "\t", ";", "|", ","];
+/// What a delimiter of several characters has around its pipe, as in `||` and `~|~`.
+const PIPE_PADDING: [char; 7] = ['|', '~', '^', '*', '#', '@', '!'];
+/// Enough of a first row to recognize it by.
+const MAX_CELLS: usize = 32;
 
-#[derive(Debug)]
-pub(super) struct Shape {
-    pub marks: Marks,
-    /// The bytes, and the lines, before the first row of data.
-    pub start: (usize, u64),
-    pub titles: usize,
-    /// `None` without a header.
-    pub names: Option<Vec<String>>,
-    /// The first row could be taken the other way too.
-    pub is_header_doubtful: bool,
+/// A file's evidence. It depends on the options but on no other file, and holds no value from the file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Start {
+    /// One for each delimiter that fits best. A file without rows has none.
+    pub(super) fits: Vec<Fit>,
+    /// The first fit is the conventional one, so that several are no error.
+    pub(super) has_usual: bool,
+}
+
+/// The file under one delimiter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Fit {
+    /// `None` where none splits the rows.
+    pub delimiter: Option<String>,
+    pub quoting: Quoting,
     pub width: usize,
-    /// A blank follows every delimiter.
-    pub is_padded: bool,
-    /// Every field is quoted, so `""` is the only way to write NULL.
+    pub signs: HeaderSigns,
+    /// The digests of the first row's cells, unless it is plainly data. They tell whether files have the same header.
+    pub cells: Vec<u32>,
+    /// The same for the row as a whole.
+    pub row: u32,
+    pub has_body: bool,
+    /// A blank follows every delimiter. `None` where too few fields show it.
+    pub is_padded: Option<bool>,
     pub quotes_all: bool,
 }
 
-struct Row<'a> {
-    fields: Vec<Field<'a>>,
-    start: usize,
-    end: usize,
-    follows_gap: bool,
+/// The options leave at most two ways of quoting open, which `Quoting::marks` lists.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Quoting {
+    Usual,
+    Other,
+    /// The start reads alike in both.
+    Either,
+    /// Both read it, and give different values.
+    Unknown,
 }
 
-impl Row<'_> {
-    fn filled(&self) -> usize {
-        self.fields.iter().filter(|field| !field.text.trim().is_empty()).count()
-    }
-}
-
-/// The first rows that are not empty.
-fn sample(text: &str, mut start: usize, is_last: bool, marks: Marks) -> Vec<Row<'_>> {
-    let (mut rows, mut follows_gap) = (Vec::new(), false);
-    let mut fields = Vec::new();
-    let mut lines = 0..MAX_SAMPLE_LINES;
-    while rows.len() < SAMPLE_ROWS && start < text.len() && lines.next().is_some() {
-        let Ok(length) = split(&text[start..], is_last, marks, &mut fields) else { break };
-        let row = Row { fields: fields.clone(), start, end: start + length, follows_gap };
-        (start, follows_gap) = (row.end, row.filled() == 0);
-        if !follows_gap {
-            rows.push(row);
-        }
-    }
-    rows
-}
-
-/// The commonest number of fields, and how many rows have it.
-fn usual_width(rows: &[Row]) -> (usize, usize) {
-    let mut counts = HashMap::new();
-    rows.iter().for_each(|row| *counts.entry(row.fields.len()).or_insert(0) += 1);
-    counts.into_iter().max_by_key(|&(width, count)| (count, width)).unwrap_or((0, 0))
-}
-
-/// `Err` holds a reason, and the options that settle it.
-pub(super) fn detect(text: &str, is_last: bool, options: &TextOptions) -> Result<Shape, (&'static str, &'static str)> {
-    let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |length| from + length + 1);
-    let mut start = (0..options.skip.unwrap_or(0))
-        .try_fold(0, |at, _| (at < text.len()).then(|| line_end(at)))
-        .unwrap_or(text.len());
-    // Excel's own way to name the delimiter.
-    let announced = match text[start..line_end(start)].trim_end_matches(['\r', '\n']).trim_matches('"').as_bytes() {
-        [b's', b'e', b'p', b'=', delimiter] => Some(*delimiter),
-        _ => None,
-    };
-    start = announced.map_or(start, |_| line_end(start));
-    let marks = |delimiter| Marks { delimiter, quote: options.quote };
-    let marks = marks(
-        options
-            .delimiter
-            .or(announced)
-            .map_or_else(|| choose_delimiter(|delimiter| sample(text, start, is_last, marks(delimiter))), Ok)?,
-    );
-
-    let rows = sample(text, start, is_last, marks);
-    let titles = if options.skip.is_none() && options.header != Some(false) { count_titles(&rows, options) } else { 0 };
-    let (first, body) = rows[titles..].split_first().map_or((None, &[][..]), |(first, body)| (Some(first), body));
-    let signs = first.filter(|_| options.header.is_none()).map(|first| HeaderSigns::of(first, body, options));
-    let has_header = options.header.unwrap_or_else(|| signs.is_some_and(HeaderSigns::is_header));
-    if titles > 0 && !has_header {
-        return Err((
-            "its first lines have fewer fields than the rest, and no header follows them",
-            "Set option \"delimiter\", or \"skip\" and \"header\".",
-        ));
-    }
-    let start = first.map_or(start, |first| if has_header { first.end } else { first.start });
-    let later_fields = || {
-        rows[titles..]
-            .iter()
-            .flat_map(|row| &row.fields[1..])
-            .filter(|field| !field.is_quoted && !field.text.is_empty())
-    };
-    Ok(Shape {
-        marks,
-        start: (start, text[..start].matches('\n').count().max(text[..start].matches('\r').count()) as u64),
-        titles,
-        is_header_doubtful: signs.is_some_and(|signs| signs.is_doubtful(marks.delimiter)),
-        names: first
-            .filter(|_| has_header)
-            .map(|first| first.fields.iter().map(|field| field.text.trim().to_owned()).collect()),
-        width: first.map_or(0, |first| first.fields.len()),
-        is_padded: later_fields().count() > 1 && later_fields().all(|field| field.text.starts_with(' ')),
-        quotes_all: rows[titles..].iter().flat_map(|row| &row.fields).all(|field| field.is_quoted),
-    })
-}
-
-fn choose_delimiter<'a>(sample: impl Fn(u8) -> Vec<Row<'a>>) -> Result<u8, (&'static str, &'static str)> {
-    let mut scores = DELIMITERS.map(|delimiter| {
-        let rows = sample(delimiter);
-        let (width, alike) = usual_width(&rows);
-        // A header speaks for its delimiter even where the rows below it are malformed.
-        let splits_first = rows.first().is_some_and(|row| row.fields.len() > 1);
-        ((if width > 1 { alike } else { 0 }, splits_first), delimiter)
-    });
-    // The sort is stable, so the comma, which also occurs in text and numbers, loses a tie.
-    scores.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    match scores {
-        [((0, false), _), ..] => Ok(b','),
-        [(best, _), (second, other), ..] if best == second && other != b',' => {
-            Err(("two delimiters fit it equally well", "Set option \"delimiter\"."))
-        }
-        [(_, delimiter), ..] => Ok(delimiter),
-    }
-}
-
-/// Lines above the table: each a single cell or a comment, or a sparse block that an empty row ends.
-fn count_titles(rows: &[Row], options: &TextOptions) -> usize {
-    let (width, _) = usual_width(rows);
-    let is_lone = |row: &Row| {
-        let first = row.fields[0].text.trim();
-        !first.is_empty() && (row.filled() == 1 || (first.starts_with('#') && row.fields.len() != width))
-    };
-    let top = &rows[..rows.len().min(MAX_TITLE_ROWS + 1)];
-    let ends_block = |(index, row): (usize, &Row)| {
-        index > 0
-            && row.follows_gap
-            && row.fields.len() == width
-            && rows[..index].iter().all(|above| above.filled() < row.filled())
-    };
-    let titles =
-        top.iter().enumerate().position(ends_block).or_else(|| top.iter().position(|row| !is_lone(row))).unwrap_or(0);
-    // A full-width row with one value is data, unless a header follows it.
-    let is_data = rows[..titles].iter().all(|row| row.fields.len() == width)
-        && rows.get(titles).is_some_and(|next| !HeaderSigns::of(next, &rows[titles + 1..], options).is_header());
-    if width > 1 && !is_data { titles } else { 0 }
-}
-
-/// How the first row compares with those below it.
-#[derive(Clone, Copy, Default)]
-struct HeaderSigns {
-    stands_out: bool,
-    blends_in: bool,
-    /// Its only numbers are a run of years, as above the columns of a report.
-    has_years: bool,
-}
-
-impl HeaderSigns {
-    fn of(first: &Row, body: &[Row], options: &TextOptions) -> Self {
-        let is_typed = |text: &str| {
-            Style::BOTH.iter().any(|style| parse(text, *style).is_some())
-                || text.bytes().all(|byte| byte.is_ascii_digit())
-        };
-        let is_value = |text: &str| !is_null_word(text) && !options.nulls.iter().any(|null| null == text);
-        let (mut signs, mut years) = (Self::default(), Vec::new());
-        for (index, name) in
-            first.fields.iter().map(|field| field.text.trim()).enumerate().filter(|(_, name)| is_value(name))
-        {
-            let below = || {
-                body.iter()
-                    .filter_map(|row| row.fields.get(index))
-                    .map(|field| field.text.trim())
-                    .filter(|text| is_value(text))
-            };
-            if is_typed(name) {
-                years.push(name.parse::<u16>().ok().filter(|year| (1900..2100).contains(year)));
-            } else {
-                signs.stands_out |= below().filter(|text| is_typed(text)).count() * 2 > below().count();
+impl Quoting {
+    /// The usual marks, and the others that the options allow.
+    pub fn marks(delimiter: &str, options: &TextOptions) -> (Marks, Option<Marks>) {
+        let marks = |quote, escape| Marks { delimiter: delimiter.to_owned(), quote, escape };
+        match (options.quote, options.escape) {
+            (Some(quote), Some(escape)) => (marks(quote, escape.filter(|_| escape != quote)), None),
+            (Some(None), None) => (marks(None, None), None),
+            (None, Some(None | Some(b'"'))) => (marks(Some(b'"'), None), None),
+            (None, Some(escape)) if is_control(delimiter) => (marks(None, escape), Some(marks(Some(b'"'), escape))),
+            (None, Some(escape)) => (marks(Some(b'"'), escape), Some(marks(None, escape))),
+            (quote, None) => {
+                let quote = quote.unwrap_or(Some(b'"'));
+                (marks(quote, None), Some(marks(quote, Some(b'\\'))))
             }
-            signs.blends_in |= is_typed(name) || below().any(|text| text == name);
         }
-        signs.has_years =
-            years.len() > 1 && years.windows(2).all(|pair| matches!(pair, [Some(a), Some(b)] if a.abs_diff(*b) == 1));
-        signs
     }
 
-    /// Text above text is a header by convention.
-    fn is_header(self) -> bool {
-        self.stands_out || !self.blends_in
+    /// What the file shows, and the marks to sample it with.
+    fn of(top: Top, delimiter: &str, options: &TextOptions) -> (Self, Marks) {
+        let (usual, other) = Self::marks(delimiter, options);
+        let is_written = |mark: Option<u8>| mark.is_some_and(|mark| top.rest().contains(char::from(mark)));
+        let matters =
+            |other: &Marks| is_written(other.escape) || (usual.quote != other.quote && is_written(Some(b'"')));
+        let Some(other) = other.filter(matters) else { return (Self::Either, usual) };
+        // Escapes are rare, so all of the top is searched for them.
+        let [as_usual, as_other] = [&usual, &other].map(|marks| Sample::of_rows(top, marks, usize::MAX));
+        let shown = match as_usual.misfits().cmp(&as_other.misfits()) {
+            _ if usual.quote != other.quote => {
+                let (quoted, bare) = if usual.is_copy_text() { (&as_other, &as_usual) } else { (&as_usual, &as_other) };
+                let is_copy_text = is_copy_text(quoted, bare, other.escape.map_or('\\', char::from));
+                is_copy_text
+                    .map_or(Self::Either, |is| if is == usual.is_copy_text() { Self::Usual } else { Self::Other })
+            }
+            std::cmp::Ordering::Less => Self::Usual,
+            std::cmp::Ordering::Greater => Self::Other,
+            std::cmp::Ordering::Equal => Self::of_quoted_fields(&as_usual, usual.quote.map_or('"', char::from)),
+        };
+        (shown, if shown == Self::Other { other } else { usual })
     }
 
-    fn is_doubtful(self, delimiter: u8) -> bool {
-        match (self.stands_out, self.blends_in) {
-            (true, blends_in) => blends_in,
-            (false, true) => self.has_years,
-            // Files with pipes often have no header.
-            (false, false) => delimiter == b'|',
+    /// A writer that escapes with a backslash doubles each backslash inside quotes, and no quote.
+    fn of_quoted_fields(sample: &Sample, quote: char) -> Self {
+        let mut quoted = sample.fields().filter(|field| field.is_quoted).map(|field| field.text);
+        if quoted.clone().any(|text| text.split("\\\\").any(|part| part.contains(['\\', quote]))) {
+            Self::Usual
+        } else if quoted.any(|text| text.contains('\\')) {
+            Self::Unknown
+        } else {
+            Self::Either
         }
+    }
+}
+
+/// A tab, or Hive's Control-A. They are never in a value by chance.
+pub(super) fn is_control(delimiter: &str) -> bool {
+    delimiter.starts_with(char::is_control)
+}
+
+/// Whether COPY could have written each `escape` in `text`.
+pub(super) fn has_only_copy_escapes(text: &str, escape: char) -> bool {
+    let mut letters = text.chars();
+    while letters.any(|letter| letter == escape) {
+        if letters.next().is_none_or(|next| next.is_alphabetic() && !"Nbfnrtvx".contains(next)) {
+            return false;
+        }
+    }
+    true
+}
+
+/// From one file's samples with quotes and without. `None` if they do not tell.
+fn is_copy_text(quoted: &Sample, bare: &Sample, escape: char) -> Option<bool> {
+    let (pair, null) = (format!("{escape}{escape}"), format!("{escape}N"));
+    let escapes_quote = |text: &str| text.split(&pair).any(|part| part.contains(&format!("{escape}\"")));
+    if quoted.misfits() != bare.misfits() {
+        Some(bare.misfits() < quoted.misfits())
+    } else if quoted.fields().any(|field| field.is_quoted && field.text.contains('"') && escapes_quote(field.text))
+        || !bare.fields().all(|field| has_only_copy_escapes(field.text, escape))
+    {
+        Some(false)
+    } else {
+        bare.fields().any(|field| field.text == null).then_some(true)
+    }
+}
+
+/// Calls `look` with more and more of the file's start, until that holds a row.
+pub(super) fn look_at_top<T>(input: &Input, chunks: &mut Chunks, look: impl Fn(Top) -> Result<(T, bool)>) -> Result<T> {
+    // An earlier look must not count towards the limit on a record.
+    chunks.skip(0);
+    loop {
+        let (text, is_all) = chunks.peek()?;
+        let (found, has_row) = look(Top::new(text, is_all, input.options()))?;
+        if has_row || is_all {
+            return Ok(found);
+        }
+    }
+}
+
+/// The digests of a first row's cells, and of the row.
+pub(super) fn digests<'a>(names: impl Iterator<Item = &'a str>) -> (Vec<u32>, u32) {
+    let names: Vec<_> = names.map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty()).collect();
+    (names.iter().take(MAX_CELLS).map(|name| digest(name) as u32).collect(), digest(&names) as u32)
+}
+
+impl Start {
+    /// It leaves `chunks` at the file's start.
+    pub fn read(input: &Input, chunks: &mut Chunks) -> Result<Self> {
+        look_at_top(input, chunks, |top| {
+            let start = Self::of(top, input.options());
+            ensure_csv(input, top, start.fits.first().and_then(|fit| fit.delimiter.as_deref()))?;
+            let has_row = !start.fits.is_empty();
+            Ok((start, has_row))
+        })
+    }
+
+    fn of(top: Top, options: &TextOptions) -> Self {
+        let only = |trial: Trial| Self { fits: trial.fit(options).into_iter().collect(), has_usual: true };
+        if let Some(delimiter) = options.delimiter.as_deref().or(top.announced) {
+            return only(Trial::new(top, delimiter, options));
+        }
+        let is_free =
+            |delimiter: &&str| ![options.quote, options.escape].contains(&Some(Some(delimiter.as_bytes()[0])));
+        let written = DELIMITERS.into_iter().filter(is_free).filter(|delimiter| top.rest().contains(delimiter));
+        let mut trials: Vec<_> = written.map(|delimiter| Trial::new(top, delimiter, options)).collect();
+        let best = trials.iter().map(Trial::score).max().filter(|best| *best > (0, false));
+        trials.retain(|trial| Some(trial.score()) == best);
+        let is_outdone = |trial: &Trial| {
+            trials.iter().any(|other| other.explains(trial, options) && !trial.explains(other, options))
+        };
+        let outdone: Vec<_> = trials.iter().map(is_outdone).collect();
+        let mut trials: Vec<_> =
+            trials.into_iter().zip(outdone).filter(|(_, is)| !is).map(|(trial, _)| trial).collect();
+
+        // R writes blanks between quoted names, which no other delimiter can split.
+        if trials.iter().all(|trial| trial.sample.misfits() > 0) && top.rest().starts_with('"') {
+            let blank = Trial::new(top, " ", options);
+            let has_names = blank.sample.rows.first().is_some_and(|first| first.is_all_quoted());
+            if has_names && blank.sample.width > 1 && blank.sample.faults.is_empty() && blank.sample.misfits() <= 1 {
+                return only(blank);
+            }
+        }
+        if trials.is_empty() {
+            let fit = Trial::new(top, ",", options).fit(options).map(|fit| Fit { delimiter: None, ..fit });
+            return Self { fits: fit.into_iter().collect(), has_usual: true };
+        }
+        let has_usual = trials.len() == 1;
+        if let Some(long) = trials.iter().find_map(|trial| trial.lengthened(top, options)).filter(|_| has_usual) {
+            // Without a header, `1||a` may as well have an empty column.
+            if long.marks.delimiter.contains(|letter| letter != '|') || long.signs(options).is_header() {
+                return only(long);
+            }
+            trials.push(long);
+        }
+        Self { fits: trials.iter().filter_map(|trial| trial.fit(options)).collect(), has_usual }
+    }
+}
+
+fn ensure_csv(input: &Input, top: Top, delimiter: Option<&str>) -> Result<()> {
+    if input.options().delimiter.is_none() && top.text.trim_start().starts_with("{\"") {
+        return Err(input.malformed(1, "it holds JSON, not CSV", "Use the format \"ndjson\"."));
+    }
+    // SQL Server's bcp writes a NUL for each empty text.
+    let values = top.text.split(['\n', '\r']).flat_map(|line| line.split(delimiter.unwrap_or(",")));
+    let letters = values.filter(|value| *value != "\0").flat_map(str::chars).take(1000);
+    if letters.filter(|letter| letter.is_control() && !letter.is_whitespace()).count() > 30 {
+        let hint = "Select the data files with a glob, or set option \"encoding\".";
+        return Err(input.malformed(1, "it is not text", hint));
+    }
+    Ok(())
+}
+
+/// The start of a file, split at one delimiter.
+struct Trial<'a> {
+    marks: Marks,
+    quoting: Quoting,
+    sample: Sample<'a>,
+}
+
+impl<'a> Trial<'a> {
+    fn new(top: Top<'a>, delimiter: &str, options: &TextOptions) -> Self {
+        let (quoting, marks) = Quoting::of(top, delimiter, options);
+        Self { sample: Sample::new(top, &marks), marks, quoting }
+    }
+
+    /// A header speaks for its delimiter even where the rows below it are malformed.
+    fn score(&self) -> (usize, bool) {
+        let Sample { rows, width, alike, .. } = &self.sample;
+        (if *width > 1 { *alike } else { 0 }, rows.first().is_some_and(|row| row.fields.len() > 1))
+    }
+
+    fn signs(&self, options: &TextOptions) -> HeaderSigns {
+        let rows = self.sample.rows.split_first();
+        rows.map(|(first, body)| HeaderSigns::of(first, body, options)).unwrap_or_default()
+    }
+
+    /// Whether the rival's delimiter is only part of the values here: in quotes, or a comma in a number or in prose.
+    fn explains(&self, rival: &Self, options: &TextOptions) -> bool {
+        let (own, mark) = (&*self.marks.delimiter, &*rival.marks.delimiter);
+        let is_part = |text: &str| {
+            !text.contains(mark)
+                || (mark == ","
+                    && (numbers::parse(text.trim().trim_start_matches('-'), true).is_some()
+                        || numbers::parse(text.trim().trim_start_matches('-'), false).is_some()
+                        || text.split(',').skip(1).all(|after| after.starts_with(' '))))
+        };
+        (is_control(own) && !is_control(mark) && !rival.signs(options).is_plainly_header())
+            || self.sample.fields().all(|field| field.is_quoted || is_part(field.text))
+    }
+
+    /// The delimiter of several characters that each pipe is part of, if there is one.
+    fn lengthened(&self, top: Top<'a>, options: &TextOptions) -> Option<Self> {
+        let runs = top.rest().split(|letter| !PIPE_PADDING.contains(&letter));
+        let run = runs.filter(|run| run.contains('|')).take(100).min_by_key(|run| run.len())?;
+        let long =
+            (self.marks.delimiter == "|" && (2..=4).contains(&run.len())).then(|| Self::new(top, run, options))?;
+        let Sample { rows, width, alike, .. } = &long.sample;
+        let names_all = rows.first()?.fields.iter().all(|field| !field.is_null());
+        (names_all && *width > 1 && *alike >= self.sample.alike).then_some(long)
+    }
+
+    fn fit(&self, options: &TextOptions) -> Option<Fit> {
+        let titles = self.sample.count_titles(options);
+        let rows = &self.sample.rows[titles..];
+        let (first, body) = rows.split_first()?;
+        let has_row_names = self.sample.has_row_names(options);
+        let mut signs = HeaderSigns::of(first, body, options);
+        if has_row_names || (signs.is_header() && !self.sample.is_full_width(titles)) {
+            signs = HeaderSigns { stands_out: true, ..HeaderSigns::default() };
+        }
+        let names = first.fields.iter().map(|field| field.text).filter(|_| !signs.is_plainly_data());
+        let (cells, row) = digests(names);
+        let later = rows.iter().flat_map(|row| &row.fields[1..]).filter(|field| !field.is_quoted && !field.is_null());
+        let is_padded = later.clone().all(|field| field.text.starts_with(' '));
+        Some(Fit {
+            delimiter: Some(self.marks.delimiter.clone()),
+            quoting: self.quoting,
+            width: first.fields.len() + usize::from(has_row_names),
+            signs,
+            cells,
+            row,
+            has_body: !body.is_empty(),
+            is_padded: (!is_padded || later.count() > 1).then_some(is_padded),
+            quotes_all: rows.iter().all(|row| row.is_all_quoted()),
+        })
     }
 }

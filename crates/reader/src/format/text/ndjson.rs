@@ -10,8 +10,8 @@ use schema_profile_core::stats::{ColumnStats, ValueBounds};
 use schema_profile_core::text::json::{Invalid, Json};
 use schema_profile_core::text::values;
 
+use super::buffered::Buffered;
 use super::infer::{Evidence, Inference};
-use super::records::Buffered;
 use super::{Input, Survey, Surveyed};
 
 pub(crate) type Row<'a> = [(Cow<'a, str>, Json<'a>)];

@@ -97,21 +97,25 @@ impl<'a> Rows<'a> {
 }
 
 pub(super) fn csv(input: &Input, sink: &mut dyn Sink) -> Result<()> {
-    let reader = csv::Reader::open(input)?;
-    let styles = Styles { input, survey: csv::survey, point_is_usual: reader.point_is_usual(), found: None };
+    let (table, chunks, warnings) = csv::open(input)?;
+    let styles = Styles { input, survey: csv::survey, point_is_usual: table.point_is_usual(), found: None };
     let hint = "If its first row is data, set option \"header\" to false.";
     let if_none_wanted =
-        reader.has_header().then(|| input.malformed(1, "its header names none of the declared columns", hint));
-    let warnings = reader.warning().into_iter().collect();
-    let header = Header { is_unnamed: !reader.has_header(), if_none_wanted, warnings, ..Header::default() };
+        table.is_named().then(|| input.malformed(1, "its header names none of the declared columns", hint));
+    let header =
+        Header { is_unnamed: !table.is_named(), if_none_wanted, warnings, unused: table.unused, ..Header::default() };
     let mut rows = Rows::new(sink, styles);
-    rows.choose(&reader.names(), header)?;
-    let read = reader.for_each_row(|fields, line| {
+    rows.choose(&table.names(), header)?;
+    let read = table.for_each_row_in_order(chunks, |fields, line| {
         rows.add(line, |at, values| {
-            values.push(if fields[at].is_null() { Kind::Null } else { Kind::Field }, &fields[at].text)
+            values.push(if fields[at].is_null() { Kind::Null } else { Kind::Field }, fields[at].text)
         })
     });
-    rows.flush().and(read)
+    let notes = rows.flush().and(read)?;
+    if notes.fills_unused {
+        rows.choose(&table.names(), Header::default())?;
+    }
+    input.job.note(input.file, notes)
 }
 
 pub(super) fn ndjson(input: &Input, sink: &mut dyn Sink) -> Result<()> {

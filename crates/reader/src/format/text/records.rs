@@ -1,164 +1,156 @@
-//! Splits text into records and fields.
-//!
-//! The csv crate lets a quote that is never closed swallow the rest of the file, and does not say whether an
-//! empty field was quoted. The first would lose rows, and the second tells NULL from empty text.
+//! The records of a chunk of CSV, as the values that their fields stand for.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
-use schema_profile_core::error::Result;
 use schema_profile_core::model::MAX_COLUMNS;
 
-use super::Input;
-use super::decode::Decoded;
+use super::chunks::{Chunk, count_lines};
+use super::splitter::{Marks, Span, Splitter, Stop};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Marks {
-    pub delimiter: u8,
-    pub quote: Option<u8>,
-}
-
-#[derive(Clone, Debug)]
 pub(crate) struct Field<'a> {
-    pub text: Cow<'a, str>,
+    pub text: &'a str,
+    /// Quotes or escapes mark it as text, so it is never NULL.
     pub is_quoted: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub(super) enum Stop {
-    /// The record may go on in text that has not been read yet.
-    Incomplete,
-    Malformed(&'static str),
-}
+impl Field<'_> {
+    pub const NULL: Self = Self { text: "", is_quoted: false };
 
-/// Reads the record at the start of `text` into `fields`, and gives its length with its line break.
-#[inline]
-pub(super) fn split<'a>(
-    text: &'a str,
-    is_last: bool,
-    marks: Marks,
-    fields: &mut Vec<Field<'a>>,
-) -> std::result::Result<usize, Stop> {
-    let bytes = text.as_bytes();
-    let ends_field = |byte: u8| byte == marks.delimiter || byte == b'\n' || byte == b'\r';
-    let skip_blanks =
-        |from: usize| from + bytes[from..].iter().take_while(|byte| **byte == b' ' && marks.delimiter != b' ').count();
-    fields.clear();
-    let mut start = 0;
-    loop {
-        let opening = skip_blanks(start);
-        let end = match marks.quote.filter(|quote| bytes.get(opening) == Some(quote)) {
-            Some(quote) => {
-                let (field, after) = quoted(text, opening + 1, quote).ok_or(if is_last {
-                    Stop::Malformed("a quote is never closed")
-                } else {
-                    Stop::Incomplete
-                })?;
-                fields.push(field);
-                skip_blanks(after)
-            }
-            None => {
-                let end = bytes[start..]
-                    .iter()
-                    .position(|byte| ends_field(*byte))
-                    .map_or(bytes.len(), |length| start + length);
-                fields.push(Field { text: Cow::Borrowed(&text[start..end]), is_quoted: false });
-                end
-            }
-        };
-        match bytes[end..] {
-            [] | [b'\r'] if !is_last => return Err(Stop::Incomplete),
-            [] => return Ok(end),
-            [b'\r', b'\n', ..] => return Ok(end + 2),
-            [b'\r' | b'\n', ..] => return Ok(end + 1),
-            [byte, ..] if byte != marks.delimiter => return Err(Stop::Malformed("text follows a closing quote")),
-            _ if fields.len() >= MAX_COLUMNS => return Err(Stop::Malformed("it has more than 100000 fields")),
-            _ => start = end + 1,
-        }
+    #[inline]
+    pub fn is_null(&self) -> bool {
+        self.text.is_empty() && !self.is_quoted
     }
 }
 
-/// The field whose text begins at `start`, and the position after its closing quote.
-fn quoted(text: &str, start: usize, quote: u8) -> Option<(Field<'_>, usize)> {
-    let (bytes, mut end, mut has_quotes) = (text.as_bytes(), start, false);
-    loop {
-        end += memchr::memchr(quote, &bytes[end..])?;
-        if bytes.get(end + 1) != Some(&quote) {
-            break;
-        }
-        (end, has_quotes) = (end + 2, true);
-    }
-    let (inside, mark) = (&text[start..end], &text[end..=end]);
-    let text = if has_quotes { Cow::Owned(inside.replace(&mark.repeat(2), mark)) } else { Cow::Borrowed(inside) };
-    Some((Field { text, is_quoted: true }, end + 1))
-}
-
-/// A file's text, a buffer at a time.
-pub(super) struct Buffered<'a> {
-    pub decoded: Decoded<'a>,
-    pub text: String,
-    pub is_last: bool,
-    /// The line on which `text` begins.
+/// A record as it is written.
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    /// With its line break.
+    pub text: &'a str,
     pub line: u64,
+    pub lines: u64,
+    /// Why its fields mean nothing.
+    pub fault: Option<&'static str>,
 }
 
-impl<'a> Buffered<'a> {
-    pub fn open(input: &Input<'a>) -> Result<Self> {
-        let mut buffered = Self { decoded: input.open()?, text: String::new(), is_last: false, line: 1 };
-        buffered.advance(input, 0)?;
-        Ok(buffered)
+pub(super) struct Records<'a> {
+    chunk: Chunk<'a>,
+    marks: &'a Marks,
+    splitter: Splitter<'a>,
+    at: usize,
+    fields: Vec<Field<'a>>,
+    /// The fields that hold escapes, each with the place of its value in `unescaped`.
+    escaped: Vec<(usize, Range<usize>)>,
+    unescaped: Vec<u8>,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(chunk: Chunk<'a>, marks: &'a Marks) -> Self {
+        let (splitter, (fields, escaped, unescaped)) =
+            (Splitter::new(chunk.text.as_bytes(), true, marks), Default::default());
+        Self { chunk, marks, splitter, at: 0, fields, escaped, unescaped }
     }
 
-    /// Drops what is `consumed`, and reads at least as much again as is left, so that a long record takes linear time.
-    pub fn advance(&mut self, input: &Input, consumed: usize) -> Result<()> {
-        self.text.drain(..consumed);
-        if self.text.len() > input.max_record_bytes {
-            return Err(input.too_long(self.line));
+    /// Calls `visit` with the next record and its fields. `None` at the end.
+    #[inline]
+    pub fn next<T>(&mut self, visit: impl FnOnce(Record<'a>, &mut [Field]) -> T) -> Option<T> {
+        let (text, start, line) = (self.chunk.text, self.at, self.chunk.line);
+        if start == text.len() {
+            return None;
         }
-        let wanted = (2 * self.text.len()).min(input.max_record_bytes);
-        // Until a line ends there is nothing to look at.
-        let mut has_break = false;
-        while !self.is_last && self.text.len() <= if has_break { wanted } else { input.max_record_bytes } {
-            let start = self.text.len();
-            self.is_last = !self.decoded.append_to(&mut self.text)?;
-            has_break = has_break || memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[start..]).is_some();
-        }
-        if !has_break && self.text.len() > input.max_record_bytes {
-            return Err(input.too_long(self.line));
-        }
-        Ok(())
-    }
+        self.fields.clear();
+        self.escaped.clear();
+        let is_copy_text = self.marks.is_copy_text();
+        let split = self.splitter.record(start, |Span { range, is_quoted, has_escapes }| {
+            if self.fields.len() > MAX_COLUMNS {
+                return;
+            }
+            if has_escapes {
+                self.escaped.push((self.fields.len(), 0..0));
+            }
+            // COPY text writes NULL as \N, so there an empty field is empty text.
+            let is_quoted = is_quoted | (is_copy_text & range.is_empty());
+            self.fields.push(Field { text: &text[range], is_quoted });
+        });
+        let (end, fault) = match split {
+            Ok(end) if self.fields.len() > MAX_COLUMNS => (end, Some("it has more than 100000 fields")),
+            Ok(end) => (end, None),
+            Err(Stop::Malformed { reason, resume }) => (resume, Some(reason)),
+            Err(Stop::Incomplete) => unreachable!("the splitter was told that no text follows"),
+        };
+        let text = &text[start..end];
+        let has_breaks = std::mem::take(&mut self.splitter.has_breaks);
+        let lines = if has_breaks { 1 + count_lines(text.trim_end_matches(['\n', '\r']).as_bytes()) } else { 1 };
+        (self.at, self.chunk.line) = (end, line + if has_breaks { count_lines(text.as_bytes()) } else { 1 });
 
-    /// Calls `visit` with each record that is left, and the line on which it begins.
-    pub fn for_each_record(
-        mut self,
-        input: &Input,
-        marks: Marks,
-        mut visit: impl FnMut(&mut [Field], u64) -> Result<()>,
-    ) -> Result<()> {
-        loop {
-            let (mut rest, mut fields) = (&self.text[..], Vec::new());
-            while !rest.is_empty() {
-                input.job.control.check()?;
-                let length = match split(rest, self.is_last, marks, &mut fields) {
-                    Ok(length) => length,
-                    Err(Stop::Incomplete) => break,
-                    Err(Stop::Malformed(reason)) => {
-                        return Err(input.malformed(self.line, reason, "Double each quote inside a quoted field, or set option \"quote\" to \"\" if the file has no quoting."));
-                    }
-                };
-                let breaks = fields
-                    .iter()
-                    .filter(|field| field.is_quoted)
-                    .map(|field| field.text.matches('\n').count() as u64)
-                    .sum::<u64>();
-                visit(&mut fields, self.line)?;
-                self.line += 1 + breaks;
-                rest = &rest[length..];
-            }
-            if self.is_last {
-                return Ok(());
-            }
-            self.advance(input, self.text.len() - rest.len())?;
+        let record = Record { text, line, lines, fault };
+        if self.escaped.is_empty() {
+            return Some(visit(record, &mut self.fields));
         }
+        let mut values = self.fields.clone();
+        let unescaped = unescape(&mut values, &mut self.escaped, &mut self.unescaped, self.marks);
+        let fault = fault.or(unescaped.is_none().then_some("its escapes stand for bytes that are not UTF-8"));
+        Some(visit(Record { fault, ..record }, &mut values))
     }
+}
+
+/// Puts the values of the `escaped` fields in `out`, and points the fields at them.
+fn unescape<'a>(
+    fields: &mut [Field<'a>],
+    escaped: &mut [(usize, Range<usize>)],
+    out: &'a mut Vec<u8>,
+    marks: &Marks,
+) -> Option<()> {
+    out.clear();
+    for (index, place) in &mut *escaped {
+        let (start, written) = (out.len(), fields[*index].text.as_bytes());
+        match (marks.quote, marks.escape) {
+            (Some(quote), escape) => unescape_quoted(written, quote, escape.unwrap_or(quote), out),
+            (None, Some(escape)) if written != [escape, b'N'] => unescape_copy_text(written, escape, out),
+            (None, _) => {}
+        }
+        *place = start..out.len();
+    }
+    for (index, place) in escaped {
+        let text = str::from_utf8(&out[place.clone()]).ok()?;
+        fields[*index] = Field { text, is_quoted: !text.is_empty() };
+    }
+    Some(())
+}
+
+fn unescape_quoted(mut rest: &[u8], quote: u8, escape: u8, out: &mut Vec<u8>) {
+    while let Some(at) = memchr::memchr2(quote, escape, rest) {
+        let is_pair = rest.get(at + 1).is_some_and(|next| [quote, escape].contains(next));
+        let kept = at + usize::from(is_pair);
+        out.extend_from_slice(&rest[..at]);
+        out.push(rest[kept]);
+        rest = &rest[kept + 1..];
+    }
+    out.extend_from_slice(rest);
+}
+
+/// <https://www.postgresql.org/docs/current/sql-copy.html>, under "Text Format".
+fn unescape_copy_text(mut rest: &[u8], escape: u8, out: &mut Vec<u8>) {
+    let number = |digits: &[u8], most: usize, radix: u32| {
+        let digits = digits.iter().take(most).map_while(|digit| char::from(*digit).to_digit(radix));
+        digits.fold((0, 0), |(value, length), digit| (value * radix + digit, length + 1))
+    };
+    while let Some(at) = memchr::memchr(escape, rest) {
+        out.extend_from_slice(&rest[..at]);
+        rest = &rest[at + 1..];
+        let (value, length) = match rest {
+            [] => (escape.into(), 0),
+            [b'0'..=b'7', ..] => number(rest, 3, 8),
+            [b'x', digit, ..] if digit.is_ascii_hexdigit() => {
+                let (value, length) = number(&rest[1..], 2, 16);
+                (value, length + 1)
+            }
+            // The control characters from 8 to 13, in order.
+            [letter, ..] => (memchr::memchr(*letter, b"btnvfr").map_or((*letter).into(), |at| 8 + at as u32), 1),
+        };
+        out.push(value as u8);
+        rest = &rest[length..];
+    }
+    out.extend_from_slice(rest);
 }

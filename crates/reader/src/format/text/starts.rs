@@ -1,0 +1,64 @@
+//! The dialects of a source whose rows are read: which files' starts are looked at, and when.
+
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+
+use schema_profile_core::error::{Error, Result};
+
+use super::Input;
+use super::chunks::Chunks;
+use super::detect::Start;
+use super::dialect::{Decision, Dialect};
+use crate::measure::Job;
+use crate::runtime::ordered::{self, Task};
+use crate::runtime::pool::guarded;
+
+#[derive(Default)]
+pub(crate) struct Dialects {
+    /// From the starts of all files.
+    whole: OnceLock<Result<Decision>>,
+    first: OnceLock<Result<Start>>,
+}
+
+impl Dialects {
+    /// Reads the start of every file, once, on the threads that are idle.
+    pub fn whole(&self, job: &Job) -> Result<&Decision> {
+        let decide = || {
+            let (mut files, mut starts) = (0..job.listing.files.len(), Vec::new());
+            let next = |(): &mut ()| Ok(Task { value: files.next(), weight: 1, is_last: files.is_empty() });
+            let work =
+                |(): &mut (), file: Option<usize>| file.map(|file| Ok((file, read_start(job, file)?))).transpose();
+            ordered::run(job, 0, next, work, |start| {
+                starts.extend(start);
+                Ok(ControlFlow::Continue(()))
+            })?;
+            Decision::new(job, &starts.iter().map(|(file, start)| (*file, start)).collect::<Vec<_>>())
+        };
+        self.whole.get_or_init(decide).as_ref().map_err(Error::clone)
+    }
+
+    /// A file's dialect, and the warnings to give with it. It leaves `chunks` at the file's start.
+    ///
+    /// A scan with a limit may never need most files, so it looks at them only once a file leaves its reading open.
+    pub fn of(&self, input: &Input, chunks: &mut Chunks) -> Result<(Dialect, Vec<Error>)> {
+        let (job, file) = (input.job, input.file);
+        let is_only = job.listing.files.len() == 1;
+        if is_only || (job.options.limit.is_some() && self.whole.get().is_none()) {
+            let own = Start::read(input, chunks)?;
+            if is_only || !own.is_open(job) {
+                let first = self.first.get_or_init(|| if file == 0 { Ok(own.clone()) } else { read_start(job, 0) });
+                let starts = [(0, first.as_ref().map_err(Error::clone)?), (file, &own)];
+                let mut decision = Decision::new(job, &starts[usize::from(file == 0)..])?;
+                return Ok((decision.dialects.pop().expect("there is one for each start"), decision.warnings));
+            }
+        }
+        let decision = self.whole(job)?;
+        let is_news = file == 0 || job.options.limit.is_some();
+        Ok((decision.dialects[file].clone(), decision.warnings.iter().filter(|_| is_news).cloned().collect()))
+    }
+}
+
+fn read_start(job: &Job, file: usize) -> Result<Start> {
+    let input = Input::new(job, file, 1);
+    guarded(job, file, || Start::read(&input, &mut Chunks::open(&input)?))
+}
