@@ -133,7 +133,6 @@ def test_ambiguity_names_the_option(csv):
         ("a;b\n1;2\n1;1.234\n", 'line 3: "1.234" in column "b"', '"decimal_separator"'),
         ('a,b\n1,"1,234"\n', 'line 2: "1,234"', '"decimal_separator"'),
         ("a;b|c\n1;2|3\n", "two delimiters", '"delimiter"'),
-        ("a,b\n1,Москва\n".encode("cp1251"), "line 2", '"encoding"'),
         ("a,b\n1,é\n".encode() + b"2,\xe9\n", "line 3", '"encoding"'),
     ):
         refusal = csv.refusal(content)

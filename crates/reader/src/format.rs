@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use schema_profile_core::error::{Error, Result};
 use schema_profile_core::fault::Outcome;
-use schema_profile_core::source::FileFormat;
+use schema_profile_core::source::{self, FileFormat};
 use schema_profile_core::stats::{Layout, SharedStats};
 
 use crate::batch::Batch;
@@ -44,6 +44,25 @@ pub(crate) trait Sink {
     fn choose(&mut self, header: Header) -> Outcome<Vec<Option<usize>>>;
 
     fn take(&mut self, batch: Batch) -> Outcome<()>;
+
+    /// A copy as it is now, to take later rows of the file on another thread.
+    fn draft<'s>(&self) -> Option<Box<dyn Draft + 's>>
+    where
+        Self: 's,
+    {
+        None
+    }
+
+    /// Takes what a draft has made of the next rows. False if it must be given the rows themselves.
+    fn adopt(&mut self, _drafted: Vec<source::Batch>) -> Result<bool> {
+        Ok(false)
+    }
+}
+
+/// A sink that does not know which rows come before its own, and so can give no error or warning that counts.
+pub(crate) trait Draft: Sink + Send + Sync {
+    /// What it has made since the last call. `None` if there was something to warn of.
+    fn finish(&mut self) -> Option<Vec<source::Batch>>;
 }
 
 /// What a file says before its rows.

@@ -8,6 +8,7 @@ use schema_profile_core::fault::Fault;
 use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions, Reading};
 use schema_profile_core::stats::{CacheKeys, CachedFiles, FileRecord, Measurement, Merge, SharedStats, Summary};
 
+use crate::format::text::encoding::Encodings;
 use crate::format::text::notes::SourceNotes;
 use crate::format::text::starts::Dialects;
 use crate::format::{self, Sink};
@@ -24,6 +25,7 @@ pub(crate) struct Job<'a> {
     pub idle: IdleThreads,
     pub dialects: Dialects,
     pub notes: SourceNotes,
+    pub encodings: Encodings,
 }
 
 impl<'a> Job<'a> {
@@ -37,6 +39,7 @@ impl<'a> Job<'a> {
             control,
             idle,
             dialects: Dialects::default(),
+            encodings: Encodings::default(),
             notes: SourceNotes::default(),
         };
         job.idle.add(job.threads() as isize - 1);
@@ -85,7 +88,10 @@ fn measure_by(
     let listing = Listing::new(request, control)?;
     let job = Job::new(request, &listing, control);
     let scan = |files: &[usize], stats: &_| if files.is_empty() { Ok(()) } else { measure(&job, files, stats) };
-    let cached = |file: usize| known.get(&cache_keys.cache_key(&listing.files[file]));
+    let cached = |file: usize| {
+        let known = known.get(&cache_keys.cache_key(&listing.files[file]));
+        known.filter(|known| job.encodings.seed(&job, file, known.stats.encoding.as_deref()))
+    };
 
     // Each file is measured in its own types. Only a column that then prints differently in the merged
     // type is read a second time, so uniform files take one pass.
@@ -104,19 +110,22 @@ fn measure_by(
     let source_stats = shared_stats.close();
     for (file, record) in files.iter_mut().enumerate() {
         record.stats.widened = source_stats.widened(file);
+        record.stats.encoding = job.encodings.name_of(file);
     }
 
     let (columns, compression): (_, Vec<_>) =
         (merge.columns(&source_stats), source_stats.codecs.iter().cloned().collect());
+    let (encoding, other_encoding) = job.encodings.decide(&job);
     let warnings: Vec<_> = listing
         .warnings
         .iter()
         .cloned()
         .chain(source_stats.first_warnings())
         .chain(merge.warnings)
+        .chain(other_encoding)
         .chain(job.noted()?)
         .collect();
-    let reading = Reading::default();
+    let reading = Reading { encoding, ..Reading::default() };
     let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
         digest: cache_keys.of_listing(&listing.files),
         columns: columns.clone(),

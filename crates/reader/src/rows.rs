@@ -3,11 +3,13 @@
 
 mod columns;
 mod direct;
+mod sinks;
 mod writer;
 
 use schema_profile_core::control::Control;
 use schema_profile_core::error::{Error, Result};
-use schema_profile_core::source::{Batch, RowRequest};
+use schema_profile_core::source::{Batch, Reading, RowRequest};
+use sinks::Output;
 use writer::RowWriter;
 
 use crate::measure::Job;
@@ -24,16 +26,26 @@ pub fn read_rows(
     let job = Job::new(&request.files, &listing, control);
     crate::format::of(job.format).prepare(&job)?;
     control.expect(listing.files.len(), listing.files.iter().map(|file| file.size).sum());
-    let mut writer = RowWriter::new(request, control, emit);
+    let mut output = Output { writer: RowWriter::new(request, control), emit };
     for (index, file) in listing.files.iter().enumerate() {
+        if output.writer.rows_left == 0 {
+            break;
+        }
         let partitions = match &job.options.profile_partitions {
             _ if !job.options.partitions => PartitionPath { path: String::new(), unknown: Vec::new() },
             Some(partitions) => locate(partitions, file),
             None => PartitionPath { path: file.relative_path().to_owned(), unknown: Vec::new() },
         };
-        writer.begin_file(&file.path, partitions);
-        guarded(&job, index, || job.read(index, &mut writer))?;
-        writer.flush()?;
+        output.writer.begin_file(&file.path, partitions);
+        let read = guarded(&job, index, || job.read(index, &mut output));
+        // Past the limit nothing is an error.
+        if output.writer.rows_left > 0 {
+            read?;
+        }
+        output.writer.flush(output.emit)?;
     }
-    Ok([listing.warnings.clone(), writer.columns.warnings, job.noted()?].concat())
+    let (encoding, other_encoding) = job.encodings.decide(&job);
+    let guessed = Reading { encoding: encoding.filter(|_| job.encodings.is_guessed(&job)), ..Reading::default() };
+    let warnings = listing.warnings.iter().cloned().chain(output.writer.columns.warnings);
+    Ok(warnings.chain(job.noted()?).chain(other_encoding).chain(guessed.notice()).collect())
 }

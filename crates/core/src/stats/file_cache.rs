@@ -24,6 +24,9 @@ pub struct FileStats {
     pub widened: Vec<(usize, LogicalType, ValueBounds)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Error>,
+    /// Of a text file that is not all ASCII.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
 }
 
 pub struct CachedFile {

@@ -35,6 +35,7 @@ impl FileRecord {
             codecs: own.codecs.iter().cloned().collect(),
             widened: Vec::new(),
             warnings: source.warnings.get(&index).into_iter().flatten().map(Error::without_value).collect(),
+            ..FileStats::default()
         };
         Self {
             file: file.clone(),

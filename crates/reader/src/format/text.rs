@@ -3,11 +3,16 @@
 mod buffered;
 #[allow(dead_code)]
 mod chunks;
+mod compression;
 pub(crate) mod csv;
 mod decode;
 mod detect;
 #[allow(dead_code)]
 mod dialect;
+#[allow(dead_code)]
+mod drafts;
+pub(crate) mod encoding;
+mod hadoop;
 mod headers;
 mod infer;
 pub(crate) mod ndjson;
@@ -32,7 +37,6 @@ use schema_profile_core::stats::{ColumnStats, Layout, LayoutColumn, SharedStats,
 use super::{Format, Sink};
 use crate::measure::Job;
 use crate::runtime::pool::{self, Work};
-use decode::Decoded;
 use schema_profile_core::source::TextOptions;
 use schema_profile_core::text::values::Style;
 
@@ -91,15 +95,6 @@ impl<'a> Input<'a> {
 
     fn options(&self) -> &'a TextOptions {
         &self.job.options.text
-    }
-
-    fn open(&self) -> Result<Decoded<'a>> {
-        Decoded::open(
-            self.job.listing.open(&self.job.listing.files[self.file])?,
-            self.path(),
-            self.options().encoding,
-            self.job.control,
-        )
     }
 
     fn malformed(&self, line: u64, reason: &str, hint: &str) -> Error {

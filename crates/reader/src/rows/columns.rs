@@ -11,6 +11,7 @@ use schema_profile_core::stats::{Caution, Layout, MAX_WARNINGS};
 use crate::format::Header;
 use crate::table::PartitionPath;
 
+#[derive(Clone)]
 pub(super) struct Columns<'a> {
     request: &'a RowRequest,
     pub path: String,

@@ -15,7 +15,7 @@ use super::columns::Columns;
 use super::direct::{self, Direct};
 use crate::batch::written::{Kind, Written};
 use crate::batch::{Batch, ChooseStyle, Shape, Values};
-use crate::format::{Header, Sink};
+use crate::format::Header;
 use crate::measure::general::observe_inside;
 use crate::table::PartitionPath;
 
@@ -24,11 +24,13 @@ const BATCH_BYTES: usize = 256 << 10;
 /// PostgreSQL holds no larger value.
 const MAX_ROW_BYTES: usize = (1 << 30) - 1024;
 
+#[derive(Clone)]
 pub(super) struct RowWriter<'a> {
     request: &'a RowRequest,
     control: &'a Control,
-    emit: &'a mut dyn FnMut(source::Batch) -> Result<()>,
-    max_row_bytes: usize,
+    pub max_row_bytes: usize,
+    /// How many more rows option `limit` allows.
+    pub rows_left: u64,
     pub columns: Columns<'a>,
     layout: Arc<Layout>,
     positions: Vec<Option<usize>>,
@@ -63,14 +65,18 @@ impl Output for Bounded {
     }
 }
 
-impl Sink for RowWriter<'_> {
-    fn choose(&mut self, header: Header) -> Outcome<Vec<Option<usize>>> {
+pub(super) type Emit<'a> = &'a mut dyn FnMut(source::Batch) -> Result<()>;
+
+impl RowWriter<'_> {
+    pub fn choose(&mut self, header: Header) -> Outcome<Vec<Option<usize>>> {
         self.layout = header.layout.clone();
         self.positions = self.columns.choose(header)?;
         Ok(self.positions.clone())
     }
 
-    fn take(&mut self, mut batch: Batch) -> Outcome<()> {
+    /// Fails after the last row that the limit allows, which is what stops a format's reader.
+    pub fn write(&mut self, mut batch: Batch, emit: Emit) -> Outcome<()> {
+        self.ensure_wanted()?;
         let (rows, mut choose_style) = (batch.records.num_rows(), batch.choose_style.take());
         let encoders = (0..self.positions.len())
             .map(|column| self.encoder(&batch, column).map_err(|fault| self.explain(fault, column)))
@@ -79,7 +85,7 @@ impl Sink for RowWriter<'_> {
         for row in 0..rows {
             self.control.check()?;
             if self.bytes.len() >= BATCH_BYTES {
-                self.flush()?;
+                self.flush(emit)?;
             }
             (self.row, self.line) = (self.row + 1, batch.lines.get(row).copied());
             self.bytes.extend_from_slice(&(encoders.len() as i16).to_be_bytes());
@@ -99,21 +105,30 @@ impl Sink for RowWriter<'_> {
                         .map_err(|fault| self.explain(fault, column))?;
                 }
             }
+            self.rows_left -= 1;
+            self.ensure_wanted()?;
         }
         Ok(())
+    }
+
+    /// Hands on rows that were written elsewhere, which are fewer than the limit allows.
+    pub fn pass(&mut self, batch: source::Batch, emit: Emit) -> Result<()> {
+        self.flush(emit)?;
+        (self.row, self.rows_left) = (self.row + batch.rows, self.rows_left - batch.rows);
+        emit(source::Batch { first_row: std::mem::replace(&mut self.first_row, self.row + 1), ..batch })
+    }
+
+    fn ensure_wanted(&self) -> Result<()> {
+        if self.rows_left == 0 { Err(Error::new(Code::Cancelled, "the limit is reached")) } else { Ok(()) }
     }
 }
 
 impl<'a> RowWriter<'a> {
-    pub fn new(
-        request: &'a RowRequest,
-        control: &'a Control,
-        emit: &'a mut dyn FnMut(source::Batch) -> Result<()>,
-    ) -> Self {
+    pub fn new(request: &'a RowRequest, control: &'a Control) -> Self {
         Self {
             request,
             control,
-            emit,
+            rows_left: request.files.options.limit.unwrap_or(u64::MAX),
             max_row_bytes: (request.files.host.memory_limit / 4).min(MAX_ROW_BYTES),
             columns: Columns::new(request),
             layout: Arc::default(),
@@ -131,19 +146,19 @@ impl<'a> RowWriter<'a> {
         (self.row, self.first_row) = (0, 1);
     }
 
-    pub fn flush(&mut self) -> Result<()> {
-        let batch = source::Batch {
-            bytes: std::mem::take(&mut self.bytes),
-            rows: self.row + 1 - self.first_row,
+    pub fn flush(&mut self, emit: Emit) -> Result<()> {
+        self.finish_batch().map_or(Ok(()), emit)
+    }
+
+    pub fn finish_batch(&mut self) -> Option<source::Batch> {
+        let rows = Some(self.row + 1 - self.first_row).filter(|rows| *rows > 0)?;
+        let room = Vec::with_capacity(if self.bytes.len() < BATCH_BYTES { 0 } else { BATCH_BYTES + 1024 });
+        Some(source::Batch {
+            bytes: std::mem::replace(&mut self.bytes, room),
+            rows,
             file: self.columns.path.clone(),
-            first_row: self.first_row,
-        };
-        self.first_row = self.row + 1;
-        if batch.rows == 0 {
-            return Ok(());
-        }
-        self.bytes.reserve(batch.bytes.len().min(BATCH_BYTES) + 1024);
-        (self.emit)(batch)
+            first_row: std::mem::replace(&mut self.first_row, self.row + 1),
+        })
     }
 
     /// Also gives the warning that depends on a column's values, which is the one about Spark's legacy calendar.

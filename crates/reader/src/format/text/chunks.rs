@@ -7,10 +7,8 @@ use schema_profile_core::error::{Error, Result};
 
 use super::Input;
 use super::decode::{self, Decoded};
+use super::encoding::PIECE_BYTES;
 use crate::runtime::ordered;
-
-/// Small enough to stay in a core's cache from being read until it is parsed.
-const CHUNK_BYTES: usize = 256 << 10;
 
 /// Whole records. Only a file's last chunk may end otherwise than `last_end` said.
 #[derive(Clone, Copy)]
@@ -35,11 +33,11 @@ pub(crate) struct Chunks<'a> {
 
 impl<'a> Chunks<'a> {
     pub fn open(input: &'a Input<'a>) -> Result<Self> {
-        Ok(Self { input, decoded: input.open()?, held: Vec::new(), line: 1, end: None, peeked: 0 })
+        Ok(Self { input, decoded: Decoded::open(input)?, held: Vec::new(), line: 1, end: None, peeked: 0 })
     }
 
     pub fn compression(&self) -> &'static str {
-        self.decoded.compression
+        self.decoded.bytes.compression
     }
 
     /// The start of the text, and whether that is all of it: 256 kB at first, and twice as much with each call.
@@ -82,7 +80,7 @@ impl<'a> Chunks<'a> {
         let next = |(_, bytes): &mut (W, Vec<u8>)| {
             let line = self.line;
             let is_last = self.next(&last_end, bytes)?;
-            Ok(ordered::Task { value: line, weight: bytes.len().div_ceil(2 * CHUNK_BYTES), is_last })
+            Ok(ordered::Task { value: line, weight: bytes.len().div_ceil(2 * PIECE_BYTES), is_last })
         };
         let work = |(worker, bytes): &mut (W, Vec<u8>), line| {
             let checked = |bytes| UTF_8.decode_without_bom_handling_and_without_replacement(bytes);
@@ -94,7 +92,7 @@ impl<'a> Chunks<'a> {
             let result = (!text.is_empty()).then(|| work(worker, Chunk { text: &text, line })).transpose()?;
             // A long record's room is not kept.
             bytes.clear();
-            bytes.shrink_to(4 * CHUNK_BYTES);
+            bytes.shrink_to(4 * PIECE_BYTES);
             Ok((result, failure))
         };
         let take = |(result, failure): (Option<T>, Option<Error>)| match (result.map(&mut take).transpose()?, failure) {
@@ -108,7 +106,7 @@ impl<'a> Chunks<'a> {
 
     /// Puts the next chunk in `chunk`, and says whether it is the last.
     fn next(&mut self, last_end: impl Fn(&[u8]) -> Option<usize>, chunk: &mut Vec<u8>) -> Result<bool> {
-        if self.held.len() < CHUNK_BYTES / 2 {
+        if self.held.len() < PIECE_BYTES / 2 {
             self.fill(0);
         }
         let length = loop {
@@ -134,14 +132,12 @@ impl<'a> Chunks<'a> {
 
     /// Reads about as much again as has been `seen`, so that a long record takes linear time.
     fn fill(&mut self, seen: usize) {
-        let wanted = (2 * seen).min(self.input.max_record_bytes + 1).max(seen + CHUNK_BYTES / 2);
+        let wanted = (2 * seen).min(self.input.max_record_bytes + 1).max(seen + PIECE_BYTES / 2);
         while self.end.is_none() && self.held.len() < wanted {
-            let mut text = String::new();
-            match self.decoded.append_to(&mut text) {
+            match self.decoded.append_to(&mut self.held, self.line) {
                 Ok(true) => {}
                 ended => self.end = Some(ended.map(drop)),
             }
-            self.held.extend_from_slice(text.as_bytes());
         }
     }
 }
@@ -160,5 +156,5 @@ pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
 
 /// `valid` is the text before the fault, and begins on `line`.
 fn not_utf8(input: &Input, valid: &[u8], line: u64) -> Error {
-    decode::invalid(input, line + count_lines(valid), UTF_8)
+    decode::wrong_encoding(input, line + count_lines(valid), "not valid UTF-8")
 }

@@ -52,7 +52,7 @@ pub(crate) fn for_each_row(input: &Input, mut visit: impl FnMut(&Row, u64) -> Re
             text.line += 1;
         }
         if text.is_last {
-            return Ok(text.decoded.compression);
+            return Ok(text.chunks.compression());
         }
         text.advance(input, complete)?;
     }
