@@ -45,6 +45,16 @@ pub(crate) trait Sink {
 
     fn take(&mut self, batch: Batch) -> Outcome<()>;
 
+    /// How many more rows it takes. After the last, `take` fails.
+    fn rows_left(&self) -> u64 {
+        u64::MAX
+    }
+
+    /// What the first of a job's rows settles for the others must not be settled by a draft.
+    fn is_draft(&self) -> bool {
+        false
+    }
+
     /// A copy as it is now, to take later rows of the file on another thread.
     fn draft<'s>(&self) -> Option<Box<dyn Draft + 's>>
     where

@@ -1,7 +1,6 @@
 //! CSV and NDJSON. Their types come from every row, so measuring begins with a survey of the whole file.
 
 mod buffered;
-#[allow(dead_code)]
 mod chunks;
 mod compression;
 pub(crate) mod csv;
@@ -9,7 +8,6 @@ mod decode;
 mod detect;
 #[allow(dead_code)]
 mod dialect;
-#[allow(dead_code)]
 mod drafts;
 pub(crate) mod encoding;
 mod hadoop;

@@ -25,6 +25,10 @@ impl Sink for Output<'_> {
         self.writer.write(batch, self.emit)
     }
 
+    fn rows_left(&self) -> u64 {
+        self.writer.rows_left
+    }
+
     fn draft<'s>(&self) -> Option<Box<dyn Draft + 's>>
     where
         Self: 's,
@@ -67,6 +71,10 @@ impl Sink for Drafted<'_> {
             let is_full = self.batches.iter().map(|batch| batch.bytes.len()).sum::<usize>() > DRAFT_BYTES;
             if is_full { Err(Error::new(Code::Limit, "the draft is full")) } else { Ok(()) }
         })
+    }
+
+    fn is_draft(&self) -> bool {
+        true
     }
 
     fn draft<'s>(&self) -> Option<Box<dyn Draft + 's>>

@@ -10,27 +10,29 @@ use schema_profile_core::error::Result;
 use super::chunks::{Chunk, Chunks};
 use crate::format::{Draft, Sink};
 
-/// `write` gives a chunk's rows to a sink. It is handed `tally` only for the sink itself, in the file's order, and
-/// must fail where it lacks it but has something to count, such as a rejected row.
-pub(super) fn write_rows<T>(
+/// `write` gives a chunk's rows to a sink, and adds to the notes. A draft has notes of its own, for `append` to add.
+pub(super) fn write_rows<N: Default + Send>(
     chunks: Chunks,
     last_end: impl Fn(&[u8]) -> Option<usize> + Sync,
     sink: &mut dyn Sink,
-    tally: &mut T,
-    write: impl Fn(Chunk, &mut dyn Sink, Option<&mut T>) -> Result<()> + Sync,
+    notes: &mut N,
+    write: impl Fn(Chunk, &mut dyn Sink, &mut N) -> Result<()> + Sync,
+    append: impl Fn(&mut N, N) -> Result<()>,
 ) -> Result<()> {
     let model = sink.draft();
     let work = |own: &mut Option<Box<dyn Draft>>, chunk: Chunk| {
         *own = own.take().or_else(|| model.as_ref()?.draft());
+        let mut noted = N::default();
         let drafted = own.as_mut().and_then(|draft| {
-            let is_written = write(chunk, &mut **draft, None).is_ok();
+            let is_written = write(chunk, &mut **draft, &mut noted).is_ok();
             draft.finish().filter(|_| is_written)
         });
-        Ok((drafted, chunk.text.to_owned(), chunk.line))
+        Ok((drafted, noted, chunk.text.to_owned(), chunk.line))
     };
-    let take = |(drafted, text, line): (Option<_>, String, u64)| {
-        if !drafted.map_or(Ok(false), |drafted| sink.adopt(drafted))? {
-            write(Chunk { text: &text, line }, sink, Some(tally))?;
+    let take = |(drafted, noted, text, line): (Option<_>, N, String, u64)| {
+        match drafted.map_or(Ok(false), |drafted| sink.adopt(drafted))? {
+            true => append(notes, noted)?,
+            false => write(Chunk { text: &text, line }, sink, notes)?,
         }
         Ok(ControlFlow::Continue(()))
     };

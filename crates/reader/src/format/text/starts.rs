@@ -26,8 +26,10 @@ impl Dialects {
         let decide = || {
             let (mut files, mut starts) = (0..job.listing.files.len(), Vec::new());
             let next = |(): &mut ()| Ok(Task { value: files.next(), weight: 1, is_last: files.is_empty() });
-            let work =
-                |(): &mut (), file: Option<usize>| file.map(|file| Ok((file, read_start(job, file)?))).transpose();
+            // With a limit, a file that cannot be read is an error only once its rows are needed.
+            let start =
+                |file| read_start(job, file).or_else(|error| job.options.limit.map(|_| Start::default()).ok_or(error));
+            let work = |(): &mut (), file: Option<usize>| file.map(|file| Ok((file, start(file)?))).transpose();
             ordered::run(job, 0, next, work, |start| {
                 starts.extend(start);
                 Ok(ControlFlow::Continue(()))
@@ -43,9 +45,9 @@ impl Dialects {
     pub fn of(&self, input: &Input, chunks: &mut Chunks) -> Result<(Dialect, Vec<Error>)> {
         let (job, file) = (input.job, input.file);
         let is_only = job.listing.files.len() == 1;
-        if is_only || (job.options.limit.is_some() && self.whole.get().is_none()) {
+        if is_only || job.options.limit.is_some() {
             let own = Start::read(input, chunks)?;
-            if is_only || !own.is_open(job) {
+            if is_only || (self.whole.get().is_none() && !own.is_open(job)) {
                 let first = self.first.get_or_init(|| if file == 0 { Ok(own.clone()) } else { read_start(job, 0) });
                 let starts = [(0, first.as_ref().map_err(Error::clone)?), (file, &own)];
                 let mut decision = Decision::new(job, &starts[usize::from(file == 0)..])?;

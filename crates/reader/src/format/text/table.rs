@@ -132,22 +132,34 @@ impl<'a> Table<'a> {
 
     /// Calls `visit` with each row of a chunk, which has a field for each name, and with its line.
     #[inline]
-    pub fn for_each_row(&self, chunk: Chunk, mut visit: impl FnMut(&[Field], u64) -> Result<()>) -> Result<Notes> {
+    pub fn for_each_row(&self, chunk: Chunk, visit: impl FnMut(&[Field], u64) -> Result<()>) -> Result<Notes> {
+        let mut notes = Notes::default();
+        self.for_each_row_noting(chunk, &mut notes, visit).map(|()| notes)
+    }
+
+    /// The same, with notes that are kept where `visit` fails.
+    #[inline]
+    pub fn for_each_row_noting(
+        &self,
+        chunk: Chunk,
+        notes: &mut Notes,
+        mut visit: impl FnMut(&[Field], u64) -> Result<()>,
+    ) -> Result<()> {
         let (options, dialect, width) = (self.input.options(), &self.dialect, self.names.len());
         self.input.job.control.check()?;
         let is_touched_up = dialect.is_padded || dialect.quotes_all || !options.nulls.is_empty();
         let may_be_copy_text = options.escape.is_none()
             && dialect.marks.escape.is_none()
             && memchr::memchr(b'\\', chunk.text.as_bytes()).is_some();
-        let (mut records, mut notes) = (Records::new(chunk, &dialect.marks), Notes::default());
+        let mut records = Records::new(chunk, &dialect.marks);
         let mut take = |record: Record, fields: &mut [Field]| {
             let is_usual =
                 record.fault.is_none() && fields.len() == width && fields[0].text.as_bytes().first() > Some(&b' ');
-            if !is_usual && !self.is_row(record, fields, &mut notes)? {
+            if !is_usual && !self.is_row(record, fields, notes)? {
                 return Ok(());
             }
             if record.lines > 1 || may_be_copy_text {
-                self.note_suspicions(record, fields, may_be_copy_text, &mut notes);
+                self.note_suspicions(record, fields, may_be_copy_text, notes);
             }
             if is_touched_up {
                 fields.iter_mut().for_each(|field| self.touch_up(field));
@@ -156,7 +168,7 @@ impl<'a> Table<'a> {
             visit(&fields[..width], record.line)
         };
         while records.next(&mut take).transpose()?.is_some() {}
-        Ok(notes)
+        Ok(())
     }
 
     /// The same for all of a file, in order and on this thread's behalf, with the file's notes.
