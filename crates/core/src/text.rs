@@ -3,4 +3,5 @@
 pub mod dates;
 pub mod json;
 pub mod numbers;
+pub mod text_reason;
 pub mod values;

@@ -14,25 +14,26 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchOptions, StructArray};
 use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field, FieldRef, Schema};
-use schema_profile_core::convert::Doubt;
+use schema_profile_core::error::Result;
 use schema_profile_core::fault::Outcome;
 use schema_profile_core::model::scalar::print_json_string;
 use schema_profile_core::model::{LogicalType, pair_names};
-use schema_profile_core::text::values::Style;
+use schema_profile_core::source::Form;
+use schema_profile_core::text::values::Clue;
 
 pub(crate) use leaf::{Leaf, Meaning, Storage, array, int96_micros};
 
 /// The most rows of a batch. Large rows make it fewer.
 pub(crate) const MAX_BATCH_ROWS: usize = 2048;
 
-/// How to read text of a column that can be read in two ways.
-pub(crate) type ChooseStyle<'a> = &'a mut dyn FnMut(usize, Doubt) -> Option<Style>;
+/// For a column, a row and its text, the form in which to read it. `None` where two remain.
+pub(crate) type ChooseForm<'a> = &'a mut dyn FnMut(usize, usize, Clue, &str) -> Result<Option<Form>>;
 
 pub(crate) struct Batch<'a> {
     pub records: RecordBatch,
     /// The line on which each row begins, in a format that has lines.
     pub lines: &'a [u64],
-    pub choose_style: Option<ChooseStyle<'a>>,
+    pub choose_form: Option<ChooseForm<'a>>,
 }
 
 impl Batch<'_> {
@@ -41,7 +42,7 @@ impl Batch<'_> {
         let (fields, arrays): (Vec<_>, _) = columns.into_iter().unzip();
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
         let records = RecordBatch::try_new_with_options(Schema::new(fields).into(), arrays, &options);
-        Self { records: records.expect("the arrays match their fields"), lines: &[], choose_style: None }
+        Self { records: records.expect("the arrays match their fields"), lines: &[], choose_form: None }
     }
 
     /// A column whose field has nothing to add.

@@ -6,9 +6,12 @@ use schema_profile_core::control::Control;
 use schema_profile_core::error::{Error, Result, Warned};
 use schema_profile_core::fault::Fault;
 use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions, Reading};
-use schema_profile_core::stats::{CacheKeys, CachedFiles, FileRecord, Measurement, Merge, SharedStats, Summary};
+use schema_profile_core::stats::{
+    CacheKeys, CachedFiles, Evidence, FileRecord, Measurement, Merge, SharedStats, Summary,
+};
 
 use crate::format::text::encoding::Encodings;
+use crate::format::text::forms::Forms;
 use crate::format::text::notes::SourceNotes;
 use crate::format::text::starts::Dialects;
 use crate::format::{self, Sink};
@@ -26,6 +29,7 @@ pub(crate) struct Job<'a> {
     pub dialects: Dialects,
     pub notes: SourceNotes,
     pub encodings: Encodings,
+    pub forms: Forms,
 }
 
 impl<'a> Job<'a> {
@@ -40,6 +44,7 @@ impl<'a> Job<'a> {
             idle,
             dialects: Dialects::default(),
             encodings: Encodings::default(),
+            forms: Forms::default(),
             notes: SourceNotes::default(),
         };
         job.idle.add(job.threads() as isize - 1);
@@ -78,6 +83,14 @@ pub fn measure_batches(request: &FileRequest, control: &Control) -> Result<Warne
     measure_by(general::measure_files, request, &CachedFiles::new(), control)
 }
 
+/// Each column's name and evidence, for reading rows as measuring would decide.
+pub(crate) fn survey(job: &Job) -> Result<Vec<(String, Evidence)>> {
+    let files = &job.listing.files;
+    let shared_stats = SharedStats::new(files.len(), false, job.host.memory_limit);
+    format::of(job.format).measure(job, &Vec::from_iter(0..files.len()), &shared_stats)?;
+    Ok(Merge::new(&shared_stats.close(), files, job.options)?.into_evidence())
+}
+
 fn measure_by(
     measure: fn(&Job, &[usize], &SharedStats) -> Result<()>,
     request: &FileRequest,
@@ -100,16 +113,19 @@ fn measure_by(
         |file: &usize| known.is_empty() || !cached(*file).is_some_and(|known| shared_stats.seed(*file, known));
     scan(&(0..listing.files.len()).filter(is_unread).collect::<Vec<_>>(), &shared_stats)?;
     let mut source_stats = shared_stats.close();
-    let record = |(index, file)| FileRecord::new(&source_stats, index, file, &cache_keys, listing.is_settled(file));
-    let mut files: Vec<_> = listing.files.iter().enumerate().filter(|_| options.keep_files).map(record).collect();
     let merge = Merge::new(&source_stats, &listing.files, options)?;
+    merge.refusal.clone().map_or(Ok(()), Err)?;
+    let mut files = match options.keep_files {
+        true => FileRecord::of_all(&source_stats, &merge, &listing.files, &cache_keys, |file| listing.is_settled(file)),
+        false => Vec::new(),
+    };
     let mut stale = merge.retarget(&mut source_stats);
     stale.retain(|file| !cached(*file).is_some_and(|known| source_stats.seed_widened(*file, known)));
     let shared_stats = SharedStats::reopen(source_stats);
     scan(&stale, &shared_stats)?;
-    let source_stats = shared_stats.close();
+    let mut source_stats = shared_stats.close();
     for (file, record) in files.iter_mut().enumerate() {
-        record.stats.widened = source_stats.widened(file);
+        record.finish(&mut source_stats, file);
         record.stats.encoding = job.encodings.name_of(file);
     }
 
@@ -125,7 +141,7 @@ fn measure_by(
         .chain(other_encoding)
         .chain(job.noted()?)
         .collect();
-    let reading = Reading { encoding, ..Reading::default() };
+    let reading = Reading { encoding, ..merge.reading };
     let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
         digest: cache_keys.of_listing(&listing.files),
         columns: columns.clone(),

@@ -1,14 +1,14 @@
 //! From a value in a file to the binary form of a declared type, without changing the value.
 
 use super::numeric::write_numeric;
-use super::parse::{self, Doubt};
-use super::{Wire, arrays};
+use super::{Wire, arrays, parse};
 use crate::error::{Code, excerpt};
 use crate::model::LogicalType;
 use crate::model::calendar::{SECONDS_PER_DAY, day_number};
 use crate::model::scalar::{Scalar, count_chars, prints_as};
 use crate::pg_text::has_duplicate_keys;
-use crate::text::values::Style;
+use crate::source::Form;
+use crate::text::values::Clue;
 
 /// PostgreSQL counts days from 2000. Its dates and timestamps begin at `FIRST_DAY`, and end on different days.
 pub const EPOCH_DAY: i64 = day_number(2000, 1, 1);
@@ -74,7 +74,7 @@ impl Cell<'_> {
 pub struct Converter<'a> {
     pub out: &'a mut Vec<u8>,
     pub has_cut_digits: bool,
-    pub choose_style: &'a mut dyn FnMut(Doubt) -> Option<Style>,
+    pub choose_form: &'a mut dyn FnMut(Clue) -> Option<Form>,
 }
 
 impl Converter<'_> {
@@ -178,7 +178,7 @@ impl Converter<'_> {
             Wire::Timestamp(_) if let Some(sign) = parse::infinity(text) => {
                 self.put(&if sign { i64::MAX } else { i64::MIN }.to_be_bytes())
             }
-            _ => parse::with_value(text, wire, self.choose_style, |value| {
+            _ => parse::with_value(text, wire, self.choose_form, |value| {
                 value.map_or_else(wrong_kind, |value| write_plain(value, wire, self.out, &mut self.has_cut_digits))
             }),
         }

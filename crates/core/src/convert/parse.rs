@@ -6,33 +6,13 @@ use crate::error::Code;
 use crate::model::LogicalType;
 use crate::model::calendar::SECONDS_PER_DAY;
 use crate::model::scalar::Scalar;
-use crate::text::values::{self, Style, Value};
-
-/// Text that the two styles read differently.
-#[derive(Clone, Copy)]
-pub enum Doubt {
-    Date,
-    /// Such as `1.234`.
-    Point,
-    /// Such as `1,234`.
-    Comma,
-}
-
-impl Doubt {
-    /// The style to assume when no other value of the column decides.
-    pub fn usual_style(self, day_first: Option<bool>) -> Option<Style> {
-        match self {
-            Self::Date => day_first.map(|day_first| Style::BOTH[usize::from(day_first)]),
-            Self::Point => Some(Style::BOTH[0]),
-            Self::Comma => None,
-        }
-    }
-}
+use crate::source::Form;
+use crate::text::values::{self, Clue, Doubt, Style, Topic, Value};
 
 pub fn with_value(
     text: &str,
     wire: &Wire,
-    choose_style: &mut dyn FnMut(Doubt) -> Option<Style>,
+    choose_form: &mut dyn FnMut(Clue) -> Option<Form>,
     consume: impl FnOnce(Option<Scalar>) -> Fit<()>,
 ) -> Fit<()> {
     let spelled_out;
@@ -65,25 +45,7 @@ pub fn with_value(
         }
         _ => text,
     };
-    let value = match Style::BOTH.map(|style| values::parse(text, style)) {
-        [Some(first), Some(second)] if first != second && !matches!(first, Value::NotFinite(_)) => {
-            let doubt = match first {
-                Value::Stamp(_) => Doubt::Date,
-                _ if text.contains('.') => Doubt::Point,
-                _ => Doubt::Comma,
-            };
-            match choose_style(doubt) {
-                Some(style) => values::parse(text, style),
-                None => {
-                    return misfit(
-                        Code::InvalidText,
-                        "it can be read in two ways; see the options \"date_order\" and \"decimal_separator\"",
-                    );
-                }
-            }
-        }
-        [first, second] => first.or(second),
-    };
+    let value = read(text, matches!(wire, Wire::Date | Wire::Timestamp(_)), choose_form)?;
     match value {
         Some(Value::Number(number)) if number.exponent.is_some() => {
             let digits = expanded(&number.plain()).map_or_else(super::converter::out_of_range, Ok)?;
@@ -92,6 +54,32 @@ pub fn with_value(
         }
         Some(value) => value.with_scalar(&LogicalType::Text, |scalar| consume(Some(scalar))),
         None => consume(None),
+    }
+}
+
+/// Asks for the column's form only where the value's reading depends on it.
+#[inline]
+fn read<'a>(text: &'a str, is_date: bool, choose_form: &mut dyn FnMut(Clue) -> Option<Form>) -> Fit<Option<Value<'a>>> {
+    let first = values::parse(text, Style::BOTH[0]);
+    if first.is_some_and(|value| value.is_alike_in_both_styles(text)) {
+        return Ok(first);
+    }
+    let second = values::parse(text, Style::BOTH[1]);
+    // A value of the wrong kind is refused whatever its form.
+    if first == second || matches!(first.or(second), Some(Value::Stamp(_))) != is_date {
+        return Ok(first.or(second));
+    }
+    let clue = match (first, second) {
+        (Some(_), Some(_)) if is_date => Clue::Either(Doubt::Date),
+        (Some(_), Some(_)) => Clue::Either(if text.contains('.') { Doubt::Point } else { Doubt::Comma }),
+        _ => Clue::Only(if is_date { Topic::Dates } else { Topic::Numbers }.forms()[usize::from(first.is_none())]),
+    };
+    match choose_form(clue) {
+        Some(form) => Ok([first, second][form.index()]),
+        None => misfit(
+            Code::InvalidText,
+            &format!("it can be read in two ways; see option \"{}\"", clue.topic().forms()[0].option().0),
+        ),
     }
 }
 

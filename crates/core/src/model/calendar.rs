@@ -43,17 +43,22 @@ pub fn rebase_julian(days: i64) -> i64 {
 }
 
 /// The day number of a date that exists.
+#[inline]
 pub fn checked_day_number(year: i64, month: i64, day: i64) -> Option<i64> {
-    let days = day_number(year, month, day);
-    (civil(days) == (year, month, day)).then_some(days)
+    const MOST_DAYS: [i64; 13] = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    let is_leap = || year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    let most = *MOST_DAYS.get(usize::try_from(month).ok()?)?;
+    ((1..=most).contains(&day) && (day != 29 || month != 2 || is_leap())).then(|| day_number(year, month, day))
 }
 
 /// Reads exactly `YYYY-MM-DD`.
+#[inline]
 pub fn parse_date(text: &str) -> Option<i64> {
-    let shaped = text.len() == 10
-        && text.bytes().enumerate().all(|(i, b)| if i == 4 || i == 7 { b == b'-' } else { b.is_ascii_digit() });
-    let number = |range: std::ops::Range<usize>| text.get(range)?.parse().ok();
-    checked_day_number(number(0..4).filter(|year| shaped && *year > 0)?, number(5..7)?, number(8..10)?)
+    let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = text.as_bytes() else { return None };
+    let digits = [y1, y2, y3, y4, m1, m2, d1, d2].map(|byte| byte.wrapping_sub(b'0'));
+    let number = |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + i64::from(*digit));
+    let year = Some(number(&digits[..4])).filter(|year| *year > 0 && digits.iter().all(|digit| *digit < 10))?;
+    checked_day_number(year, number(&digits[4..6]), number(&digits[6..]))
 }
 
 /// Microseconds since 1970 in ISO 8601 and UTC, kept within the years that every reader takes.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error, excerpt};
+use crate::text::values::Topic;
 
 /// A part that is `None`, and a column that is not listed, reads alike either way.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +50,28 @@ pub enum Form {
 }
 
 impl Form {
+    pub fn topic(self) -> Topic {
+        if matches!(self, Self::Dmy | Self::Mdy) { Topic::Dates } else { Topic::Numbers }
+    }
+
+    /// Its position among the forms of its topic.
+    pub fn index(self) -> usize {
+        matches!(self, Self::Dmy | Self::DecimalComma).into()
+    }
+
+    pub fn other(self) -> Self {
+        self.topic().forms()[1 - self.index()]
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Dmy => "the day first",
+            Self::Mdy => "the month first",
+            Self::DecimalPoint => "a decimal point",
+            Self::DecimalComma => "a decimal comma",
+        }
+    }
+
     /// The option that binds it, and its value.
     pub fn option(self) -> (&'static str, &'static str) {
         match self {
@@ -61,6 +84,16 @@ impl Form {
 }
 
 impl Reading {
+    /// A column that files spell in several ways is listed under one of them.
+    pub fn form(&self, column: &str, topic: Topic) -> Option<&Decided<Form>> {
+        let similar = || {
+            let folded = || column.chars().flat_map(char::to_lowercase);
+            self.columns.iter().find(|(name, _)| name.chars().flat_map(char::to_lowercase).eq(folded()))
+        };
+        let (_, form) = self.columns.get_key_value(column).or_else(similar)?;
+        (form.value.topic() == topic).then_some(form)
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -4,9 +4,10 @@ use encoding_rs::Encoding;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{FileFormat, Reading};
+use super::{FileFormat, Form, Reading};
 use crate::error::{Error, Result};
 use crate::options::Options;
+use crate::text::values::Topic;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TextOptions {
@@ -61,6 +62,12 @@ impl Default for TextOptions {
 }
 
 impl TextOptions {
+    /// The form that an option binds every column to.
+    pub fn form(&self, topic: Topic) -> Option<Form> {
+        let is_second = if topic == Topic::Dates { self.day_first } else { self.decimal_comma };
+        is_second.map(|is_second| topic.forms()[usize::from(is_second)])
+    }
+
     pub fn read(options: &mut Options, format: FileFormat) -> Result<Self> {
         let mut read = Self::default();
         if format == FileFormat::Parquet {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Measurement;
 use super::source_stats::{Layout, ValueBounds};
+use super::{Evidence, Measurement};
 use crate::error::{Error, Warned};
 use crate::model::{Column, LogicalType};
 use crate::source::{FileFormat, FileRequest, MeasureOptions, Reading, SourceFile};
@@ -19,6 +19,9 @@ pub struct FileStats {
     #[serde(with = "compact")]
     pub columns: Vec<(u64, ValueBounds)>,
     pub codecs: Vec<String>,
+    /// For each column of a text format whose type the source decides.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Option<Evidence>>,
     /// The columns that were read again in a merged type, by position.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub widened: Vec<(usize, LogicalType, ValueBounds)>,

@@ -1,5 +1,6 @@
 //! What one file holds, kept so that changes can be traced to files, and so that it need not be read again.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -27,24 +28,47 @@ pub struct FileRecord {
 }
 
 impl FileRecord {
-    /// After the first pass, in which each file has had statistics of its own.
-    pub fn new(source: &SourceStats, index: usize, file: &SourceFile, keys: &CacheKeys, is_settled: bool) -> Self {
-        let (rows, own) = (source.files[index].rows, &source.layouts[source.files[index].layout_stats]);
-        let stats = FileStats {
-            columns: own.columns.iter().map(|column| (column.values, column.value_bounds)).collect(),
-            codecs: own.codecs.iter().cloned().collect(),
-            widened: Vec::new(),
-            warnings: source.warnings.get(&index).into_iter().flatten().map(Error::without_value).collect(),
-            ..FileStats::default()
+    /// After the first pass, in which each file has had statistics of its own. A column that gave
+    /// evidence has the type of its file's values.
+    pub fn of_all(
+        source: &SourceStats,
+        merge: &Merge,
+        files: &[SourceFile],
+        keys: &CacheKeys,
+        is_settled: impl Fn(&SourceFile) -> bool,
+    ) -> Vec<Self> {
+        let record = |(index, file): (usize, &SourceFile)| {
+            let (rows, own) = (source.files[index].rows, &source.layouts[source.files[index].layout_stats]);
+            let stats = FileStats {
+                columns: own.columns.iter().map(|column| (column.values, column.value_bounds)).collect(),
+                codecs: own.codecs.iter().cloned().collect(),
+                warnings: source.warnings.get(&index).into_iter().flatten().map(Error::without_value).collect(),
+                ..FileStats::default()
+            };
+            let (layout, cache_key) = (own.layout.clone(), keys.cache_key(file));
+            Self { file: file.clone(), rows, layout, stats, cache_key, is_settled: is_settled(file) }
         };
-        Self {
-            file: file.clone(),
-            rows,
-            layout: own.layout.clone(),
-            stats,
-            cache_key: keys.cache_key(file),
-            is_settled,
+        let mut records: Vec<_> = files.iter().enumerate().map(record).collect();
+        let mut types = vec![Vec::new(); records.len()];
+        for (index, position, logical, values, value_bounds) in merge.own_columns(source) {
+            let file = source.layouts[index].first_file;
+            records[file].stats.columns[position] = (values, value_bounds);
+            types[file].push((position, logical));
         }
+        let mut layouts = HashSet::<Arc<Layout>>::new();
+        for (record, types) in records.iter_mut().zip(types).filter(|(_, types)| !types.is_empty()) {
+            let layout = Arc::make_mut(&mut record.layout);
+            types.into_iter().for_each(|(position, logical)| layout.columns[position].logical = logical);
+            layouts.insert(record.layout.clone());
+            record.layout = layouts.get(&record.layout).expect("it or its twin is there").clone();
+        }
+        records
+    }
+
+    /// What is left to take once the source has been measured.
+    pub fn finish(&mut self, source: &mut SourceStats, index: usize) {
+        self.stats.widened = source.widened(index);
+        self.stats.evidence = std::mem::take(&mut source.layouts[source.files[index].layout_stats].evidence);
     }
 
     pub fn cached(&self) -> CachedFile {
@@ -119,7 +143,7 @@ pub fn trace_to_files(changes: &mut [Change], before: &Version, files: &[FileRec
         }
         cancel_point();
         let shown = diff(&before.columns, &grow(&before.bounds, &record.columns(true)), &before.departed, &[])?;
-        let shown: std::collections::HashSet<_> =
+        let shown: HashSet<_> =
             shown.iter().map(|change| (change.column_name.to_lowercase(), change.kind.label())).collect();
         for change in changes
             .iter_mut()

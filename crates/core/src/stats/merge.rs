@@ -4,14 +4,19 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::source_stats::{LayoutColumn, MAX_WARNINGS, SourceStats, ValueBounds};
+use super::{Decision, Evidence, Judge};
 use crate::control::cancel_point;
 use crate::error::{Code, Error, Result};
 use crate::model::{Column, Detail, LogicalType, MAX_COLUMNS, match_names, widen, widen_small};
-use crate::source::{MeasureOptions, PartitionValue, SourceFile, partition_values};
+use crate::source::{MeasureOptions, PartitionValue, Reading, SourceFile, partition_values};
 
 pub struct Merge<'a> {
     columns: Vec<MergedColumn<'a>>,
     pub warnings: Vec<Error>,
+    /// The forms of the columns that gave evidence.
+    pub reading: Reading,
+    /// The error for the first column that could not be decided, which stands here as text.
+    pub refusal: Option<Error>,
 }
 
 struct MergedColumn<'a> {
@@ -24,6 +29,8 @@ struct MergedColumn<'a> {
     fits_double: bool,
     /// The folder's value for each file that has rows and lacks the column.
     folder_values: Vec<(usize, PartitionValue<'a>)>,
+    /// Of all the files that give evidence in place of a type, with the decision on it.
+    evidence: Option<(Evidence, Decision)>,
 }
 
 impl<'a> Merge<'a> {
@@ -47,7 +54,8 @@ impl<'a> Merge<'a> {
             };
             MergedColumn::new(matched.name, matched.places.iter().flat_map(shared).collect())
         });
-        let mut merge = Self { columns: columns.collect(), warnings: Vec::new() };
+        let mut merge =
+            Self { columns: columns.collect(), warnings: Vec::new(), reading: Reading::default(), refusal: None };
         if options.partitions {
             merge.add_partitions(source_stats, files, options.case_sensitive);
         }
@@ -69,11 +77,57 @@ impl<'a> Merge<'a> {
             }
         }
         merge.warnings.extend(cautions(source_stats, &order, files));
+        merge.decide(source_stats, files, options);
         for column in &mut merge.columns {
             cancel_point();
             merge.warnings.extend(column.merge_types(source_stats, files, options.case_sensitive));
         }
         Ok(merge)
+    }
+
+    /// Decides each column once, on the evidence of all files.
+    fn decide(&mut self, source_stats: &SourceStats, files: &[SourceFile], options: &MeasureOptions) {
+        let gathered: Vec<_> = self.columns.iter().map(|column| column.gather(source_stats)).collect();
+        let named = self.columns.iter().zip(&gathered);
+        let named = named.filter_map(|(column, evidence)| Some((&*column.name, evidence.as_ref()?)));
+        let judge = Judge::new(named, files, &options.text);
+        for (column, evidence) in self.columns.iter_mut().zip(gathered) {
+            let Some(evidence) = evidence else { continue };
+            let decision = judge.decide(&column.name, &evidence).unwrap_or_else(|refusal| {
+                self.refusal.get_or_insert(refusal);
+                Decision::text(None)
+            });
+            if let Some(form) = &decision.form {
+                self.reading.columns.entry(column.name.clone()).or_insert_with(|| form.clone());
+            }
+            let own_types = || evidence.own_types().iter().map(|(file, logical)| (*file, logical)).collect();
+            let is_conflict = decision.logical.is_text() && evidence.own_types().len() > 1;
+            let warning = decision.warning.clone().or_else(|| is_conflict.then(|| column.conflict(own_types(), files)));
+            self.warnings.extend(warning.filter(|_| self.warnings.len() < MAX_WARNINGS));
+            column.evidence = Some((evidence, decision));
+        }
+    }
+
+    /// Each column's name and the evidence of all its files.
+    pub fn into_evidence(self) -> Vec<(String, Evidence)> {
+        self.columns.into_iter().filter_map(|column| Some((column.name, column.evidence?.0))).collect()
+    }
+
+    /// Where each file has its own statistics: for each column that gave evidence, its index in `SourceStats::layouts`,
+    /// its position there, and what the file alone makes of it in the source's form.
+    pub(super) fn own_columns(
+        &self,
+        source_stats: &SourceStats,
+    ) -> impl Iterator<Item = (usize, usize, LogicalType, u64, ValueBounds)> {
+        self.columns.iter().flat_map(move |column| {
+            column.places.iter().filter_map(move |&(index, position)| {
+                let evidence = source_stats.layouts[index].evidence.get(position)?.as_ref()?;
+                let (whole, decision) = column.evidence.as_ref()?;
+                let logical = evidence.own_type(whole, decision);
+                let value_bounds = evidence.value_bounds(&logical, decision.style()).unwrap_or_default();
+                Some((index, position, logical.clone(), evidence.values(&logical), value_bounds))
+            })
+        })
     }
 
     fn add_partitions(&mut self, source_stats: &SourceStats, files: &'a [SourceFile], case_sensitive: bool) {
@@ -115,9 +169,14 @@ impl<'a> Merge<'a> {
         for column in &self.columns {
             for &(index, position) in &column.places {
                 let layout_stats = &mut source_stats.layouts[index];
-                if layout_stats.columns[position].values > 0
-                    && !prints_alike(&layout_stats.layout.columns[position].logical, &column.logical)
-                {
+                let is_stale = match layout_stats.evidence.get(position) {
+                    Some(Some(evidence)) => evidence.has_values() && column.evident_bounds().is_none(),
+                    _ => {
+                        layout_stats.columns[position].values > 0
+                            && !prints_alike(&layout_stats.layout.columns[position].logical, &column.logical)
+                    }
+                };
+                if is_stale {
                     layout_stats.columns[position].value_bounds = ValueBounds::default();
                     targets[index][position] = Some(column.logical.clone());
                 }
@@ -174,7 +233,24 @@ impl<'a> MergedColumn<'a> {
             is_partition: false,
             fits_double: false,
             folder_values: Vec::new(),
+            evidence: None,
         }
+    }
+
+    fn gather(&self, source_stats: &SourceStats) -> Option<Evidence> {
+        cancel_point();
+        let mut all = None::<Evidence>;
+        for &(layout_stats, position) in &self.places {
+            if let Some(Some(evidence)) = source_stats.layouts[layout_stats].evidence.get(position) {
+                all.get_or_insert_default().merge(evidence);
+            }
+        }
+        all
+    }
+
+    fn evident_bounds(&self) -> Option<ValueBounds> {
+        let (evidence, decision) = self.evidence.as_ref()?;
+        evidence.value_bounds(&self.logical, decision.style())
     }
 
     fn declarations<'b>(&self, source_stats: &'b SourceStats) -> impl Iterator<Item = &'b LayoutColumn> {
@@ -190,6 +266,10 @@ impl<'a> MergedColumn<'a> {
             .zip(self.declarations(source_stats))
             .filter_map(|(file, declared)| Some((file?, &declared.logical)))
             .collect();
+        let decided = self.evidence.as_ref().and_then(|(evidence, decision)| {
+            Some((evidence.own_types().iter().map(|own| own.0).min()?, decision.logical.clone()))
+        });
+        witnesses.extend(decided.iter().map(|(file, logical)| (*file, logical)));
         let folder_types: Vec<_> =
             self.folder_values.iter().filter_map(|(file, value)| Some((*file, value.typed()?.0))).collect();
         // A folder's name is text to begin with, so it needs no warning to stay text.
@@ -237,7 +317,8 @@ impl<'a> MergedColumn<'a> {
     }
 
     fn finish(&self, source_stats: &SourceStats, rows: u64) -> Column {
-        let (mut values, mut value_bounds) = (0_u64, ValueBounds::default());
+        let mut values = self.evidence.as_ref().map_or(0, |(evidence, _)| evidence.values(&self.logical));
+        let mut value_bounds = self.evident_bounds().unwrap_or_default();
         for layout_stats in
             self.places.iter().map(|&(layout_stats, position)| &source_stats.layouts[layout_stats].columns[position])
         {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::Evidence;
 use super::caution::Caution;
 use super::file_cache::CachedFile;
 use crate::control::lock;
@@ -20,7 +21,7 @@ pub const MAX_WARNINGS: usize = 20;
 const BYTES_PER_LAYOUT: usize = 800;
 
 /// The top-level columns of a file.
-#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Layout {
     pub columns: Vec<LayoutColumn>,
     /// Paths of the fields whose annotation was not understood.
@@ -32,7 +33,7 @@ pub struct Layout {
     pub has_legacy_calendar: bool,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LayoutColumn {
     pub name: String,
     pub logical: LogicalType,
@@ -46,6 +47,11 @@ pub struct LayoutColumn {
 impl LayoutColumn {
     pub fn optional(name: String, logical: LogicalType) -> Self {
         Self { name, logical, required: false, physical: None }
+    }
+
+    /// A column that gives evidence in place of a type, so that files with the same names share a layout.
+    pub fn undecided(name: String) -> Self {
+        Self::optional(name, LogicalType::Null)
     }
 }
 
@@ -136,6 +142,8 @@ pub struct LayoutStats {
     pub layout: Arc<Layout>,
     pub targets: Targets,
     pub columns: Vec<ColumnTotals>,
+    /// Empty, or for each column what it gives in place of totals.
+    pub evidence: Vec<Option<Evidence>>,
     pub first_file: usize,
     pub codecs: BTreeSet<String>,
 }
@@ -204,6 +212,7 @@ impl SourceStats {
         };
         self.layouts.push(LayoutStats {
             columns: vec![ColumnTotals::default(); targets.len()],
+            evidence: Vec::new(),
             layout,
             targets,
             first_file: usize::MAX,
@@ -251,12 +260,19 @@ impl SharedStats {
     /// Stands in for the first pass over a file. False for statistics that do not suit their layout.
     pub fn seed(&self, file: usize, known: &CachedFile) -> bool {
         let CachedFile { layout, rows, stats } = known;
-        if stats.columns.len() != layout.columns.len()
-            || self.enter(file, layout, *rows, stats.codecs.iter().map(String::as_str)).is_err()
-        {
+        let has_evidence = |column: usize| matches!(stats.evidence.get(column), Some(Some(_)));
+        let mut layout = layout.clone();
+        if stats.columns.len() != layout.columns.len() || ![0, stats.columns.len()].contains(&stats.evidence.len()) {
             return false;
         }
-        let columns = stats.columns.iter().enumerate();
+        for column in (0..stats.evidence.len()).filter(|column| has_evidence(*column)) {
+            Arc::make_mut(&mut layout).columns[column].logical = LogicalType::Null;
+        }
+        let entered = self.enter(file, &layout, *rows, stats.codecs.iter().map(String::as_str));
+        if entered.and_then(|_| self.record_evidence(file, stats.evidence.clone())).is_err() {
+            return false;
+        }
+        let columns = stats.columns.iter().enumerate().filter(|(column, _)| !has_evidence(*column));
         let columns: Vec<_> =
             columns.map(|(column, &(values, value_bounds))| ColumnStats { column, values, value_bounds }).collect();
         self.record(file, &columns);
@@ -321,6 +337,25 @@ impl SharedStats {
         columns
             .map(|column| ColumnStats { column, values: 0, value_bounds: layout_stats.columns[column].value_bounds })
             .collect()
+    }
+
+    /// Takes a file's evidence, which is `Some` for each undecided column of the layout that it has entered.
+    pub fn record_evidence(&self, file: usize, evidence: Vec<Option<Evidence>>) -> Outcome<()> {
+        if self.is_second_pass {
+            return Ok(());
+        }
+        let SourceStats { layouts, files, room, .. } = &mut *lock(&self.source_stats);
+        let totals = &mut layouts[files[file].layout_stats].evidence;
+        if totals.is_empty() {
+            *room = room.checked_sub(size_of_val(&*evidence)).ok_or(Fault::TooMuchToKeep)?;
+            *totals = vec![None; evidence.len()];
+        }
+        for (total, own) in totals.iter_mut().zip(evidence) {
+            if let Some(own) = own {
+                total.get_or_insert_default().merge(&own.of_file(file));
+            }
+        }
+        Ok(())
     }
 
     pub fn record(&self, file: usize, stats: &[ColumnStats]) {

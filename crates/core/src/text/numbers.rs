@@ -53,7 +53,38 @@ pub fn parse(text: &str, decimal_comma: bool) -> Option<Number<'_>> {
         })
 }
 
+/// How many digits a number has on each side of its point.
+#[derive(Clone, Copy)]
+pub struct Digits {
+    pub is_negative: bool,
+    pub whole: u32,
+    pub scale: u32,
+}
+
+/// A short cut through `parse` for the likes of `-12` and `12.50`.
+#[inline(always)]
+pub fn plain_digits(text: &[u8]) -> Option<Digits> {
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    let whole = unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let scale = match &unsigned[whole..] {
+        [] => 0,
+        [b'.', fraction @ ..] if !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit) => fraction.len(),
+        _ => return None,
+    };
+    let is_number =
+        (whole == 1 || (whole > 1 && unsigned[0] != b'0')) && whole + scale <= MAX_DECIMAL_PRECISION as usize;
+    is_number.then_some(Digits { is_negative: unsigned.len() < text.len(), whole: whole as u32, scale: scale as u32 })
+}
+
+pub fn is_address(text: &str) -> bool {
+    text.parse::<std::net::Ipv4Addr>().is_ok()
+}
+
 impl<'a> Number<'a> {
+    pub fn is_grouped(&self) -> bool {
+        self.whole.len() > self.whole_digits as usize
+    }
+
     /// A number of JSON, whose syntax has been checked.
     pub fn of_json(text: &'a str) -> Self {
         let unsigned = text.trim_start_matches('-');

@@ -80,7 +80,10 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         if files.is_empty() {
             return Ok(plain);
         }
-        let corrected = before.corrected(&merge_records(&files, &request.options)?, is_whole);
+        // Other files may have settled what these leave in doubt.
+        let mut options = request.options.clone();
+        options.text.earlier = measurement.reading.clone();
+        let corrected = before.corrected(&merge_records(&files, &options)?, is_whole);
         let corrections = diff(&before.columns, &corrected.columns, &[], &[])?;
         if !corrections.is_empty() {
             self.session.inform(

@@ -10,9 +10,9 @@ mod detect;
 mod dialect;
 mod drafts;
 pub(crate) mod encoding;
+pub(crate) mod forms;
 mod hadoop;
 mod headers;
-mod infer;
 pub(crate) mod ndjson;
 pub(crate) mod notes;
 mod read;
@@ -22,21 +22,18 @@ mod sample;
 mod splitter;
 pub(crate) mod starts;
 mod table;
-mod text_reason;
 
 use std::sync::Arc;
 
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::fault::Outcome;
 use schema_profile_core::model::LogicalType;
-use schema_profile_core::source::FileFormat;
-use schema_profile_core::stats::{ColumnStats, Layout, LayoutColumn, SharedStats, ValueBounds};
+use schema_profile_core::source::{FileFormat, TextOptions};
+use schema_profile_core::stats::{ColumnStats, Evidence, Layout, LayoutColumn, SharedStats};
 
 use super::{Format, Sink};
 use crate::measure::Job;
 use crate::runtime::pool::{self, Work};
-use schema_profile_core::source::TextOptions;
-use schema_profile_core::text::values::Style;
 
 pub(crate) struct Csv;
 
@@ -112,7 +109,7 @@ impl<'a> Input<'a> {
     }
 }
 
-/// The types and counts that a first pass over a file finds.
+/// What a first pass over a file finds.
 #[derive(Default)]
 pub(crate) struct Survey {
     pub columns: Vec<Surveyed>,
@@ -123,11 +120,14 @@ pub(crate) struct Survey {
 
 pub(crate) struct Surveyed {
     pub name: String,
-    pub logical: LogicalType,
-    pub style: Style,
-    values: u64,
-    /// `None` if they are known only once the values are printed in the inferred type.
-    value_bounds: Option<ValueBounds>,
+    pub finding: Finding,
+}
+
+pub(crate) enum Finding {
+    /// The source decides the type, and the lengths follow.
+    Evidence(Box<Evidence>),
+    /// The file's own type and its number of values. Their lengths are known only once they are printed.
+    Typed(LogicalType, u64),
 }
 
 struct Scan<'a> {
@@ -149,27 +149,28 @@ impl Work for Scan<'_> {
             return Err(Error::new(Code::BadFile, format!("file \"{}\" has no columns", input.path()))
                 .with_hint("Check that the export has finished, and that option \"skip\" leaves some rows."));
         }
-        let columns =
-            survey.columns.iter().map(|column| LayoutColumn::optional(column.name.clone(), column.logical.clone()));
-        let layout = Arc::new(Layout { columns: columns.collect(), ..Layout::default() });
+        let column = |Surveyed { name, finding }: &Surveyed| match finding {
+            Finding::Evidence(_) => LayoutColumn::undecided(name.clone()),
+            Finding::Typed(logical, _) => LayoutColumn::optional(name.clone(), logical.clone()),
+        };
+        let layout = Arc::new(Layout { columns: survey.columns.iter().map(column).collect(), ..Layout::default() });
+        let explain = |fault| self.job.explain(fault, file, None);
         let entered = self.shared_stats.enter(file, &layout, survey.rows, std::iter::once(survey.compression));
-        let targets = entered.map_err(|fault| self.job.explain(fault, file, None))?;
+        let targets = entered.map_err(explain)?;
 
         let mut stats = self.shared_stats.begin(file, 0..targets.len());
-        let mut unmeasured = vec![None; targets.len()];
-        for (ColumnStats { column, values, value_bounds }, surveyed) in stats.iter_mut().zip(&survey.columns) {
-            let Some(target) = &targets[*column] else { continue };
-            *values = surveyed.values;
-            match surveyed.value_bounds.filter(|_| *target == surveyed.logical) {
-                Some(own) => *value_bounds = own,
-                None => unmeasured[*column] = Some(target),
+        let (mut unmeasured, mut evidence) = (vec![None; targets.len()], vec![None; targets.len()]);
+        for (ColumnStats { column, values, .. }, surveyed) in stats.iter_mut().zip(survey.columns) {
+            match surveyed.finding {
+                Finding::Evidence(found) => evidence[*column] = Some(*found),
+                Finding::Typed(_, count) => (*values, unmeasured[*column]) = (count, targets[*column].as_ref()),
             }
         }
         if unmeasured.iter().any(Option::is_some) {
-            let measure = if is_csv { csv::measure } else { ndjson::measure };
-            measure(&input, &survey, &unmeasured, &mut stats)?;
+            ndjson::measure(&input, &layout, &unmeasured, &mut stats)?;
         }
         self.shared_stats.record(file, &stats);
+        self.shared_stats.record_evidence(file, evidence).map_err(explain)?;
         self.shared_stats.warn(file, survey.warnings);
         Ok(None)
     }

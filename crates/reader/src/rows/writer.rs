@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use schema_profile_core::control::Control;
-use schema_profile_core::convert::{Cell, Converter, Doubt, Misfit, Nul, Wire};
+use schema_profile_core::convert::{Cell, Converter, Misfit, Nul, Wire};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::fault::{Fault, Outcome};
 use schema_profile_core::model::scalar::{Output, Scalar};
-use schema_profile_core::source::{self, RowRequest};
+use schema_profile_core::source::{self, Form, RowRequest};
 use schema_profile_core::stats::{Caution, Layout, ValueBounds};
-use schema_profile_core::text::values::Style;
+use schema_profile_core::text::values::{Clue, Topic};
 
 use super::columns::Columns;
 use super::direct::{self, Direct};
 use crate::batch::written::{Kind, Written};
-use crate::batch::{Batch, ChooseStyle, Shape, Values};
+use crate::batch::{Batch, ChooseForm, Shape, Values};
 use crate::format::Header;
 use crate::measure::general::observe_inside;
 use crate::table::PartitionPath;
@@ -77,7 +77,7 @@ impl RowWriter<'_> {
     /// Fails after the last row that the limit allows, which is what stops a format's reader.
     pub fn write(&mut self, mut batch: Batch, emit: Emit) -> Outcome<()> {
         self.ensure_wanted()?;
-        let (rows, mut choose_style) = (batch.records.num_rows(), batch.choose_style.take());
+        let (rows, mut choose_form) = (batch.records.num_rows(), batch.choose_form.take());
         let encoders = (0..self.positions.len())
             .map(|column| self.encoder(&batch, column).map_err(|fault| self.explain(fault, column)))
             .collect::<Result<Vec<_>>>()?;
@@ -101,7 +101,7 @@ impl RowWriter<'_> {
                     _ => false,
                 };
                 if !is_written {
-                    self.convert(column, encoder, row, &mut json, &mut choose_style)
+                    self.convert(column, encoder, row, &mut json, &mut choose_form)
                         .map_err(|fault| self.explain(fault, column))?;
                 }
             }
@@ -191,17 +191,24 @@ impl<'a> RowWriter<'a> {
         encoder: &Encoder,
         row: usize,
         json: &mut Bounded,
-        choose_style: &mut Option<ChooseStyle>,
+        choose_form: &mut Option<ChooseForm>,
     ) -> Outcome<()> {
         match encoder {
             Encoder::Missing => self.put_missing(column)?,
             Encoder::Written(written) if written.kind(row) == Kind::Missing => self.put_missing(column)?,
             Encoder::Written(written) => {
                 let cell = written.cell(row, &self.request.wanted[column].wire, &mut json.bytes);
-                self.put_in_style(column, cell, &mut |doubt| match written.kind(row) {
-                    Kind::Number => Some(Style::BOTH[0]),
-                    _ => choose_style.as_mut()?(column, doubt),
-                })?;
+                let (text, mut refusal) = (written.text(row).unwrap_or_default(), None);
+                // JSON and PostgreSQL's arrays have one way to write a number.
+                let has_point =
+                    written.kind(row) == Kind::Number || matches!(self.request.wanted[column].wire, Wire::Array { .. });
+                let put = self.put_in_form(column, cell, &mut |clue| {
+                    if has_point && clue.topic() == Topic::Numbers {
+                        return clue.usual_form(None);
+                    }
+                    choose_form.as_mut()?(column, row, clue, text).map_err(|error| refusal = Some(error)).ok()?
+                });
+                refusal.map_or(put, Err)?;
             }
             Encoder::Typed(values, _) if values.is_null(row) => self.bytes.extend_from_slice(&(-1_i32).to_be_bytes()),
             Encoder::Typed(Values { shape: Shape::Leaf(leaf), .. }, _) => {
@@ -231,16 +238,16 @@ impl<'a> RowWriter<'a> {
     #[inline]
     fn put(&mut self, column: usize, cell: Option<Cell>) -> Result<()> {
         let day_first = self.request.files.options.text.day_first;
-        self.put_in_style(column, cell, &mut |doubt| doubt.usual_style(day_first))
+        self.put_in_form(column, cell, &mut |clue| clue.usual_form(day_first))
     }
 
-    /// `choose_style` says how to read text that can be read in two ways.
+    /// `choose_form` says how to read text whose value depends on the form.
     #[inline]
-    fn put_in_style(
+    fn put_in_form(
         &mut self,
         column: usize,
         cell: Option<Cell>,
-        choose_style: &mut dyn FnMut(Doubt) -> Option<Style>,
+        choose_form: &mut dyn FnMut(Clue) -> Option<Form>,
     ) -> Result<()> {
         let (wanted, nul, mut held) = (&self.request.wanted[column], self.request.files.options.nul, Vec::new());
         let cell = match cell.filter(|_| nul != Nul::Error).and_then(|cell| nul.remove(cell, &wanted.wire, &mut held)) {
@@ -251,7 +258,7 @@ impl<'a> RowWriter<'a> {
         if cell.is_some_and(|cell| self.bytes.len() + cell.size() > BATCH_BYTES + self.max_row_bytes) {
             return Err(self.too_large(column));
         }
-        let mut converter = Converter { out: &mut self.bytes, has_cut_digits: false, choose_style };
+        let mut converter = Converter { out: &mut self.bytes, has_cut_digits: false, choose_form };
         let written = converter.write_field(cell, &wanted.wire);
         if converter.has_cut_digits && !std::mem::replace(&mut self.has_cut_digits, true) {
             let message = format!("digits below a microsecond are dropped, first at {}", self.error_context(column));
@@ -287,6 +294,8 @@ impl<'a> RowWriter<'a> {
                 "Set option \"nul\" to \"strip\" to remove it, or to \"replace\" to put U+FFFD in its place."
             }
             Code::InvalidText if has_nul => "It holds a NUL character. Set option \"nul\" to \"strip\" to remove that.",
+            Code::InvalidText if misfit.reason.contains("date_order") => Topic::Dates.hint(),
+            Code::InvalidText if misfit.reason.contains("decimal_separator") => Topic::Numbers.hint(),
             _ => "Nothing is cut or rounded. Declare a type that holds it, or read it as text or bytea.",
         };
         Error::new(

@@ -6,13 +6,12 @@ use std::collections::HashMap;
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::model::scalar::Counter;
 use schema_profile_core::model::{Field, LogicalType, MAX_COLUMNS, MAX_NAME_BYTES, MAX_NESTING};
-use schema_profile_core::stats::{ColumnStats, ValueBounds};
+use schema_profile_core::stats::{ColumnStats, Evidence, Layout, ValueBounds};
 use schema_profile_core::text::json::{Invalid, Json};
 use schema_profile_core::text::values;
 
 use super::buffered::Buffered;
-use super::infer::{Evidence, Inference};
-use super::{Input, Survey, Surveyed};
+use super::{Finding, Input, Survey, Surveyed};
 
 pub(crate) type Row<'a> = [(Cow<'a, str>, Json<'a>)];
 
@@ -78,7 +77,7 @@ struct Node {
     values: u64,
     /// A bit for each of boolean, number, string, array and object.
     kinds: u8,
-    scalars: Inference,
+    scalars: Evidence,
     element: Option<Box<Node>>,
     fields: Vec<(String, Node)>,
     positions: HashMap<String, usize>,
@@ -112,18 +111,15 @@ impl Node {
             Json::Null => return Ok(()),
             Json::Object(members) => return self.add_object(members, walk),
             Json::Boolean(flag) => {
-                self.scalars.add_certain(if *flag { "true" } else { "false" }, value.value(values::Style::BOTH[0]));
+                self.scalars.add_boolean(*flag);
                 1
             }
             Json::Number(text) => {
-                self.scalars.add_certain(text, value.value(values::Style::BOTH[0]));
+                self.scalars.add_number(text);
                 2
             }
             Json::String(text) => {
-                match values::Style::BOTH.into_iter().any(|style| value.value(style).is_some()) {
-                    true => self.scalars.add(text, walk.line, values::parse_stamp),
-                    false => self.scalars.add_certain(text, None),
-                }
+                self.scalars.add_string(text, walk.line);
                 4
             }
             Json::Array(elements) => {
@@ -163,22 +159,20 @@ impl Node {
         Ok(())
     }
 
-    fn infer_type(&self, path: &str, input: &Input, evidence: Evidence, warnings: &mut Vec<Error>) -> Result<Surveyed> {
-        let logical = match (self.kinds, &self.element) {
-            (0 | 1 | 2 | 4, _) => return self.scalars.infer_type(path, input, evidence, true, warnings),
-            (8, Some(element)) => {
-                LogicalType::List(element.infer_type(&format!("{path}[]"), input, evidence, warnings)?.logical.into())
-            }
+    fn is_scalar(&self) -> bool {
+        matches!(self.kinds, 0 | 1 | 2 | 4)
+    }
+
+    fn infer_type(&self, path: &str, input: &Input, warnings: &mut Vec<Error>) -> LogicalType {
+        match (self.kinds, &self.element) {
+            _ if self.is_scalar() => self.scalars.logical_type(values::Style::BOTH[0]),
+            (8, Some(element)) => LogicalType::List(element.infer_type(&format!("{path}[]"), input, warnings).into()),
             (16, _) => {
-                let field = |(name, node): &(String, Self)| {
-                    Ok(Field {
-                        name: name.clone(),
-                        logical: node
-                            .infer_type(&format!("{}.{name}", excerpt(path)), input, evidence, warnings)?
-                            .logical,
-                    })
+                let field = |(name, node): &(String, Self)| Field {
+                    name: name.clone(),
+                    logical: node.infer_type(&format!("{}.{name}", excerpt(path)), input, warnings),
                 };
-                LogicalType::Struct(self.fields.iter().map(field).collect::<Result<_>>()?)
+                LogicalType::Struct(self.fields.iter().map(field).collect())
             }
             _ => {
                 let kinds: Vec<_> = ["booleans", "numbers", "strings", "arrays", "objects"]
@@ -199,14 +193,7 @@ impl Node {
                 );
                 LogicalType::Text
             }
-        };
-        Ok(Surveyed {
-            name: path.to_owned(),
-            logical,
-            style: values::Style::BOTH[0],
-            values: self.values,
-            value_bounds: None,
-        })
+        }
     }
 }
 
@@ -216,23 +203,25 @@ pub(crate) fn survey(input: &Input) -> Result<Survey> {
         walk.line = line;
         root.add_object(members, &mut walk)
     })?;
-    let evidence = Inference::evidence(root.fields.iter().map(|(_, node)| &node.scalars));
     let mut warnings = Vec::new();
-    let columns = root
-        .fields
-        .iter()
-        .map(|(name, node)| node.infer_type(name, input, evidence, &mut warnings))
-        .collect::<Result<_>>()?;
+    let surveyed = |(name, node): (String, Node)| {
+        let finding = match node.is_scalar() {
+            true => Finding::Evidence(node.scalars.into()),
+            false => Finding::Typed(node.infer_type(&name, input, &mut warnings), node.values),
+        };
+        Surveyed { name, finding }
+    };
+    let columns = root.fields.into_iter().map(surveyed).collect();
     Ok(Survey { columns, rows: root.values, compression, warnings })
 }
 
 pub(super) fn measure(
     input: &Input,
-    survey: &Survey,
+    layout: &Layout,
     targets: &[Option<&LogicalType>],
     stats: &mut [ColumnStats],
 ) -> Result<()> {
-    let wanted: HashMap<&str, _> = survey
+    let wanted: HashMap<&str, _> = layout
         .columns
         .iter()
         .zip(targets)
@@ -243,7 +232,7 @@ pub(super) fn measure(
         for (name, value) in members.iter().filter(|(_, value)| !matches!(value, Json::Null)) {
             let Some(&(index, target)) = wanted.get(&**name) else { continue };
             let (value_bounds, mut printed) = (&mut stats[index].value_bounds, Counter::default());
-            match value.value(survey.columns[index].style) {
+            match value.value(values::Style::BOTH[0]) {
                 _ if target.is_text() => value.print_as_text(&mut printed),
                 Some(value) => value.with_scalar(target, |scalar| value_bounds.observe(scalar, target)),
                 None => value.print(target, &mut printed),

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use schema_profile_core::model::MAX_COLUMNS;
 use schema_profile_core::source::TextOptions;
+use schema_profile_core::text::text_reason::is_null_word;
 use schema_profile_core::text::values::{Style, parse};
 use serde::{Deserialize, Serialize};
 
 use super::records::Field;
 use super::splitter::{Marks, Splitter, Stop, line_end};
-use super::text_reason::is_null_word;
 
 const SAMPLE_ROWS: usize = 200;
 const MAX_TITLE_ROWS: usize = 20;

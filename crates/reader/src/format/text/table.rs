@@ -108,9 +108,8 @@ impl<'a> Table<'a> {
         self.dialect.names != Names::Numbered
     }
 
-    /// Where the semicolon delimits, `1.234` may well be more than a thousand.
-    pub fn point_is_usual(&self) -> bool {
-        self.dialect.marks.delimiter != ";"
+    pub fn delimiter(&self) -> &str {
+        &self.dialect.marks.delimiter
     }
 
     /// As the header has them.

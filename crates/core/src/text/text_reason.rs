@@ -1,13 +1,15 @@
 //! Values that make text of a column which seems meant to have a type.
 
-use schema_profile_core::text::values::Style;
-use schema_profile_core::text::{dates, numbers};
+use serde::{Deserialize, Serialize};
+
+use super::values::Style;
+use super::{dates, numbers};
 
 const NULL_WORDS: [&str; 9] = ["null", "na", "n/a", "#n/a", "\\n", "none", "nil", "-", "(null)"];
 const LONGEST_UNIT: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TextReason {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TextReason {
     NullWord,
     ShortYear,
     /// A number with a unit, brackets, a sign behind it, or full-width digits.
@@ -15,7 +17,7 @@ pub(super) enum TextReason {
     Stray,
 }
 
-pub(super) fn is_null_word(text: &str) -> bool {
+pub fn is_null_word(text: &str) -> bool {
     text.is_empty() || NULL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
