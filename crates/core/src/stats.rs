@@ -10,7 +10,7 @@ mod source_stats;
 
 pub use caution::Caution;
 pub use column_meter::ColumnMeter;
-pub use evidence::{Decision, Evidence, Judge, contradiction, disobedience};
+pub use evidence::{Decision, Evidence, Fields, Judge, Walk, contradiction, disobedience};
 pub use file_cache::{CacheKeys, CachedFile, CachedFiles, FileStats, Summary, digest, reading_digest};
 pub use file_record::{FileRecord, diff_files, merge_records, trace_to_files};
 pub use merge::Merge;

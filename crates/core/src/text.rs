@@ -2,6 +2,7 @@
 
 pub mod dates;
 pub mod json;
+pub mod json_lengths;
 pub mod numbers;
 pub mod text_reason;
 pub mod values;

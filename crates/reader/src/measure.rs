@@ -115,6 +115,9 @@ fn measure_by(
     let mut source_stats = shared_stats.close();
     let merge = Merge::new(&source_stats, &listing.files, options)?;
     merge.refusal.clone().map_or(Ok(()), Err)?;
+    if options.keep_files {
+        merge.forget_keys(&mut source_stats);
+    }
     let mut files = match options.keep_files {
         true => FileRecord::of_all(&source_stats, &merge, &listing.files, &cache_keys, |file| listing.is_settled(file)),
         false => Vec::new(),

@@ -5,12 +5,11 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::Wire;
 use super::converter::{Cell, Converter, Fit, misfit, wrong_kind};
 use crate::error::Code;
-use crate::model::LogicalType;
 use crate::model::scalar::Scalar;
 use crate::pg_text::{ArrayText, MAX_DIMENSIONS};
-use crate::text::json::Json;
+use crate::text::json::{Scanner, Token};
 
-/// The most elements of an array. Each takes some 40 bytes while it is converted.
+/// The most elements of an array. Each takes 16 bytes while it is converted.
 const MAX_ELEMENTS: usize = 10_000_000;
 
 /// In a nested value, as opposed to text that holds JSON, binary is in base64.
@@ -18,18 +17,25 @@ pub fn write(converter: &mut Converter, text: &str, element: &Wire, element_type
     if !is_nested && text.ends_with('}') {
         return write_literal(converter, text, element, element_type);
     }
-    let Ok(array @ Json::Array(_)) = Json::parse(text, MAX_ELEMENTS) else {
+    let mut scanner = Scanner::new(text, MAX_ELEMENTS);
+    let array = scanner.value().ok().filter(|array| array.starts_with('['));
+    let Some(array) = array.filter(|_| scanner.end().is_ok() && !scanner.has_half_surrogate) else {
         return misfit(Code::InvalidText, "it is not a list");
     };
     let most = if matches!(element, Wire::Json { .. }) { 1 } else { MAX_DIMENSIONS };
-    let (mut level, mut lengths) = (vec![&array], Vec::new());
-    while let Some(Json::Array(first)) = level.first().filter(|_| lengths.len() < most) {
-        lengths.push(first.len());
-        let rows: Option<Vec<_>> = level
-            .iter()
-            .map(|row| if let Json::Array(row) = row { Some(row).filter(|row| row.len() == first.len()) } else { None })
-            .collect();
-        level = rows.map_or_else(ragged, Ok)?.into_iter().flatten().collect();
+    let (mut level, mut lengths) = (vec![array], Vec::new());
+    while lengths.len() < most && level.first().is_some_and(|first| first.starts_with('[')) {
+        let (mut inner, mut length) = (Vec::new(), None);
+        for row in level {
+            let (mut row, before) = (Scanner::new(row, MAX_ELEMENTS), inner.len());
+            let is_array = matches!(row.token(), Ok(Token::Array))
+                && row.elements(|row| row.value().map(|value| inner.push(value))).is_ok();
+            if !is_array || *length.get_or_insert(inner.len()) != inner.len() - before {
+                return ragged();
+            }
+        }
+        lengths.extend(length);
+        level = inner;
     }
     if level.is_empty() && lengths.len() > 1 {
         return ragged();
@@ -38,17 +44,21 @@ pub fn write(converter: &mut Converter, text: &str, element: &Wire, element_type
     converter.out.extend(header(&lengths.iter().map(|length| (*length as i32, 1)).collect::<Vec<_>>(), element_type));
 
     for value in level {
-        let mut held = Vec::new();
-        let cell = match (value, element) {
-            (Json::Null, _) => None,
-            (Json::Array(_), _) if most > 1 => return ragged(),
-            (Json::String(text), Wire::Bytes) if is_nested => {
-                held = BASE64_STANDARD.decode(&**text).or_else(|_| wrong_kind())?;
+        let (mut scanner, mut held) = (Scanner::new(value, MAX_ELEMENTS), Vec::new());
+        let unescaped;
+        let cell = match (scanner.token().or_else(|_| wrong_kind())?, element) {
+            (Token::Null, _) => None,
+            (Token::Array, _) if most > 1 => return ragged(),
+            (Token::String(text), Wire::Bytes) if is_nested => {
+                held = BASE64_STANDARD.decode(&*text.text()).or_else(|_| wrong_kind())?;
                 Some(Cell::Scalar(Scalar::Bytes(&held)))
             }
-            (Json::String(text), _) if most > 1 => Some(Cell::Written(text)),
-            _ => {
-                value.print(&LogicalType::Variant, &mut held);
+            (Token::String(text), _) if most > 1 => {
+                unescaped = text.text();
+                Some(Cell::Written(&unescaped))
+            }
+            (token, _) => {
+                scanner.print(token, &mut held).or_else(|_| wrong_kind())?;
                 Some(Cell::Json(&held))
             }
         };

@@ -2,13 +2,20 @@
 //! in any order, so that a source is decided as the same rows in one file would be.
 
 mod decision;
+mod fields;
+mod keys;
+mod nested;
 mod seen;
 mod signs;
+mod walk;
 
 pub use decision::{Decision, Judge, contradiction, disobedience};
+pub use fields::Fields;
+use nested::Json;
 use seen::Seen;
 use serde::{Deserialize, Serialize};
 use signs::{Signs, Witness};
+pub use walk::Walk;
 
 use super::ValueBounds;
 use crate::model::LogicalType;
@@ -32,26 +39,45 @@ pub struct Evidence {
     is_between_semicolons: bool,
     seen: Seen,
     signs: Signs,
+    json: Json,
     /// Of each kind of type that a file has by itself, the first such file.
     own_types: Vec<(usize, LogicalType)>,
 }
 
 /// Without names, since there is one for each column of each file.
 #[derive(Serialize, Deserialize)]
-struct Stored([u64; 4], [u8; 2], Seen, #[serde(default, skip_serializing_if = "Signs::is_empty")] Signs);
+struct Stored([u64; 4], [u8; 2], Seen, Option<Json>, #[serde(default, skip_serializing_if = "Signs::is_empty")] Signs);
 
 impl From<Evidence> for Stored {
     fn from(evidence: Evidence) -> Self {
-        let Evidence { values, blanks, bytes, chars, seen, signs, .. } = evidence;
+        let Evidence { values, blanks, bytes, chars, seen, signs, json, .. } = evidence;
         let delimiters = [evidence.is_between_commas, evidence.is_between_semicolons];
-        Self([values, blanks, bytes, chars], delimiters.map(u8::from), seen, signs)
+        Self(
+            [values, blanks, bytes, chars],
+            delimiters.map(u8::from),
+            seen,
+            Some(json).filter(|json| !json.is_empty()),
+            signs,
+        )
     }
 }
 
 impl From<Stored> for Evidence {
-    fn from(Stored([values, blanks, bytes, chars], delimiters, seen, signs): Stored) -> Self {
+    fn from(Stored([values, blanks, bytes, chars], delimiters, seen, json, signs): Stored) -> Self {
+        let json = json.unwrap_or_default();
         let [is_between_commas, is_between_semicolons] = delimiters.map(|flag| flag != 0);
-        Self { values, blanks, bytes, chars, is_between_commas, is_between_semicolons, seen, signs, ..Self::default() }
+        Self {
+            values,
+            blanks,
+            bytes,
+            chars,
+            is_between_commas,
+            is_between_semicolons,
+            seen,
+            signs,
+            json,
+            ..Self::default()
+        }
     }
 }
 
@@ -165,6 +191,7 @@ impl Evidence {
         self.is_between_semicolons |= other.is_between_semicolons;
         self.seen.merge(&other.seen);
         self.signs.merge(&other.signs);
+        self.json.merge(&other.json);
         if self.seen == Seen::Text || self.signs.strays > MAX_STRAYS {
             self.become_text();
         }
@@ -180,6 +207,7 @@ impl Evidence {
     /// Marks it as that of a whole file, at this position in the listing.
     pub(super) fn of_file(mut self, file: usize) -> Self {
         self.signs.witnesses().for_each(|witness| witness.file = file);
+        self.json.set_file(file);
         self.own_types = Vec::from_iter((self.values > 0).then(|| (file, self.logical_type(Style::BOTH[0]))));
         self
     }
@@ -212,12 +240,19 @@ impl Evidence {
 
     /// The narrowest type that holds every value. `style` counts only where the values allow both.
     pub fn logical_type(&self, style: Style) -> LogicalType {
+        if let Some(logical) = self.json.logical_type(style) {
+            return logical;
+        }
         let is_text = self.signs.stray.is_some() || self.signs.is_contradictory() || self.is_addresses();
         self.seen.logical_type(self.style_index(style)).filter(|_| !is_text).unwrap_or(LogicalType::Text)
     }
 
     /// How far the values reach in a `target` type that holds them. `None` where only reading them again can tell.
     pub fn value_bounds(&self, target: &LogicalType, style: Style) -> Option<ValueBounds> {
+        if let Some(inside) = &self.json.inside {
+            let scalars = ValueBounds { bytes: self.bytes, chars: self.chars, ..ValueBounds::default() };
+            return Some(inside.value_bounds(target)?.union(scalars));
+        }
         if target.is_text() || self.values == 0 {
             return Some(ValueBounds { bytes: self.bytes, chars: self.chars, ..ValueBounds::default() });
         }

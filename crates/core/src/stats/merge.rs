@@ -9,6 +9,7 @@ use crate::control::cancel_point;
 use crate::error::{Code, Error, Result};
 use crate::model::{Column, Detail, LogicalType, MAX_COLUMNS, match_names, widen, widen_small};
 use crate::source::{MeasureOptions, PartitionValue, Reading, SourceFile, partition_values};
+use crate::text::values::Style;
 
 pub struct Merge<'a> {
     columns: Vec<MergedColumn<'a>>,
@@ -104,7 +105,23 @@ impl<'a> Merge<'a> {
             let is_conflict = decision.logical.is_text() && evidence.own_types().len() > 1;
             let warning = decision.warning.clone().or_else(|| is_conflict.then(|| column.conflict(own_types(), files)));
             self.warnings.extend(warning.filter(|_| self.warnings.len() < MAX_WARNINGS));
+            for (path, inner) in &decision.inner {
+                self.reading.columns.extend(inner.form.clone().map(|form| (path.clone(), form)));
+                self.warnings.extend(inner.warning.clone().filter(|_| self.warnings.len() < MAX_WARNINGS));
+            }
             column.evidence = Some((evidence, decision));
+        }
+    }
+
+    /// Drops from each file's evidence the keys of what is a map in the source, so that no record keeps them.
+    pub fn forget_keys(&self, source_stats: &mut SourceStats) {
+        for column in &self.columns {
+            let Some((whole, _)) = &column.evidence else { continue };
+            for &(index, position) in &column.places {
+                if let Some(Some(evidence)) = source_stats.layouts[index].evidence.get_mut(position) {
+                    evidence.forget_keys(whole);
+                }
+            }
         }
     }
 
@@ -167,10 +184,16 @@ impl<'a> Merge<'a> {
         let mut targets: Vec<Vec<_>> =
             source_stats.layouts.iter().map(|layout_stats| vec![None; layout_stats.columns.len()]).collect();
         for column in &self.columns {
+            let is_evident = column.evident_bounds().is_some();
             for &(index, position) in &column.places {
                 let layout_stats = &mut source_stats.layouts[index];
                 let is_stale = match layout_stats.evidence.get(position) {
-                    Some(Some(evidence)) => evidence.has_values() && column.evident_bounds().is_none(),
+                    Some(Some(_)) if is_evident => false,
+                    // Some files' nested values may have been measured in the merged type already.
+                    Some(Some(evidence)) => {
+                        let own = evidence.value_bounds(&column.logical, column.style());
+                        own.map(|own| layout_stats.columns[position].value_bounds = own).is_none()
+                    }
                     _ => {
                         layout_stats.columns[position].values > 0
                             && !prints_alike(&layout_stats.layout.columns[position].logical, &column.logical)
@@ -246,6 +269,10 @@ impl<'a> MergedColumn<'a> {
             }
         }
         all
+    }
+
+    fn style(&self) -> Style {
+        self.evidence.as_ref().map_or(Style::BOTH[0], |(_, decision)| decision.style())
     }
 
     fn evident_bounds(&self) -> Option<ValueBounds> {

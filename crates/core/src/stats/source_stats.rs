@@ -301,6 +301,13 @@ impl SharedStats {
         }
     }
 
+    /// In the second pass, a file's columns and the types to measure them in.
+    pub fn retargeted(&self, file: usize) -> Option<(Arc<Layout>, Targets)> {
+        let SourceStats { layouts, files, .. } = &*lock(&self.source_stats);
+        let known = layouts.get(files[file].layout_stats).filter(|_| self.is_second_pass)?;
+        Some((known.layout.clone(), known.targets.clone()))
+    }
+
     /// Registers a file, and says what to measure in it.
     pub fn enter<'a>(
         &self,
@@ -347,7 +354,8 @@ impl SharedStats {
         let SourceStats { layouts, files, room, .. } = &mut *lock(&self.source_stats);
         let totals = &mut layouts[files[file].layout_stats].evidence;
         if totals.is_empty() {
-            *room = room.checked_sub(size_of_val(&*evidence)).ok_or(Fault::TooMuchToKeep)?;
+            let inside: usize = evidence.iter().flatten().map(Evidence::weight).sum();
+            *room = room.checked_sub(size_of_val(&*evidence) + inside).ok_or(Fault::TooMuchToKeep)?;
             *totals = vec![None; evidence.len()];
         }
         for (total, own) in totals.iter_mut().zip(evidence) {

@@ -1,6 +1,5 @@
 //! CSV and NDJSON. Their types come from every row, so measuring begins with a survey of the whole file.
 
-mod buffered;
 mod chunks;
 mod compression;
 pub(crate) mod csv;
@@ -27,9 +26,8 @@ use std::sync::Arc;
 
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::fault::Outcome;
-use schema_profile_core::model::LogicalType;
 use schema_profile_core::source::{FileFormat, TextOptions};
-use schema_profile_core::stats::{ColumnStats, Evidence, Layout, LayoutColumn, SharedStats};
+use schema_profile_core::stats::{Evidence, Layout, LayoutColumn, SharedStats};
 
 use super::{Format, Sink};
 use crate::measure::Job;
@@ -112,22 +110,11 @@ impl<'a> Input<'a> {
 /// What a first pass over a file finds.
 #[derive(Default)]
 pub(crate) struct Survey {
-    pub columns: Vec<Surveyed>,
+    /// The source decides their types, and the lengths follow.
+    pub columns: Vec<(String, Evidence)>,
     pub rows: u64,
     pub compression: &'static str,
     pub warnings: Vec<Error>,
-}
-
-pub(crate) struct Surveyed {
-    pub name: String,
-    pub finding: Finding,
-}
-
-pub(crate) enum Finding {
-    /// The source decides the type, and the lengths follow.
-    Evidence(Box<Evidence>),
-    /// The file's own type and its number of values. Their lengths are known only once they are printed.
-    Typed(LogicalType, u64),
 }
 
 struct Scan<'a> {
@@ -143,33 +130,20 @@ impl Work for Scan<'_> {
     fn open(&self, (): &mut (), file: usize) -> Result<Option<((), usize)>> {
         let input = Input::new(self.job, file, self.threads);
         let is_csv = self.job.format == FileFormat::Csv;
+        if let Some((layout, targets)) = self.shared_stats.retargeted(file).filter(|_| !is_csv) {
+            return ndjson::measure(&input, &layout, &targets, self.shared_stats).map(|()| None);
+        }
         let survey = if is_csv { csv::survey(&input)? } else { ndjson::survey(&input)? };
         // Beside other files, an empty one just adds no rows.
         if survey.columns.is_empty() && self.job.listing.files.len() == 1 {
             return Err(Error::new(Code::BadFile, format!("file \"{}\" has no columns", input.path()))
                 .with_hint("Check that the export has finished, and that option \"skip\" leaves some rows."));
         }
-        let column = |Surveyed { name, finding }: &Surveyed| match finding {
-            Finding::Evidence(_) => LayoutColumn::undecided(name.clone()),
-            Finding::Typed(logical, _) => LayoutColumn::optional(name.clone(), logical.clone()),
-        };
-        let layout = Arc::new(Layout { columns: survey.columns.iter().map(column).collect(), ..Layout::default() });
+        let (columns, evidence) =
+            survey.columns.into_iter().map(|(name, evidence)| (LayoutColumn::undecided(name), Some(evidence))).unzip();
+        let layout = Arc::new(Layout { columns, ..Layout::default() });
         let explain = |fault| self.job.explain(fault, file, None);
-        let entered = self.shared_stats.enter(file, &layout, survey.rows, std::iter::once(survey.compression));
-        let targets = entered.map_err(explain)?;
-
-        let mut stats = self.shared_stats.begin(file, 0..targets.len());
-        let (mut unmeasured, mut evidence) = (vec![None; targets.len()], vec![None; targets.len()]);
-        for (ColumnStats { column, values, .. }, surveyed) in stats.iter_mut().zip(survey.columns) {
-            match surveyed.finding {
-                Finding::Evidence(found) => evidence[*column] = Some(*found),
-                Finding::Typed(_, count) => (*values, unmeasured[*column]) = (count, targets[*column].as_ref()),
-            }
-        }
-        if unmeasured.iter().any(Option::is_some) {
-            ndjson::measure(&input, &layout, &unmeasured, &mut stats)?;
-        }
-        self.shared_stats.record(file, &stats);
+        self.shared_stats.enter(file, &layout, survey.rows, std::iter::once(survey.compression)).map_err(explain)?;
         self.shared_stats.record_evidence(file, evidence).map_err(explain)?;
         self.shared_stats.warn(file, survey.warnings);
         Ok(None)

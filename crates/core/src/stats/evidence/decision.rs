@@ -15,11 +15,13 @@ pub struct Decision {
     /// `None` for text, and where every value reads alike in both forms.
     pub form: Option<Decided<Form>>,
     pub warning: Option<Error>,
+    /// By path, those for the values inside arrays and objects that have a form or a warning.
+    pub inner: Vec<(String, Decision)>,
 }
 
 impl Decision {
     pub fn text(warning: Option<Error>) -> Self {
-        Self { logical: LogicalType::Text, form: None, warning }
+        Self { logical: LogicalType::Text, form: None, warning, inner: Vec::new() }
     }
 
     pub fn style(&self) -> Style {
@@ -75,6 +77,9 @@ impl<'a> Judge<'a> {
     }
 
     pub fn decide(&self, name: &str, evidence: &Evidence) -> Result<Decision> {
+        if let Some(decision) = self.decide_json(name, &evidence.json, self.files) {
+            return decision;
+        }
         let signs = &evidence.signs;
         let typed = |form: Option<Decided<Form>>| {
             let mut decision = Decision { form, ..Decision::text(None) };

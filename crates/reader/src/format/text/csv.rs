@@ -7,7 +7,7 @@ use schema_profile_core::stats::Evidence;
 
 use super::chunks::{Chunk, Chunks};
 use super::table::Table;
-use super::{Finding, Input, Survey, Surveyed};
+use super::{Input, Survey};
 
 /// The file's table and its chunks, with the warnings of the source's decision that are given with this file.
 pub(super) fn open<'a>(input: &'a Input<'a>) -> Result<(Table<'a>, Chunks<'a>, Vec<Error>)> {
@@ -51,7 +51,6 @@ pub(crate) fn survey(input: &Input) -> Result<Survey> {
     // Spreadsheets end each line with the delimiters of columns that were once in use.
     let unused = columns.iter().rev().take(table.unnamed).take_while(|column| !column.has_values()).count();
     columns.truncate(columns.len() - unused);
-    let surveyed = |(name, evidence)| Surveyed { name, finding: Finding::Evidence(Box::new(evidence)) };
-    survey.columns = names.into_iter().zip(columns).map(surveyed).collect();
+    survey.columns = names.into_iter().zip(columns).collect();
     Ok(survey)
 }

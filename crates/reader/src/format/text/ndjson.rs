@@ -1,250 +1,175 @@
-//! NDJSON files: their rows, a survey of their types, and their lengths in other types.
+//! Measures NDJSON files: the evidence of each column, and the lengths of its values in a type.
 
-use std::borrow::Cow;
+mod lines;
+mod row;
+
 use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex};
 
-use schema_profile_core::error::{Code, Error, Result, excerpt};
-use schema_profile_core::model::scalar::Counter;
-use schema_profile_core::model::{Field, LogicalType, MAX_COLUMNS, MAX_NAME_BYTES, MAX_NESTING};
-use schema_profile_core::stats::{ColumnStats, Evidence, Layout, ValueBounds};
-use schema_profile_core::text::json::{Invalid, Json};
-use schema_profile_core::text::values;
+use schema_profile_core::control::lock;
+use schema_profile_core::error::Result;
+use schema_profile_core::model::LogicalType;
+use schema_profile_core::stats::{ColumnStats, Evidence, Fields, Layout, SharedStats, Targets, ValueBounds, Walk};
+use schema_profile_core::text::json_lengths::{Named, Shape, prints_alike};
+use schema_profile_core::text::values::Style;
 
-use super::buffered::Buffered;
-use super::{Finding, Input, Survey, Surveyed};
+use super::chunks::{Chunk, Chunks, last_line_end};
+use super::notes::Notes;
+use super::{Input, Survey};
+pub(super) use lines::{Stop, for_each_object};
+pub(super) use row::Row;
 
-pub(crate) type Row<'a> = [(Cow<'a, str>, Json<'a>)];
+/// A column's name, and the type to measure it in, if any.
+type Target = (String, Option<LogicalType>);
 
-const ONE_A_LINE: &str =
-    "Each line must be one JSON object. jq -c '.[]' turns an array into that, and jq -c . indented objects.";
+/// How far a nested column reaches in the latest type, over the chunks from a line on.
+struct Printed {
+    logical: LogicalType,
+    value_bounds: ValueBounds,
+    from_line: u64,
+}
 
-/// Calls `visit` with each object and its line, and gives the file's compression.
-pub(crate) fn for_each_row(input: &Input, mut visit: impl FnMut(&Row, u64) -> Result<()>) -> Result<&'static str> {
-    let mut text = Buffered::open(input)?;
-    loop {
-        let complete = if text.is_last { text.text.len() } else { text.text.rfind('\n').map_or(0, |end| end + 1) };
-        for line in text.text[..complete].lines() {
-            input.job.control.check()?;
-            // A carriage return cannot occur inside a value. RFC 7464 starts each with a separator, and joined files keep their marks.
-            for object in line
-                .split('\r')
-                .map(|part| part.trim_matches([' ', '\t', '\u{1E}', '\u{1A}', '\u{FEFF}']))
-                .filter(|part| !part.is_empty())
-            {
-                match Json::parse(object, input.max_record_bytes / 32) {
-                    Ok(Json::Object(members)) => visit(&members, text.line)?,
-                    Ok(_) => return Err(input.malformed(text.line, "it is not a JSON object", ONE_A_LINE)),
-                    Err(Invalid::Syntax(cause)) => {
-                        let reason = cause.to_string();
-                        return Err(input.malformed(
-                            text.line,
-                            &format!("invalid JSON: {}", reason.split(" at line ").next().unwrap_or_default()),
-                            ONE_A_LINE,
-                        ));
-                    }
-                    Err(Invalid::TooManyValues) => return Err(input.too_long(text.line)),
-                    Err(Invalid::TooDeep) => {
-                        return Err(past_limit(input, text.line, MAX_NESTING, "levels of nesting"));
-                    }
-                }
-            }
-            text.line += 1;
+/// Nested values are as long as they print in their column's type, which is final only at the file's end. Each chunk is
+/// measured in the type known so far, and only the chunks before the last change are read again.
+pub(super) fn survey(input: &Input) -> Result<Survey> {
+    let chunks = Chunks::open(input)?;
+    let (compression, shared) = (chunks.compression(), Mutex::new(Fields::default()));
+    let work = |(): &mut (), chunk: Chunk| {
+        let (mut own, mut walk, mut notes) = (Fields::default(), new_walk(input), Notes::default());
+        for_each_object(input, chunk, &mut notes, |scanner, line| {
+            walk.line = line;
+            Ok(walk.add_row(&mut own, scanner)?)
+        })?;
+        let targets = take_in(input, &mut lock(&shared), &own)?;
+        let is_nested = targets.iter().any(|(_, target)| target.is_some());
+        let bounds = if is_nested { measure_chunk(input, chunk, &shapes(&targets))?.0 } else { Vec::new() };
+        Ok((notes, targets, bounds, chunk.line))
+    };
+    let (mut notes, mut printed) = (Notes::default(), HashMap::<String, Printed>::new());
+    chunks.for_each(last_line_end, work, |(later, targets, bounds, line)| {
+        notes.append(later, input.options().max_rejects)?;
+        for ((name, logical), value_bounds) in targets.into_iter().zip(bounds) {
+            let Some(logical) = logical else { continue };
+            let first = || Printed { logical: logical.clone(), value_bounds, from_line: 0 };
+            printed.entry(name).or_insert_with(first).add(logical, value_bounds, line);
         }
-        if text.is_last {
-            return Ok(text.chunks.compression());
-        }
-        text.advance(input, complete)?;
-    }
-}
-
-fn repeated_key(input: &Input, name: &str, line: u64) -> Error {
-    input.malformed(line, &format!("key \"{}\" occurs twice in one object", excerpt(name)), "Keep one of the two.")
-}
-
-pub(super) fn ensure_distinct<'a>(input: &Input, mut names: impl Iterator<Item = &'a str>, line: u64) -> Result<()> {
-    let mut seen = std::collections::HashSet::new();
-    names.find(|name| !seen.insert(*name)).map_or(Ok(()), |name| Err(repeated_key(input, name, line)))
-}
-
-fn past_limit(input: &Input, line: u64, most: usize, what: &str) -> Error {
-    Error::new(Code::Limit, format!("file \"{}\" has more than {most} {what} by line {line}", input.path()))
-        .with_hint("This limit is fixed. Write the data in a simpler shape.")
-}
-
-/// All that has been seen at one path.
-#[derive(Default)]
-struct Node {
-    values: u64,
-    /// A bit for each of boolean, number, string, array and object.
-    kinds: u8,
-    scalars: Evidence,
-    element: Option<Box<Node>>,
-    fields: Vec<(String, Node)>,
-    positions: HashMap<String, usize>,
-    /// Which of its parent's objects set it last.
-    set_by: u64,
-}
-
-struct Walk<'a> {
-    input: &'a Input<'a>,
-    line: u64,
-    fields: usize,
-    name_bytes: usize,
-}
-
-impl Walk<'_> {
-    fn count_field(&mut self, name: &str) -> Result<()> {
-        (self.fields, self.name_bytes) = (self.fields + 1, self.name_bytes + name.len());
-        let limits = [
-            (self.fields, MAX_COLUMNS, "different keys and arrays"),
-            (name.len(), MAX_NAME_BYTES, "bytes in a key"),
-            (self.name_bytes, self.input.max_record_bytes, "bytes of different keys"),
-        ];
-        let passed = limits.into_iter().find(|(count, most, _)| count > most);
-        passed.map_or(Ok(()), |(_, most, what)| Err(past_limit(self.input, self.line, most, what)))
-    }
-}
-
-impl Node {
-    fn add(&mut self, value: &Json, walk: &mut Walk) -> Result<()> {
-        let kind = match value {
-            Json::Null => return Ok(()),
-            Json::Object(members) => return self.add_object(members, walk),
-            Json::Boolean(flag) => {
-                self.scalars.add_boolean(*flag);
-                1
-            }
-            Json::Number(text) => {
-                self.scalars.add_number(text);
-                2
-            }
-            Json::String(text) => {
-                self.scalars.add_string(text, walk.line);
-                4
-            }
-            Json::Array(elements) => {
-                if self.element.is_none() {
-                    walk.count_field("")?;
-                }
-                let element = self.element.get_or_insert_default();
-                elements.iter().try_for_each(|value| element.add(value, walk))?;
-                8
-            }
-        };
-        (self.values, self.kinds) = (self.values + 1, self.kinds | kind);
-        Ok(())
-    }
-
-    fn add_object(&mut self, members: &Row, walk: &mut Walk) -> Result<()> {
-        (self.values, self.kinds) = (self.values + 1, self.kinds | 16);
-        for (guess, (name, value)) in members.iter().enumerate() {
-            let known = self
-                .fields
-                .get(guess)
-                .filter(|(known, _)| known == name)
-                .map(|_| guess)
-                .or_else(|| self.positions.get(&**name).copied());
-            let position = known.unwrap_or(self.fields.len());
-            if known.is_none() {
-                walk.count_field(name)?;
-                self.positions.insert(name.to_string(), position);
-                self.fields.push((name.to_string(), Self::default()));
-            }
-            let field = &mut self.fields[position].1;
-            if std::mem::replace(&mut field.set_by, self.values) == self.values {
-                return Err(repeated_key(walk.input, name, walk.line));
-            }
-            field.add(value, walk)?;
-        }
-        Ok(())
-    }
-
-    fn is_scalar(&self) -> bool {
-        matches!(self.kinds, 0 | 1 | 2 | 4)
-    }
-
-    fn infer_type(&self, path: &str, input: &Input, warnings: &mut Vec<Error>) -> LogicalType {
-        match (self.kinds, &self.element) {
-            _ if self.is_scalar() => self.scalars.logical_type(values::Style::BOTH[0]),
-            (8, Some(element)) => LogicalType::List(element.infer_type(&format!("{path}[]"), input, warnings).into()),
-            (16, _) => {
-                let field = |(name, node): &(String, Self)| Field {
-                    name: name.clone(),
-                    logical: node.infer_type(&format!("{}.{name}", excerpt(path)), input, warnings),
-                };
-                LogicalType::Struct(self.fields.iter().map(field).collect())
-            }
-            _ => {
-                let kinds: Vec<_> = ["booleans", "numbers", "strings", "arrays", "objects"]
-                    .into_iter()
-                    .enumerate()
-                    .filter(|(bit, _)| self.kinds >> bit & 1 == 1)
-                    .map(|(_, name)| name)
-                    .collect();
-                let message = format!(
-                    "column \"{}\" of file \"{}\" holds {}, which only text can hold together",
-                    excerpt(path),
-                    input.path(),
-                    kinds.join(" and ")
-                );
-                warnings.push(
-                    Error::new(Code::TypeConflict, message)
-                        .with_hint("It is profiled as text. To keep a type, write its values alike."),
-                );
-                LogicalType::Text
-            }
-        }
-    }
-}
-
-pub(crate) fn survey(input: &Input) -> Result<Survey> {
-    let (mut root, mut walk) = (Node::default(), Walk { input, line: 0, fields: 0, name_bytes: 0 });
-    let compression = for_each_row(input, |members, line| {
-        walk.line = line;
-        root.add_object(members, &mut walk)
+        Ok(ControlFlow::Continue(()))
     })?;
-    let mut warnings = Vec::new();
-    let surveyed = |(name, node): (String, Node)| {
-        let finding = match node.is_scalar() {
-            true => Finding::Evidence(node.scalars.into()),
-            false => Finding::Typed(node.infer_type(&name, input, &mut warnings), node.values),
-        };
-        Surveyed { name, finding }
-    };
-    let columns = root.fields.into_iter().map(surveyed).collect();
-    Ok(Survey { columns, rows: root.values, compression, warnings })
+    input.job.note(input.file, notes)?;
+
+    let fields = std::mem::take(&mut *lock(&shared));
+    if fields.has_spellings() {
+        printed.clear();
+    }
+    let mut columns: Vec<_> =
+        fields.named().into_iter().map(|(name, own)| (name.to_owned(), own.into_owned())).collect();
+    finish_lengths(input, &mut columns, printed)?;
+    Ok(Survey { columns, rows: fields.objects(), compression, warnings: Vec::new() })
 }
 
-pub(super) fn measure(
-    input: &Input,
-    layout: &Layout,
-    targets: &[Option<&LogicalType>],
-    stats: &mut [ColumnStats],
-) -> Result<()> {
-    let wanted: HashMap<&str, _> = layout
-        .columns
-        .iter()
-        .zip(targets)
-        .enumerate()
-        .filter_map(|(index, (column, target))| Some((&*column.name, (index, (*target)?))))
-        .collect();
-    let visit = |members: &Row, _| {
-        for (name, value) in members.iter().filter(|(_, value)| !matches!(value, Json::Null)) {
-            let Some(&(index, target)) = wanted.get(&**name) else { continue };
-            let (value_bounds, mut printed) = (&mut stats[index].value_bounds, Counter::default());
-            match value.value(values::Style::BOTH[0]) {
-                _ if target.is_text() => value.print_as_text(&mut printed),
-                Some(value) => value.with_scalar(target, |scalar| value_bounds.observe(scalar, target)),
-                None => value.print(target, &mut printed),
-            }
-            *value_bounds = value_bounds.union(ValueBounds {
-                bytes: printed.bytes,
-                chars: if target.is_text() { printed.chars } else { 0 },
-                has_large_integer: target.is_nested(),
-                ..ValueBounds::default()
-            });
+impl Printed {
+    fn add(&mut self, logical: LogicalType, value_bounds: ValueBounds, line: u64) {
+        if prints_alike(&self.logical, &logical) {
+            self.logical = logical;
+        } else if !prints_alike(&logical, &self.logical) {
+            *self = Self { logical, value_bounds, from_line: line };
         }
-        Ok(())
-    };
-    for_each_row(input, visit).map(drop)
+        self.value_bounds = self.value_bounds.union(value_bounds);
+    }
+}
+
+fn new_walk(input: &Input) -> Walk {
+    Walk::new(input.job.options.case_sensitive, input.max_record_bytes)
+}
+
+fn nested_type(evidence: &Evidence) -> Option<LogicalType> {
+    // Day and month are as long either way round.
+    evidence.is_nested().then(|| evidence.logical_type(Style::BOTH[0]))
+}
+
+/// Adds a chunk's evidence to the file's, and gives the chunk's columns with the types so far of the nested ones.
+fn take_in(input: &Input, all: &mut Fields, own: &Fields) -> Result<Vec<Target>> {
+    all.merge(own);
+    let (mut paths, mut walk) = (all.paths(), new_walk(input));
+    paths.sort_unstable();
+    for (line, name_bytes) in paths {
+        walk.count(name_bytes).map_err(|flaw| lines::explain(input, flaw, "", line))?;
+    }
+    let target = |name: &str, own: &Evidence| all.get(name).filter(|_| own.is_nested()).and_then(nested_type);
+    Ok(own.named().iter().map(|(name, own)| ((*name).to_owned(), target(name, own))).collect())
+}
+
+/// Reads the chunks again that were measured in another type than the final one.
+fn finish_lengths(
+    input: &Input,
+    columns: &mut [(String, Evidence)],
+    mut printed: HashMap<String, Printed>,
+) -> Result<()> {
+    let (mut stale, mut known, mut end_line) = (Vec::new(), Vec::new(), 0);
+    for (name, evidence) in &*columns {
+        let logical = nested_type(evidence);
+        let found = printed.remove(name).filter(|found| logical.iter().any(|it| prints_alike(&found.logical, it)));
+        let from_line = found.as_ref().map_or(u64::MAX, |found| found.from_line);
+        end_line = end_line.max(if logical.is_some() { from_line } else { 0 });
+        stale.push((name.clone(), logical.clone().filter(|_| from_line > 0)));
+        known.push(logical.map(|logical| (logical, found.map(|found| found.value_bounds).unwrap_or_default())));
+    }
+    let mut again = vec![ValueBounds::default(); columns.len()];
+    if end_line > 0 {
+        again = measure_before(input, &stale, end_line)?.0;
+    }
+    for (((_, evidence), known), again) in columns.iter_mut().zip(known).zip(again) {
+        if let Some((logical, value_bounds)) = known {
+            evidence.set_printed(logical, value_bounds.union(again));
+        }
+    }
+    Ok(())
+}
+
+/// Reads a file again for the columns that print otherwise in the source's types than in its own.
+pub(super) fn measure(input: &Input, layout: &Arc<Layout>, targets: &Targets, stats: &SharedStats) -> Result<()> {
+    let names = layout.columns.iter().map(|column| column.name.clone());
+    let (bounds, rows) = measure_before(input, &Vec::from_iter(names.zip(targets.iter().cloned())), u64::MAX)?;
+    stats
+        .enter(input.file, layout, rows, std::iter::empty())
+        .map_err(|fault| input.job.explain(fault, input.file, None))?;
+    let measured =
+        bounds.into_iter().enumerate().map(|(column, value_bounds)| ColumnStats { column, values: rows, value_bounds });
+    stats.record(input.file, &Vec::from_iter(measured));
+    Ok(())
+}
+
+/// How far each column reaches in its target, and the number of rows, in the chunks before `end_line`.
+fn measure_before(input: &Input, targets: &[Target], end_line: u64) -> Result<(Vec<ValueBounds>, u64)> {
+    let (shapes, mut all, mut all_rows) = (shapes(targets), vec![ValueBounds::default(); targets.len()], 0);
+    let work =
+        |(): &mut (), chunk: Chunk| (chunk.line < end_line).then(|| measure_chunk(input, chunk, &shapes)).transpose();
+    Chunks::open(input)?.for_each(last_line_end, work, |measured| {
+        let Some((bounds, rows)) = measured else { return Ok(ControlFlow::Break(())) };
+        all.iter_mut().zip(bounds).for_each(|(all, own)| *all = all.union(own));
+        all_rows += rows;
+        Ok(ControlFlow::Continue(()))
+    })?;
+    Ok((all, all_rows))
+}
+
+fn shapes(targets: &[Target]) -> Named<Option<Shape>> {
+    Named::new(targets.iter().map(|(name, target)| (name.clone(), target.as_ref().map(Shape::new))).collect())
+}
+
+fn measure_chunk(input: &Input, chunk: Chunk, shapes: &Named<Option<Shape>>) -> Result<(Vec<ValueBounds>, u64)> {
+    let (mut bounds, mut rows) = (vec![ValueBounds::default(); shapes.entries.len()], 0);
+    for_each_object(input, chunk, &mut Notes::default(), |scanner, _| {
+        let mut next = 0;
+        rows += 1;
+        Ok(scanner.members(|scanner, key| {
+            let found = shapes.position(&key.text(), &mut next);
+            match found.and_then(|column| Some((column, shapes.entries[column].1.as_ref()?))) {
+                Some((column, shape)) => shape.observe(scanner, &mut bounds[column]),
+                None => scanner.value().map(drop),
+            }
+        })?)
+    })?;
+    Ok((bounds, rows))
 }

@@ -31,6 +31,7 @@ pub(crate) enum Suspicion {
     CopyText,
     StrayQuote,
     Total,
+    HalfSurrogate,
 }
 
 impl Notes {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use schema_profile_core::error::Result;
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::stats::{Layout, LayoutColumn};
-use schema_profile_core::text::json::Json;
 
-use super::chunks::Chunk;
+use super::chunks::{Chunk, Chunks, last_line_end};
 use super::forms::ColumnForms;
+use super::ndjson::Stop;
 use super::notes::Notes;
 use super::{Input, csv, drafts, ndjson};
 use crate::batch::written::{Kind, WrittenBuilder};
@@ -130,26 +130,18 @@ pub(super) fn csv(input: &Input, sink: &mut dyn Sink) -> Result<()> {
 }
 
 pub(super) fn ndjson(input: &Input, sink: &mut dyn Sink) -> Result<()> {
-    let mut rows = Rows::new(sink, input);
-    let (mut keys, mut json) = (None::<Vec<String>>, Vec::new());
-    let read = ndjson::for_each_row(input, |members, line| {
-        let names = || members.iter().map(|(name, _)| &**name);
-        if !keys.as_ref().is_some_and(|keys| names().eq(keys)) {
-            ndjson::ensure_distinct(input, names(), line)?;
-            rows.choose(keys.insert(names().map(str::to_owned).collect()), Header::default())?;
-        }
-        rows.add(line, |at, values| {
-            let kind = match &members[at].1 {
-                Json::Null => return values.push(Kind::Null, ""),
-                Json::String(text) => return values.push(Kind::String, text),
-                Json::Number(text) => return values.push(Kind::Number, text),
-                Json::Array(_) => Kind::Array,
-                _ => Kind::Other,
-            };
-            json.clear();
-            members[at].1.print(&LogicalType::Variant, &mut json);
-            values.push(kind, str::from_utf8(&json).expect("JSON is printed from text"))
-        })
-    });
-    rows.flush().and(read.map(drop))
+    let write = |chunk: Chunk, sink: &mut dyn Sink, notes: &mut Notes| {
+        let (mut rows, mut row) = (Rows::new(sink, input), ndjson::Row::default());
+        let read = ndjson::for_each_object(input, chunk, notes, |scanner, line| {
+            if row.read(scanner)? {
+                rows.choose(&row.keys, Header::default()).map_err(Stop::Failed)?;
+            }
+            rows.add(line, |at, values| row.push(at, values)).map_err(Stop::Failed)
+        });
+        rows.flush().and(read)
+    };
+    let mut notes = Notes::default();
+    let append = |notes: &mut Notes, later| notes.append(later, input.options().max_rejects);
+    let read = drafts::write_rows(Chunks::open(input)?, last_line_end, sink, &mut notes, write, append);
+    read.and(input.job.note(input.file, notes))
 }
