@@ -40,7 +40,7 @@ pub(super) fn read(job: &Job, index: usize, sink: &mut dyn Sink) -> Outcome<()> 
         let context = Context { file: &file, memory: &memory, control: job.control, log: None };
         let explain = |fault, node: &Node| job.explain(fault, index, Some(&node.name)).into();
         for group in file.row_groups() {
-            read_group(&context, group, &nodes, &explain, &mut |batch| sink.take(batch))?;
+            read_group(&context, group, &nodes, sink.rows_left(), &explain, &mut |batch| sink.take(batch))?;
             job.control.advance(listed.size / file.metadata.num_row_groups() as u64);
         }
         Ok(())
@@ -57,7 +57,7 @@ pub(super) fn measure_column(
     bounds: &mut ValueBounds,
 ) -> Outcome<u64> {
     let (own, mut count) = (node.logical(&context.file.schema.leaves), 0);
-    read_group(context, group, &[Some(node)], &|fault, _| fault, &mut |batch| {
+    read_group(context, group, &[Some(node)], u64::MAX, &|fault, _| fault, &mut |batch| {
         let values = batch.values(0, &own, target)?;
         count += general::measure_values(&values, batch.records.num_rows(), target, bounds, context.control)?;
         Ok(())
@@ -70,11 +70,12 @@ fn read_group(
     context: &Context,
     group: &RowGroupMetaData,
     nodes: &[Option<&Node>],
+    rows_wanted: u64,
     explain: &dyn Fn(Fault, &Node) -> Fault,
     take: &mut dyn FnMut(Batch) -> Outcome<()>,
 ) -> Outcome<()> {
     let (all_rows, mut done) = (group.num_rows() as usize, 0);
-    let mut batch_rows = batch_rows(context.file, group, nodes);
+    let mut batch_rows = (batch_rows(context.file, group, nodes) as u64).min(rows_wanted) as usize;
     'attempt: loop {
         let open =
             |node| Column::open(context, group, node, batch_rows.min(all_rows)).map_err(|fault| explain(fault, node));
@@ -89,7 +90,7 @@ fn read_group(
                         Some((Ok(array), _)) => array,
                         // These rows are far larger than the average. A reader's batch size is fixed, so it starts over.
                         Some((Err(Fault::NoRoom(_)), _)) if rows > 1 => {
-                            batch_rows = (batch_rows / 16).max(1);
+                            batch_rows = 1 << (batch_rows / 16).max(1).ilog2();
                             continue 'attempt;
                         }
                         Some((Err(fault), node)) => return Err(explain(fault, node)),
