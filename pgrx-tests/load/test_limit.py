@@ -1,6 +1,7 @@
 """Option `limit` of `scan_source`."""
 
 import gzip
+from datetime import date
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -39,6 +40,12 @@ def test_damaged_text_past_the_limit(db, folder, format, whole):
         (folder / "a").write_bytes(content)
         assert (scan(db, folder / "a", format, "n int", limit=2), db.warnings) == ([(1,), (2,)], []), content
         assert db.fails(query("n int"), folder / "a", format, {"limit": 3}).sqlstate == "22P04"
+
+
+def test_a_doubtful_value_is_settled_by_all_that_can_be_read(db, folder):
+    (folder / "a.csv").write_bytes("day;n;t\n01/02/2024;1.234;é\n25/03/2024;1,5;é\n?\n".encode() + b"\xff\n")
+    (folder / "b.csv").write_bytes(b"PK\x03\x04")
+    assert (scan(db, folder, "csv", "day date, n int", limit=1), db.warnings) == ([(date(2024, 2, 1), 1234)], [])
 
 
 def test_a_damaged_page_past_the_limit(db, folder):

@@ -25,6 +25,8 @@ pub(crate) struct Job<'a> {
     pub options: &'a MeasureOptions,
     pub host: &'a Host,
     pub control: &'a Control,
+    /// A text file ends where it is damaged. No row is given from such a job.
+    pub ends_at_damage: bool,
     pub idle: IdleThreads,
     pub dialects: Dialects,
     pub notes: SourceNotes,
@@ -34,14 +36,24 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(request: &'a FileRequest, listing: &'a Listing, control: &'a Control) -> Self {
-        let (FileRequest { format, options, host, .. }, idle) = (request, IdleThreads::default());
+        Self::of(request.format, listing, &request.options, &request.host, control)
+    }
+
+    fn of(
+        format: FileFormat,
+        listing: &'a Listing,
+        options: &'a MeasureOptions,
+        host: &'a Host,
+        control: &'a Control,
+    ) -> Self {
         let job = Self {
-            format: *format,
+            format,
             listing,
             options,
             host,
             control,
-            idle,
+            ends_at_damage: false,
+            idle: IdleThreads::default(),
             dialects: Dialects::default(),
             encodings: Encodings::default(),
             forms: Forms::default(),
@@ -87,7 +99,16 @@ pub fn measure_batches(request: &FileRequest, control: &Control) -> Result<Warne
 pub(crate) fn survey(job: &Job) -> Result<Vec<(String, Evidence)>> {
     let files = &job.listing.files;
     let shared_stats = SharedStats::new(files.len(), false, job.host.memory_limit);
-    format::of(job.format).measure(job, &Vec::from_iter(0..files.len()), &shared_stats)?;
+    if job.options.limit.is_some() {
+        // What cannot be read is an error only if the scan gets that far.
+        let mut options = job.options.clone();
+        options.text.max_rejects = u64::MAX;
+        let lenient = Job { ends_at_damage: true, ..Job::of(job.format, job.listing, &options, job.host, job.control) };
+        (0..files.len()).for_each(|file| drop(format::of(job.format).measure(&lenient, &[file], &shared_stats)));
+        job.control.check()?;
+    } else {
+        format::of(job.format).measure(job, &Vec::from_iter(0..files.len()), &shared_stats)?;
+    }
     Ok(Merge::new(&shared_stats.close(), files, job.options)?.into_evidence())
 }
 

@@ -79,7 +79,8 @@ impl<'a> Chunks<'a> {
         let input = self.input;
         let next = |(_, bytes): &mut (W, Vec<u8>)| {
             let line = self.line;
-            let is_last = self.next(&last_end, bytes)?;
+            let is_last =
+                self.next(&last_end, bytes).or_else(|error| input.job.ends_at_damage.then_some(true).ok_or(error))?;
             Ok(ordered::Task { value: line, weight: bytes.len().div_ceil(2 * PIECE_BYTES), is_last })
         };
         let work = |(worker, bytes): &mut (W, Vec<u8>), line| {
@@ -97,6 +98,7 @@ impl<'a> Chunks<'a> {
         };
         let take = |(result, failure): (Option<T>, Option<Error>)| match (result.map(&mut take).transpose()?, failure) {
             (Some(ControlFlow::Break(())), _) => Ok(ControlFlow::Break(())),
+            (_, Some(_)) if input.job.ends_at_damage => Ok(ControlFlow::Break(())),
             (_, Some(failure)) => Err(failure),
             (_, None) => Ok(ControlFlow::Continue(())),
         };
