@@ -87,6 +87,7 @@ impl Shape {
         Ok(())
     }
 
+    /// Most values need no printing to tell their length. Zero loses its sign.
     #[inline(always)]
     fn next_length(&self, scanner: &mut Scanner) -> Result<u64, Invalid> {
         match (self, scanner.token()?) {
@@ -98,6 +99,10 @@ impl Shape {
             }
             (Self::Scalar(LogicalType::Int { .. }), Token::Number(text)) if !text.starts_with("-0") => {
                 Ok(text.len() as u64)
+            }
+            (Self::Scalar(LogicalType::Decimal { scale, .. }), Token::Number(text)) if !text.starts_with("-0") => {
+                let whole = text.bytes().take_while(|byte| *byte != b'.').count() as u64;
+                Ok(whole + u64::from(*scale > 0) + u64::from(*scale))
             }
             (_, token) => self.length(scanner, token),
         }
