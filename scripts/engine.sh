@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Usage: engine.sh trino|databend|seaweedfs
+# Usage: engine.sh trino|databend|seaweedfs|qsv
 #
-# Prints the folder of an engine for the tests, after fetching it into target/engines if need be.
-# TRINO_PREFIX, DATABEND_PREFIX and SEAWEEDFS_PREFIX name existing ones.
+# Prints the folder of an engine for the tests or benchmarks, after fetching it into target/engines if need be.
+# TRINO_PREFIX, DATABEND_PREFIX, SEAWEEDFS_PREFIX and QSV_PREFIX name existing ones.
 source "$(dirname "$0")/common.sh"
 
 name=${1:?name an engine}
@@ -20,6 +20,7 @@ if [ -z "${!variable:-}" ] && [ ! -f "$prefix/.complete" ]; then
     case $name in
         trino) fetch trino-server=434 openjdk=17 ;;
         seaweedfs) fetch seaweedfs=4.18 ;;
+        qsv) fetch qsv=14.0.0 ;;
         databend)
             fetch python=3.12 pip
             "$prefix/bin/pip" install --quiet --disable-pip-version-check databend==1.2.895 \

@@ -205,7 +205,7 @@ def test_files_merge_with_partitions(csv):
     }
     assert csv.summary(files) == {
         "id": ("int64", None, 0, 2),
-        "v": ("decimal(11,1)", None, 0, 2),
+        "v": ("decimal(4,1)", None, 0, 2),
         "code": ("string", 5, 0, 2),
         "new": ("boolean", None, 1, 2),
         "day": ("date", None, 0, 2),

@@ -42,6 +42,8 @@ pub struct Evidence {
     json: Json,
     /// Of each kind of type that a file has by itself, the first such file.
     own_types: Vec<(usize, LogicalType)>,
+    /// Some file with a stray is more than plain text. Where none is, the files' types tell the cause better.
+    has_nearly_typed_file: bool,
 }
 
 /// Without names, since there is one for each column of each file.
@@ -189,6 +191,7 @@ impl Evidence {
         (self.bytes, self.chars) = (self.bytes.max(other.bytes), self.chars.max(other.chars));
         self.is_between_commas |= other.is_between_commas;
         self.is_between_semicolons |= other.is_between_semicolons;
+        self.has_nearly_typed_file |= other.has_nearly_typed_file;
         self.seen.merge(&other.seen);
         self.signs.merge(&other.signs);
         self.json.merge(&other.json);
@@ -208,6 +211,7 @@ impl Evidence {
     pub(super) fn of_file(mut self, file: usize) -> Self {
         self.signs.witnesses().for_each(|witness| witness.file = file);
         self.json.set_file(file);
+        self.has_nearly_typed_file = self.signs.stray.is_some() && self.signs.strays < self.values;
         self.own_types = Vec::from_iter((self.values > 0).then(|| (file, self.logical_type(Style::BOTH[0]))));
         self
     }

@@ -182,7 +182,8 @@ impl<'a> Judge<'a> {
     fn stray_warning(&self, name: &str, evidence: &Evidence) -> Option<Error> {
         let (signs, (it, reason)) = (&evidence.signs, evidence.signs.stray.as_ref()?);
         // Most of the values that say anything must have a type, or nearly so.
-        let is_nearly_typed = evidence.values.saturating_sub(signs.nulls) > signs.strays.saturating_mul(2)
+        let is_nearly_typed = evidence.has_nearly_typed_file
+            && evidence.values.saturating_sub(signs.nulls) > signs.strays.saturating_mul(2)
             && evidence.seen.logical_type(evidence.style_index(Style::BOTH[0])).is_some();
         is_nearly_typed.then(|| self.text_warning(name, it).with_hint(reason.hint()))
     }
