@@ -1,5 +1,7 @@
-"""`profile_source` on CSV, beside DuckDB detecting types from every row and scanning for the longest values."""
+"""`profile_source` on CSV, beside DuckDB detecting types from every row and scanning for the longest values, and
+beside `qsv stats`."""
 
+import subprocess
 from functools import partial
 from pathlib import Path
 
@@ -7,14 +9,21 @@ import duckdb
 
 from bench.context import THREADS, Context
 from bench.report import megabytes, milliseconds, peak_bytes, print_table
+from engines.programs import installed
 
-TARGET = 1.5
+TARGET = 5
+MEMORY_TARGET = 100_000_000
 
 
 def run(context: Context) -> None:
-    rows = [_measure(context, files) for files in (1, 4)]
-    print(f"DuckDB {duckdb.__version__}; the target is {TARGET}\n")
+    qsv = installed("qsv") / "bin/qsv"
+    one = _write(context, 1)
+    rows = [_measure(context, one, qsv), _measure(context, _write(context, 4), qsv)]
+    version = subprocess.run([qsv, "--version"], check=True, capture_output=True, text=True).stdout.split("-")[0]
+    print(f"DuckDB {duckdb.__version__}, {version}; on one file the target is {TARGET} times DuckDB, and to beat qsv\n")
     print_table(rows)
+    print(f"\nPeak memory on one file of ten times the rows: {_tenfold_memory(context, one / '0.csv')}", end="")
+    print(f"; the target is under {megabytes(MEMORY_TARGET)}")
 
 
 def _write(context: Context, files: int) -> Path:
@@ -26,8 +35,35 @@ def _write(context: Context, files: int) -> Path:
     return folder
 
 
-def _measure(context: Context, files: int) -> dict[str, str]:
-    folder = _write(context, files)
+def _tenfold_memory(context: Context, file: Path) -> str:
+    """Repeats the rows in the file itself, so it comes last."""
+    header, rows = file.read_bytes().split(b"\n", 1)
+    try:
+        with file.open("wb") as out:
+            out.writelines([header + b"\n", *[rows] * 10])
+        with context.new_database() as database:
+            sql = "SELECT * FROM profile_source(%s, 'csv', %s)"
+            return megabytes(peak_bytes(database, partial(database.rows, sql, file, {"threads": THREADS})))
+    finally:
+        file.unlink()
+
+
+def _qsv_ms(context: Context, qsv: Path, files: list[Path]) -> float:
+    """qsv needs an index to use several threads. Making it is not timed, and its cache of results is off."""
+    for file in files:
+        subprocess.run([qsv, "index", file], check=True)
+    command = [str(qsv), "stats", "--jobs", str(THREADS), "--force", "--cache-threshold", "0"]
+    try:
+        return context.median_ms(
+            lambda: [subprocess.run([*command, str(file)], check=True, stdout=subprocess.DEVNULL) for file in files]
+        )[0]
+    finally:
+        for file in files:
+            file.with_suffix(".csv.idx").unlink()
+
+
+def _measure(context: Context, folder: Path, qsv: Path) -> dict[str, str]:
+    files = sorted(folder.iterdir())
     with context.new_database() as database:
         measure = partial(database.rows, "SELECT * FROM profile_source(%s, 'csv', %s)", folder, {"threads": THREADS})
         our_ms, profile = context.median_ms(measure)
@@ -44,10 +80,13 @@ def _measure(context: Context, files: int) -> dict[str, str]:
     for row, length in zip(profile, theirs, strict=True):
         if row["logical_type"] == "string" and row["max_length"] != length:
             raise SystemExit(f"DuckDB has {length} for {row['column_name']}, and we have {row['max_length']}")
+    qsv_ms = _qsv_ms(context, qsv, files)
     return {
-        "Files": str(files),
+        "Files": str(len(files)),
         "profile_source": milliseconds(our_ms),
         "DuckDB": milliseconds(their_ms),
         "DuckDB / ours": f"{their_ms / our_ms:.2f}",
+        "qsv stats": milliseconds(qsv_ms),
+        "qsv / ours": f"{qsv_ms / our_ms:.2f}",
         "Our peak memory": memory,
     }

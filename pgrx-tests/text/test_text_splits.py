@@ -1,4 +1,4 @@
-"""Any split of the same rows into files, in any order and on any number of threads, gives one profile and the same rows."""
+"""Any split of the same rows into files, in any order and on any number of threads, gives one profile and one load."""
 
 import os
 import random

@@ -7,6 +7,7 @@ const EPOCH_SHIFT: i64 = 719_468;
 pub const SECONDS_PER_DAY: i64 = 86_400;
 
 /// Days since 1970-01-01.
+#[inline]
 pub const fn day_number(year: i64, month: i64, day: i64) -> i64 {
     let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);

@@ -56,8 +56,9 @@ impl<'a> Judge<'a> {
     ) -> Self {
         let mut judge = Self { files, options, votes: Default::default(), may_have_decimal_commas: false };
         for (name, evidence) in columns {
-            let is_typed = evidence.signs.stray.is_none() && !evidence.is_addresses();
-            let Some(topic) = evidence.topic().filter(|_| is_typed) else { continue };
+            let has_form =
+                evidence.first_sign().is_some() && evidence.signs.stray.is_none() && !evidence.is_addresses();
+            let Some(topic) = evidence.topic().filter(|_| has_form) else { continue };
             let earlier = options.earlier.form(name, topic);
             if evidence.may_be_lists() && earlier.is_none() {
                 judge.may_have_decimal_commas |=
@@ -93,8 +94,7 @@ impl<'a> Judge<'a> {
         if signs.stray.is_some() {
             return Ok(Decision::text(self.stray_warning(name, evidence)));
         }
-        let first_sign = signs.proofs.iter().flatten().chain(&signs.doubt).next();
-        let (Some(topic), Some(first_sign)) = (evidence.topic(), first_sign) else { return typed(None) };
+        let (Some(topic), Some(first_sign)) = (evidence.topic(), evidence.first_sign()) else { return typed(None) };
         let against = |form: Form| signs.proofs[1 - form.index()].as_ref();
 
         if let Some(form) = self.options.form(topic) {
@@ -207,6 +207,11 @@ impl<'a> Judge<'a> {
 }
 
 impl Evidence {
+    /// A value whose reading depends on the form.
+    fn first_sign(&self) -> Option<&Witness> {
+        self.signs.proofs.iter().flatten().chain(&self.signs.doubt).next()
+    }
+
     fn topic(&self) -> Option<Topic> {
         match self.seen {
             Seen::Numbers(_) => Some(Topic::Numbers),

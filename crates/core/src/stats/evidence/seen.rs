@@ -157,6 +157,7 @@ impl Numbers {
         self.scale > 0
     }
 
+    #[inline]
     fn has(&self, traits: u8) -> bool {
         self.traits & traits == traits
     }
