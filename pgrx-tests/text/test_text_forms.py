@@ -92,7 +92,7 @@ def test_a_cached_file_gives_its_evidence_and_no_value(db, folder):
     assert any('date_order "dmy"' in notice for notice in db.notices)
     assert "text only because of values such as the one at line 2" in db.warnings[0]
     types = db.column("SELECT target_type FROM render_columns(%s, 'postgresql')", profile)
-    assert types[:2] == ["date", "double precision"]
+    assert types[:2] == ["DATE", "DOUBLE PRECISION"]
 
 
 def test_addresses_are_text(csv, db, folder):
@@ -155,3 +155,10 @@ def test_an_option_binds(csv, db, folder, value, declared, option, given):
         assert refusal.startswith("22P04") and f'line 3: "{value}"' in refusal and f'"{option}"' in refusal
     assert scan(db, source, "csv", "v text", **options) == [(None,), (value,)]
     assert len(scan(db, source, "csv", f"v {declared}")) == 2
+
+
+def test_namesakes_in_different_forms_can_be_saved_again(db, folder):
+    put(folder, a="d,d\n25/03/2024,03/25/2024\n")
+    profile = db.value(SAVE, folder, {})
+    assert db.value(SAVE, put(folder, b="d,d\n26/03/2024,03/26/2024\n"), {}) == profile
+    assert db.column("SELECT target_type FROM render_columns(%s, 'postgresql')", profile) == ["DATE", "DATE"]

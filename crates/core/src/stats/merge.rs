@@ -111,6 +111,13 @@ impl<'a> Merge<'a> {
             }
             column.evidence = Some((evidence, decision));
         }
+        // A form is found by its column's name, so it is not kept where namesakes differ.
+        let mut forms = HashMap::<_, HashSet<_>>::new();
+        for column in &self.columns {
+            let form = column.evidence.as_ref().and_then(|(_, decision)| decision.form.as_ref());
+            forms.entry(column.name.to_lowercase()).or_default().extend(form.map(|form| form.value.option()));
+        }
+        self.reading.columns.retain(|name, _| forms.get(&name.to_lowercase()).is_none_or(|forms| forms.len() < 2));
     }
 
     /// Drops from each file's evidence the keys of what is a map in the source, so that no record keeps them.
