@@ -13,6 +13,7 @@ use schema_profile_core::stats::{
 use crate::format::text::encoding::Encodings;
 use crate::format::text::forms::Forms;
 use crate::format::text::notes::SourceNotes;
+use crate::format::text::remembered::Remembered;
 use crate::format::text::starts::Dialects;
 use crate::format::{self, Sink};
 use crate::runtime::pool::IdleThreads;
@@ -130,9 +131,20 @@ fn measure_by(
     // Each file is measured in its own types. Only a column that then prints differently in the merged
     // type is read a second time, so uniform files take one pass.
     let shared_stats = SharedStats::new(listing.files.len(), options.keep_files, host.memory_limit);
-    let is_unread =
-        |file: &usize| known.is_empty() || !cached(*file).is_some_and(|known| shared_stats.seed(*file, known));
-    scan(&(0..listing.files.len()).filter(is_unread).collect::<Vec<_>>(), &shared_stats)?;
+    let recall = |file: usize| Remembered::recall(&cached(file)?.stats);
+    if job.format == FileFormat::Csv && !known.is_empty() {
+        job.dialects.whole_from(&job, |file| recall(file)?.into_start())?;
+    }
+    let mut unread = Vec::new();
+    for file in 0..listing.files.len() {
+        let notes =
+            if known.is_empty() { None } else { recall(file).and_then(|it| it.notes_if_read_alike(&job, file)) };
+        match notes.filter(|_| cached(file).is_some_and(|known| shared_stats.seed(file, known))) {
+            Some(notes) => job.note(file, notes)?,
+            None => unread.push(file),
+        }
+    }
+    scan(&unread, &shared_stats)?;
     let mut source_stats = shared_stats.close();
     let merge = Merge::new(&source_stats, &listing.files, options)?;
     merge.refusal.clone().map_or(Ok(()), Err)?;
@@ -151,21 +163,25 @@ fn measure_by(
     for (file, record) in files.iter_mut().enumerate() {
         record.finish(&mut source_stats, file);
         record.stats.encoding = job.encodings.name_of(file);
+        record.stats.text = Remembered::store(&job, file);
     }
 
     let (columns, compression): (_, Vec<_>) =
         (merge.columns(&source_stats), source_stats.codecs.iter().cloned().collect());
     let (encoding, other_encoding) = job.encodings.decide(&job);
+    let decision = job.dialects.decided().map(|source| &source.decision);
     let warnings: Vec<_> = listing
         .warnings
         .iter()
+        .chain(decision.iter().flat_map(|decision| &decision.warnings))
         .cloned()
         .chain(source_stats.first_warnings())
         .chain(merge.warnings)
         .chain(other_encoding)
         .chain(job.noted()?)
         .collect();
-    let reading = Reading { encoding, ..merge.reading };
+    let dialect = decision.map(|decision| decision.reading.clone()).unwrap_or_default();
+    let reading = Reading { encoding, columns: merge.reading.columns, ..dialect };
     let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
         digest: cache_keys.of_listing(&listing.files),
         columns: columns.clone(),

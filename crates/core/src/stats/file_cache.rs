@@ -30,6 +30,9 @@ pub struct FileStats {
     /// Of a text file that is not all ASCII.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoding: Option<String>,
+    /// What else the reader of a text format needs in order not to open it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<serde_json::Value>,
 }
 
 pub struct CachedFile {

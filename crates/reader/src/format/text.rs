@@ -17,6 +17,7 @@ pub(crate) mod notes;
 mod read;
 mod records;
 mod rejects;
+pub(crate) mod remembered;
 mod sample;
 mod splitter;
 pub(crate) mod starts;

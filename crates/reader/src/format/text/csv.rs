@@ -17,9 +17,10 @@ pub(super) fn open<'a>(input: &'a Input<'a>) -> Result<(Table<'a>, Chunks<'a>, V
 }
 
 pub(crate) fn survey(input: &Input) -> Result<Survey> {
-    let (table, chunks, warnings) = open(input)?;
+    // The decision's warnings are the source's, and are not cached with a file.
+    let (table, chunks, _) = open(input)?;
     let (names, mut notes) = (table.names(), table.notes.clone());
-    let mut survey = Survey { compression: chunks.compression(), warnings, ..Survey::default() };
+    let mut survey = Survey { compression: chunks.compression(), ..Survey::default() };
     let blank = Evidence::between(table.delimiter().as_bytes());
     // A thread keeps its evidence from chunk to chunk, and so what it has ruled out.
     let gather = |columns: &mut Vec<Evidence>, chunk: Chunk| {

@@ -59,6 +59,10 @@ impl Job<'_> {
         if *rejects > self.options.text.max_rejects { self.rejects(files).map(drop) } else { Ok(()) }
     }
 
+    pub fn notes_of(&self, file: usize) -> Option<Notes> {
+        lock(&self.notes.0).0.get(&file).cloned()
+    }
+
     fn rejects(&self, files: &BTreeMap<usize, Notes>) -> Result<Rejects> {
         let mut all = Rejects::default();
         files.values().try_for_each(|notes| all.append(&notes.rejects, self.options.text.max_rejects))?;
