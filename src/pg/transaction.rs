@@ -6,6 +6,8 @@ use pgrx::pg_sys::{self, panic::CaughtError, panic::ErrorReportWithLevel};
 use pgrx::{PgSqlErrorCode, PgTryBuilder};
 use schema_profile_core::error::{Code, Error, Result};
 
+const MAX_MESSAGE_BYTES: usize = 2000;
+
 /// Stays equal for as long as the transaction writes nothing and rolls nothing back.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Moment(u64, pg_sys::SubTransactionId, pg_sys::CommandId);
@@ -31,8 +33,15 @@ pub fn now() -> Moment {
 /// A cancel is not a failure of the step, and goes on to the caller.
 pub fn attempt<T>(step: impl FnOnce() -> Result<T>) -> std::result::Result<T, String> {
     let recover = |report: &ErrorReportWithLevel| {
+        // A message may quote a value of any size.
+        let (start, rest) = report.message().split_at(report.message().floor_char_boundary(MAX_MESSAGE_BYTES));
         (report.sql_error_code() != PgSqlErrorCode::ERRCODE_QUERY_CANCELED)
-            .then(|| Error::new(Code::Internal, report.message()))
+            .then(|| Error::new(Code::Internal, format!("{start}{}", if rest.is_empty() { "" } else { "..." })))
+    };
+    let step = || {
+        // SAFETY: the end of the subtransaction restores the callbacks. They would only copy an error that goes no further.
+        unsafe { pg_sys::error_context_stack = std::ptr::null_mut() };
+        step()
     };
     subtransaction(step, true, recover).map_err(|error| error.to_string())
 }

@@ -46,7 +46,7 @@ pub fn check(table: Oid, chains: &mut [Chain], schema: &str) -> Result<Verdict> 
     let sql = format!("SELECT ctid::pg_catalog.text, {} FROM {}", values.join(", "), relation::qualified_name(table));
     let link = |pair: &[Conversion]| TextExpression::prepare(&pair[1].text_of(&pair[0].value_of("$1", schema)));
     let links: Vec<Vec<_>> = chains.iter().map(|chain| chain.steps.windows(2).map(link).collect()).collect();
-    // The offenders' values and reasons together take at most a tenth of the limit.
+    // The offenders' values together take at most a twentieth of the limit.
     let most_bytes = settings::host().memory_limit / (20 * MAX_OFFENDERS);
     let shortened = |text: &str| match text.floor_char_boundary(most_bytes) {
         end if end < text.len() => format!("{}...", &text[..end]),
@@ -61,7 +61,7 @@ pub fn check(table: Oid, chains: &mut [Chain], schema: &str) -> Result<Verdict> 
                     column_name: chain.column.clone(),
                     row_id: row[0].clone().unwrap_or_default(),
                     value: value.as_deref().map(shortened),
-                    reason: shortened(&reason),
+                    reason,
                 });
             }
         }
