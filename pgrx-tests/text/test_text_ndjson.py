@@ -213,3 +213,26 @@ def test_rejected_lines_leave_no_trace(ndjson):
     assert [f"at line {line}" in warning for line, warning in enumerate(ndjson.db.warnings, 2)] == [True] * 3
     assert scanned(ndjson, content, "a int[]", max_rejects=3) == [{"a": [1]}, {"a": [22]}]
     assert "at line 4" in ndjson.refusal(content, max_rejects=2)
+
+
+def test_a_remembered_file_is_read_again_only_for_a_new_type(db, folder):
+    def write(name, text):
+        (folder / name).write_text(text)
+        os.utime(folder / name, (1e9, 1e9))
+
+    def refreshed_length():
+        profile = db.value("SELECT export_profile(save_profile('nested', %s, 'ndjson'))", folder)
+        return profile["columns"][0]["measured"]["max_length"]
+
+    deep = '{"a":' * 90 + "1" + "}" * 90
+    first = f'{{"s": {{"a": "long text"}}, "deep": {deep}}}'
+    write("1", first)
+    assert refreshed_length() == len('{"a":"long text"}')
+    write("2", '{"s": {"b": 1}}')
+    assert refreshed_length() == len('{"a":"long text","b":null}')
+    # The same size and time, and no longer JSON.
+    write("1", "x" * len(first))
+    write("3", '{"s": {"a": "", "b": 2}}')
+    assert refreshed_length() == len('{"a":"long text","b":null}')
+    write("4", '{"s": {"c": 1}}')
+    assert "invalid JSON" in db.fails("SELECT save_profile('nested', %s, 'ndjson')", folder).message_primary

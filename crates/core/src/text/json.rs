@@ -168,7 +168,7 @@ impl<'a> Scanner<'a> {
         if self.eat(mark) { Ok(()) } else { Err(Invalid::Syntax) }
     }
 
-    /// After `Array` or `Object`, the caller goes on with `elements`, `members`, `skip` or `print`.
+    /// After `Array` or `Object`, the caller goes on with `elements`, `members` or `print`.
     #[inline(always)]
     pub fn token(&mut self) -> Result<Token<'a>, Invalid> {
         let first = self.peek().ok_or(Invalid::Syntax)?;
@@ -277,15 +277,14 @@ impl<'a> Scanner<'a> {
     pub fn value(&mut self) -> Result<&'a str, Invalid> {
         self.peek();
         let start = self.at;
-        match self.token()? {
-            opening @ (Token::Array | Token::Object) => self.skip(opening)?,
-            _ => {}
+        if let opening @ (Token::Array | Token::Object) = self.token()? {
+            self.skip(opening)?;
         }
         Ok(&self.text[start..self.at])
     }
 
     /// Passes the rest of the value that begins with `token`.
-    pub fn skip(&mut self, token: Token) -> Result<(), Invalid> {
+    fn skip(&mut self, token: Token) -> Result<(), Invalid> {
         match token {
             Token::Array => self.elements(|scanner| scanner.value().map(drop)),
             Token::Object => self.members(|scanner, _| scanner.value().map(drop)),
