@@ -98,10 +98,14 @@ impl TextOptions {
         let header = |value: &Value| if value == "first" { Some(None) } else { value.as_bool().map(Some) };
         let header = options.read("header", "true, false and \"first\"", header)?;
         (read.header, read.has_one_header) = (header.flatten(), header == Some(None));
-        read.delimiter = options.read("delimiter", "strings of 1 to 16 bytes without a line break", |value| {
-            let text = value.as_str().filter(|text| (1..=16).contains(&text.len()) && !text.contains(['\n', '\r']))?;
-            Some(mark(value).map_or_else(|| text.to_owned(), |byte| char::from(byte).into()))
-        })?;
+        read.delimiter =
+            options.read("delimiter", "single characters, and marks such as \"||\" of up to 16 bytes", |value| {
+                let text =
+                    value.as_str().filter(|text| (1..=16).contains(&text.len()) && !text.contains(['\n', '\r']))?;
+                // A word such as "comma" is a mistake.
+                let is_word = text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+                mark(value).map(|byte| char::from(byte).into()).or((!is_word).then(|| text.to_owned()))
+            })?;
         let mut mark_or_none = |key| {
             let parse = |value: &Value| if value == "" { Some(None) } else { mark(value).map(Some) };
             options.read(key, "single ASCII characters, and \"\" for none", parse)

@@ -22,6 +22,7 @@ mod sample;
 mod splitter;
 pub(crate) mod starts;
 mod table;
+mod totals;
 
 use std::sync::Arc;
 

@@ -211,3 +211,47 @@ impl<'a> Splitter<'a> {
         self.block = from;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+
+    use super::*;
+
+    /// Where each record ends, and the fields of those that parse.
+    fn split(bytes: &[u8], marks: &Marks) -> Vec<(usize, Option<Vec<Range<usize>>>)> {
+        let (mut splitter, mut records, mut at) = (Splitter::new(bytes, true, marks), Vec::new(), 0);
+        while at < bytes.len() {
+            let mut fields = Vec::new();
+            let (end, fields) = match splitter.record(at, |span| fields.push(span.range)) {
+                Ok(end) => (end, Some(fields)),
+                Err(Stop::Malformed { resume, .. }) => (resume, None),
+                Err(Stop::Incomplete) => panic!("no text follows"),
+            };
+            records.push((end, fields));
+            at = end;
+        }
+        records
+    }
+
+    #[test]
+    fn a_chunk_holds_the_records_that_the_whole_text_has() {
+        let mut random = StdRng::seed_from_u64(15);
+        let pieces = ["|", "||", "\"", "\"", "\\", "\n", "\r\n", "\r", " ", "a", "some longer text"];
+        let mut cuts = 0;
+        for _ in 0..3000 {
+            let marks = Marks {
+                delimiter: ["|", "||", " |"][random.random_range(0..3)].to_owned(),
+                quote: random.random_bool(0.7).then_some(b'"'),
+                escape: random.random_bool(0.5).then_some(b'\\'),
+            };
+            let text: String = (0..60).map(|_| *pieces.choose(&mut random).unwrap()).collect();
+            let held = &text.as_bytes()[..random.random_range(0..text.len())];
+            let Some(end) = marks.last_end(held.strip_suffix(b"\r").unwrap_or(held)) else { continue };
+            let (chunk, whole) = (split(&held[..end], &marks), split(text.as_bytes(), &marks));
+            assert!(whole.starts_with(&chunk), "{text:?} at {end} with {marks:?}");
+            cuts += 1;
+        }
+        assert!(cuts > 2000);
+    }
+}

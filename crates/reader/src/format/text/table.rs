@@ -1,20 +1,22 @@
 //! The table in a CSV file: its columns, and the rows in each chunk of its text.
 
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use schema_profile_core::error::{Code, Error, Result};
 
-use super::Input;
 use super::chunks::{Chunk, Chunks, count_lines};
 use super::detect::{has_only_copy_escapes, is_control, look_at_top};
 use super::dialect::{Dialect, Names};
 use super::notes::{Notes, Suspicion};
 use super::records::{Field, Record, Records};
 use super::sample::{Sample, Top};
+use super::{Input, totals};
 
 const ESCAPE_HINT: &str = "If a backslash escapes quotes, as Spark writes them, set option \"escape\" to \"\\\\\".";
 const QUOTE_HINT: &str =
     "Double each quote inside a quoted field, or set option \"quote\" to \"\" if the file has no quoting.";
+const ROW_NAMES_HINT: &str = "If these are row names, as R writes them, set option \"header\" to true. Else quote fields that hold the delimiter.";
 const WIDTH_HINT: &str = "Quote the fields that hold the delimiter, or set option \"delimiter\", \"quote\" or \"skip\". \
     Option \"max_rejects\" skips such rows.";
 
@@ -29,6 +31,8 @@ pub(crate) struct Table<'a> {
     pub unused: usize,
     /// About the lines before the rows. Those of the chunks are appended to them.
     pub notes: Notes,
+    /// The warning about a last row of totals, once a chunk has ended in what may be one.
+    pub(super) total: OnceLock<Option<Error>>,
 }
 
 impl<'a> Table<'a> {
@@ -45,8 +49,15 @@ impl<'a> Table<'a> {
     /// With the position at which its rows begin.
     fn of(input: &'a Input<'a>, dialect: &Dialect, top: Top, sample: &Sample) -> Result<(Self, usize)> {
         let (options, path, mut titles) = (input.options(), input.path(), sample.count_titles(input.options()));
-        let mut table =
-            Self { input, dialect: dialect.clone(), names: Vec::new(), unnamed: 0, unused: 0, notes: Notes::default() };
+        let mut table = Self {
+            input,
+            dialect: dialect.clone(),
+            names: Vec::new(),
+            unnamed: 0,
+            unused: 0,
+            notes: Notes::default(),
+            total: OnceLock::new(),
+        };
         let (mut start, line) = (top.start, |at: usize| 1 + count_lines(&top.text.as_bytes()[..at]));
         match (&dialect.names, sample.rows.get(titles)) {
             (Names::Own, Some(header)) => {
@@ -66,12 +77,9 @@ impl<'a> Table<'a> {
                     table.names.insert(0, String::new());
                     let message =
                         format!("the header of file \"{path}\" is one field short, so its first column has no name");
-                    let hint = "R writes row names so. If a field holds the delimiter instead, quote it. Option \"header\" silences this.";
                     if options.header.is_none() && !header.is_all_quoted() {
-                        table
-                            .notes
-                            .warnings
-                            .insert(Suspicion::RowNames, Error::new(Code::BadFile, message).with_hint(hint));
+                        let warning = Error::new(Code::BadFile, message).with_hint(ROW_NAMES_HINT);
+                        table.notes.warnings.insert(Suspicion::RowNames, warning);
                     }
                 }
             }
@@ -151,6 +159,10 @@ impl<'a> Table<'a> {
             && dialect.marks.escape.is_none()
             && memchr::memchr(b'\\', chunk.text.as_bytes()).is_some();
         let mut records = Records::new(chunk, &dialect.marks);
+        if self.input.job.options.limit.is_none() && totals::may_end(chunk.text, &dialect.marks.delimiter) {
+            let total = self.total.get_or_init(|| totals::warning(self.input, dialect));
+            notes.warnings.extend(total.clone().map(|warning| (Suspicion::Total, warning)));
+        }
         let mut take = |record: Record, fields: &mut [Field]| {
             let is_usual =
                 record.fault.is_none() && fields.len() == width && fields[0].text.as_bytes().first() > Some(&b' ');
@@ -258,8 +270,9 @@ impl<'a> Table<'a> {
             notes.warnings.insert(Suspicion::CopyText, Error::new(Code::BadFile, message).with_hint(hint));
         }
 
-        // Commas and semicolons are common in text, so there two lines that look like rows say little.
-        let fewest_lines = if matches!(delimiter, "," | ";") { 3 } else { 2 };
+        // Commas and semicolons are common in text, so there two lines that look like rows say little,
+        // unless damage is expected.
+        let fewest_lines = if matches!(delimiter, "," | ";") && options.max_rejects == 0 { 3 } else { 2 };
         let is_whole_row = |line: &str| line.split(delimiter).count() == fields.len();
         if options.quote.is_none()
             && record.lines >= fewest_lines

@@ -61,6 +61,8 @@ pub fn csv(input: &[u8]) {
         b'2' => r#"{"delimiter": " ", "quote": "'", "null": ["NA"]}"#,
         b'3' => r#"{"quote": "", "decimal_separator": ",", "date_order": "dmy"}"#,
         b'4' => r#"{"encoding": "shift_jis", "header": true}"#,
+        b'5' => r#"{"escape": "\\", "max_rejects": 5}"#,
+        b'6' => r#"{"delimiter": "||", "escape": "\\", "quote": "", "keep_empty_rows": true}"#,
         _ => "{}",
     };
     check(text, FileFormat::Csv, options);
