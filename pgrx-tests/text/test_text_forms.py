@@ -162,3 +162,10 @@ def test_namesakes_in_different_forms_can_be_saved_again(db, folder):
     profile = db.value(SAVE, folder, {})
     assert db.value(SAVE, put(folder, b="d,d\n26/03/2024,03/26/2024\n"), {}) == profile
     assert db.column("SELECT target_type FROM render_columns(%s, 'postgresql')", profile) == ["DATE", "DATE"]
+
+
+def test_a_cached_file_is_read_again_when_its_dialect_changes(db, folder):
+    profile = db.value(SAVE, put(folder, b="x,c\ny,d\n"), {})
+    assert any('delimiter ","' in notice and "header true" in notice for notice in db.notices)
+    db.execute(SAVE, put(folder, a="1,a\n2,b\n"), {"reset": True})
+    assert db.column("SELECT row_count FROM t_sql_profile_file WHERE profile_id = %s", profile) == [2, 2]

@@ -5,7 +5,6 @@ mod compression;
 pub(crate) mod csv;
 mod decode;
 mod detect;
-#[allow(dead_code)]
 mod dialect;
 mod drafts;
 pub(crate) mod encoding;

@@ -53,14 +53,6 @@ pub(super) struct File<'a> {
     pub fit: &'a Fit,
 }
 
-impl Dialect {
-    /// How the file reads if no other says more, and so nearly always. A tie goes to its first delimiter.
-    pub fn guess(input: &Input, start: &Start) -> Result<Self> {
-        let start = Start { has_usual: true, ..start.clone() };
-        Ok(Decision::new(input.job, &[(input.file, &start)])?.dialects.remove(0))
-    }
-}
-
 impl Start {
     /// Whether other files can change how its first rows are read.
     pub fn is_open(&self, job: &Job) -> bool {
