@@ -69,6 +69,13 @@ def test_bad_lines(ndjson):
     assert ndjson.types('{"d":"01/02/2024"}', date_order="dmy") == {"d": "date"}
 
 
+def test_the_hint_for_invalid_json_suits_the_line(ndjson):
+    for line in '{"a": NaN}', '{"a": 1,}', "{'a': 1}":
+        assert '"max_rejects"' in ndjson.refusal('{"a":1}\n' + line)
+        assert ndjson.summary('{"a":1}\n' + line, max_rejects=1)["a"][3] == 1
+    assert '"max_rejects"' not in ndjson.refusal('{\n  "a": 1\n}')
+
+
 def test_limits(ndjson):
     def nested(depth):
         return '{"a":' + "[" * depth + "1" + "]" * depth + "}\n"

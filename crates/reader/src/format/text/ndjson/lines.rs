@@ -10,6 +10,8 @@ use crate::format::text::notes::{Notes, Suspicion};
 
 const ONE_A_LINE: &str =
     "Each line must be one JSON object. jq -c '.[]' turns an array into that, and jq -c . indented objects.";
+const STRICT_JSON: &str = "JSON has no NaN, Infinity, single quotes or trailing commas. \
+    Write the line again, or set option \"max_rejects\" to skip it.";
 
 /// Why a line was not read to its end.
 pub(crate) enum Stop {
@@ -87,7 +89,9 @@ fn read<'a>(
 pub(super) fn explain(input: &Input, flaw: Flaw, text: &str, line: u64) -> Error {
     match flaw {
         Flaw::Invalid(Invalid::Syntax) => {
-            input.malformed(line, &format!("invalid JSON: {}", syntax_error(text)), ONE_A_LINE)
+            let is_one_object = text.trim_start().starts_with('{') && text.trim_end().ends_with('}');
+            let hint = if is_one_object && !text.contains("}{") { STRICT_JSON } else { ONE_A_LINE };
+            input.malformed(line, &format!("invalid JSON: {}", syntax_error(text)), hint)
         }
         Flaw::Invalid(Invalid::TooManyValues) => input.too_long(line),
         Flaw::Invalid(Invalid::TooDeep) => {
