@@ -170,7 +170,7 @@ def test_every_sqlstate_is_listed(db):
     states = {name: state for state, name in re.findall(r"^(\w{5}) +\w +(ERRCODE_\w+)", known, re.MULTILINE)}
     raised = re.findall(r"Code::\w+ => (ERRCODE_\w+)", (CHECKOUT / "src/pg/report.rs").read_text())
     listed = {state for row in rows(sections(ADMINISTRATION)["sqlstates"]) for state in code(row[0])}
-    assert listed == {states[name] for name in raised}
+    assert listed == {states[name] for name in raised} - {"00000"}  # A NOTICE is no error.
 
 
 def test_links_resolve():

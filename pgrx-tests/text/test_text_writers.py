@@ -82,6 +82,10 @@ def test_written_rows_come_back_equal(db, folder, writer):
     for seed in range(3 if writer == "spark" else 15):
         rows = some_rows(random.Random(seed))
         source, options = WRITERS[writer](db, folder, rows)
+        scan(db, source, "csv", DECLARED, **options)
+        # Where Spark had no quote to escape, its files are valid either way, and the warning's hint settles it.
+        if writer == "spark" and any("doubled backslashes" in warning for warning in db.warnings):
+            options = {"escape": "\\"}
         assert sorted(scan(db, source, "csv", DECLARED, **options)) == rows, seed
         # PostgreSQL's t and f are text until they are declared.
         measured = "SELECT logical_type FROM profile_source(%s, 'csv', %s) WHERE column_name <> 'flag'"
