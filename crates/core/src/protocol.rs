@@ -37,6 +37,7 @@ impl Call {
 
 /// Every reply but a batch is the last.
 #[derive(Debug, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "a call has one measurement, and few replies exist at a time")]
 pub enum Reply {
     Digest(i64),
     Measured(Warned<Measurement>),

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::text::values::Topic;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TextOptions {
     #[serde(with = "crate::protocol::fields::encoding")]
     pub encoding: Option<&'static Encoding>,
@@ -39,26 +39,6 @@ pub struct TextOptions {
 /// Tells a null from a missing key.
 fn given<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<Option<u8>>, D::Error> {
     Option::deserialize(from).map(Some)
-}
-
-impl Default for TextOptions {
-    fn default() -> Self {
-        Self {
-            encoding: None,
-            day_first: None,
-            header: None,
-            delimiter: None,
-            quote: None,
-            has_one_header: false,
-            nulls: Vec::new(),
-            skip: None,
-            decimal_comma: None,
-            escape: None,
-            max_rejects: 0,
-            keep_empty_rows: false,
-            earlier: Reading::default(),
-        }
-    }
 }
 
 impl TextOptions {
