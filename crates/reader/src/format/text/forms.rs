@@ -24,7 +24,9 @@ pub(crate) struct Forms {
 
 /// For each topic, the form that every value of the column is held to once it is known.
 #[derive(Default)]
-pub(crate) struct ColumnForms([OnceLock<Option<(Decided<Form>, Authority)>>; 2]);
+pub(crate) struct ColumnForms([OnceLock<Option<Binding>>; 2]);
+
+type Binding = (Decided<Form>, Authority);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Authority {
