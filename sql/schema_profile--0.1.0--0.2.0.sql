@@ -153,8 +153,6 @@ BEGIN
         PERFORM @extschema@.record_profile_versions();
     END IF;
 END $$;
-COMMENT ON FUNCTION setup_profile_storage() IS
-    'Creates whatever profile storage is missing, and passes the grants on t_sql_profile_column on to it. Safe to repeat.';
 
 CREATE OR REPLACE FUNCTION _profile_share_table(side regclass, model regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -184,8 +182,6 @@ BEGIN
                        CASE missing.grantee WHEN 0 THEN 'PUBLIC' ELSE missing.grantee::regrole::text END);
     END LOOP;
 END $$;
-COMMENT ON FUNCTION _profile_share_table(regclass, regclass) IS
-    'Internal: lets whoever may read or write one table do the same to another.';
 
 CREATE FUNCTION _profile_protect_table(protected regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -223,17 +219,36 @@ END $$;
 COMMENT ON FUNCTION _profile_migrate_format_1() IS
     'Internal: trusts the sources that storage format 1 holds, and removes the values that it quotes.';
 
+CREATE OR REPLACE FUNCTION profile_source(source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
+RETURNS TABLE (
+    column_order integer, column_name text, column_data_type text, column_length bigint, column_decimal_digits integer,
+    column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
+    nullable boolean, null_count bigint, row_count bigint, is_partition boolean
+) ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_source_wrapper';
+
+CREATE OR REPLACE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
+RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
+
+CREATE OR REPLACE FUNCTION diff_source(profile_id bigint, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_source_wrapper';
+
+CREATE OR REPLACE FUNCTION diff_files(source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
+RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
+ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_files_wrapper';
+
+CREATE OR REPLACE FUNCTION scan_source(source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
+RETURNS SETOF record LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_wrapper';
+
+CREATE OR REPLACE FUNCTION scan_source_as(row_type anyelement, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
+RETURNS SETOF anyelement LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_as_wrapper';
+
 CREATE OR REPLACE FUNCTION load_profile(profile_id bigint, table_name text, source text DEFAULT NULL, options jsonb DEFAULT '{}')
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'load_profile_wrapper';
-COMMENT ON FUNCTION load_profile(bigint, text, text, jsonb) IS
-    'Creates or widens a table for a profile and loads files into it, all or nothing. Returns the number of rows.';
 
 CREATE OR REPLACE FUNCTION validate_changes(target regclass, changes jsonb, options jsonb DEFAULT '{}')
 RETURNS TABLE (column_name text, row_id text, value text, reason text, total bigint)
 ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'validate_changes_wrapper';
-COMMENT ON FUNCTION validate_changes(regclass, jsonb, jsonb) IS
-    'Tries a change list on a table''s rows, and gives the first 100 values that fail, with their total.';
 
 CREATE OR REPLACE FUNCTION apply_changes(target regclass, changes jsonb, options jsonb DEFAULT '{}')
 RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'apply_changes_wrapper';
-COMMENT ON FUNCTION apply_changes(regclass, jsonb, jsonb) IS 'Applies and logs a change list, if every value converts.';

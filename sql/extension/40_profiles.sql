@@ -1,6 +1,6 @@
 -- Functions that take a profile or a source are VOLATILE, so that one sees what another saved in the same statement.
 
-CREATE FUNCTION profile_source(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION profile_source(source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS TABLE (
     column_order integer, column_name text, column_data_type text, column_length bigint, column_decimal_digits integer,
     column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
@@ -18,7 +18,7 @@ RETURNS TABLE (
 COMMENT ON FUNCTION profile_parquet(text, jsonb) IS
     'Measures a Parquet file, folder or glob, and gives a row for each column. Stores nothing.';
 
-CREATE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
 COMMENT ON FUNCTION save_profile(text, text, text, jsonb) IS
     'Measures a source, stores the profile under a name, and returns its id.';

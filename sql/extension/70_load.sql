@@ -1,8 +1,8 @@
-CREATE FUNCTION scan_source(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION scan_source(source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS SETOF record LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_wrapper';
 COMMENT ON FUNCTION scan_source(text, text, jsonb) IS 'Reads files into the columns that the query declares.';
 
-CREATE FUNCTION scan_source_as(row_type anyelement, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION scan_source_as(row_type anyelement, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS SETOF anyelement LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_as_wrapper';
 COMMENT ON FUNCTION scan_source_as(anyelement, text, text, jsonb) IS 'Reads files into the columns of a table or row type.';
 

@@ -394,7 +394,7 @@ GRANT SELECT ON v_sql_profile_table, v_sql_profile_column TO PUBLIC;
 
 -- Functions that take a profile or a source are VOLATILE, so that one sees what another saved in the same statement.
 
-CREATE FUNCTION profile_source(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION profile_source(source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS TABLE (
     column_order integer, column_name text, column_data_type text, column_length bigint, column_decimal_digits integer,
     column_precision integer, logical_type text, max_length bigint, max_chars bigint, declared_length bigint,
@@ -412,7 +412,7 @@ RETURNS TABLE (
 COMMENT ON FUNCTION profile_parquet(text, jsonb) IS
     'Measures a Parquet file, folder or glob, and gives a row for each column. Stores nothing.';
 
-CREATE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
 COMMENT ON FUNCTION save_profile(text, text, text, jsonb) IS
     'Measures a source, stores the profile under a name, and returns its id.';
@@ -580,13 +580,13 @@ RETURNS TABLE (column_name text, change text, old_value text, new_value text, se
 ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_profiles_wrapper';
 COMMENT ON FUNCTION diff_profiles(bigint, bigint, jsonb) IS 'Gives the changes from one profile to another.';
 
-CREATE FUNCTION diff_source(profile_id bigint, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION diff_source(profile_id bigint, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
 ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_source_wrapper';
 COMMENT ON FUNCTION diff_source(bigint, text, text, jsonb) IS
     'Gives the changes that saving a source would make. Stores nothing.';
 
-CREATE FUNCTION diff_files(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION diff_files(source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
 ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_files_wrapper';
 COMMENT ON FUNCTION diff_files(text, text, jsonb) IS 'Gives the changes from file to file, in path order.';
@@ -596,11 +596,11 @@ RETURNS TABLE (column_name text, change text, old_value text, new_value text, se
 ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_table_wrapper';
 COMMENT ON FUNCTION diff_table(bigint, regclass, jsonb) IS 'Gives what a table lacks to take a profile''s data.';
 
-CREATE FUNCTION scan_source(source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION scan_source(source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS SETOF record LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_wrapper';
 COMMENT ON FUNCTION scan_source(text, text, jsonb) IS 'Reads files into the columns that the query declares.';
 
-CREATE FUNCTION scan_source_as(row_type anyelement, source text, format text DEFAULT 'parquet', options jsonb DEFAULT '{}')
+CREATE FUNCTION scan_source_as(row_type anyelement, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS SETOF anyelement LANGUAGE c AS 'MODULE_PATHNAME', 'scan_source_as_wrapper';
 COMMENT ON FUNCTION scan_source_as(anyelement, text, text, jsonb) IS 'Reads files into the columns of a table or row type.';
 

@@ -24,8 +24,8 @@ The exit status is 0, 1 where --refuse found a change, and 2 for an error.")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// The format of the sources, such as parquet, csv or ndjson
-    #[arg(long, global = true, default_value = "parquet", display_order = 100)]
+    /// The format of the sources, such as parquet, csv or delta
+    #[arg(long, global = true, default_value = "auto", display_order = 100)]
     pub format: String,
     /// An option of the SQL function, as JSON or plain text. May be repeated
     #[arg(long = "option", short, global = true, value_name = "KEY=VALUE", value_parser = pair, display_order = 100)]
@@ -184,7 +184,7 @@ fn severity() -> impl TypedValueParser<Value = Severity> {
 pub fn completions(shell: Shell) -> String {
     let offer = |argument: clap::Arg| match argument.get_id().as_str() {
         "dialect" => argument.value_parser(dialect_names()),
-        "format" => argument.value_parser(FileFormat::ALL.map(|(name, _)| name)),
+        "format" => argument.value_parser(FileFormat::ALL.map(FileFormat::name)),
         _ => argument,
     };
     let mut command = Arguments::command().mut_args(offer).mut_subcommands(|command| command.mut_args(offer));

@@ -12,6 +12,8 @@ pub struct Options {
     known: BTreeSet<&'static str>,
     /// What was typed for each key of a command line, where nothing says whether `0` is a number or a string.
     typed: BTreeMap<String, String>,
+    /// Keys that are not valid, whoever asks for them.
+    barred: Vec<&'static str>,
 }
 
 impl Options {
@@ -49,6 +51,14 @@ impl Options {
         Ok(Self { given, ..Self::default() })
     }
 
+    /// Runs `read` as if it never asked for the `barred` keys.
+    pub fn barring<T>(&mut self, barred: Vec<&'static str>, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.barred = barred;
+        let result = read(self);
+        self.barred.clear();
+        result
+    }
+
     /// Adds the `fallback` options that were not given.
     pub fn or(mut self, fallback: Self) -> Self {
         for (key, value) in fallback.given {
@@ -73,6 +83,9 @@ impl Options {
         expected: &str,
         parse: impl Fn(&Value) -> Option<T>,
     ) -> Result<Option<T>> {
+        if self.barred.contains(&key) {
+            return Ok(None);
+        }
         self.known.insert(key);
         if let Some((value, text)) = self.given.get_mut(key).zip(self.typed.get(key))
             && parse(value).is_none()

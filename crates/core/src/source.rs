@@ -1,5 +1,6 @@
 //! A request to read files, as the caller puts it to whoever opens them.
 
+mod format;
 mod host;
 mod measure_options;
 mod partition;
@@ -10,6 +11,7 @@ mod text_options;
 
 use std::path::PathBuf;
 
+pub use format::FileFormat;
 pub use host::{Host, Rights, S3Settings};
 pub use measure_options::MeasureOptions;
 pub use partition::{NULL_FOLDER, PartitionValue, ProfilePartitions, partition_values};
@@ -18,17 +20,6 @@ pub use reading::{Decided, Form, Reading};
 pub use rows::{Batch, RowRequest, Undeclared, Wanted};
 use serde::{Deserialize, Serialize};
 pub use text_options::TextOptions;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum FileFormat {
-    Parquet,
-    Csv,
-    Ndjson,
-}
-
-impl FileFormat {
-    pub const ALL: [(&str, Self); 3] = [("parquet", Self::Parquet), ("csv", Self::Csv), ("ndjson", Self::Ndjson)];
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileRequest {
@@ -45,7 +36,7 @@ impl FileRequest {
     }
 }
 
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct SourceFile {
     /// The path as messages show it.
     pub path: String,
@@ -59,10 +50,17 @@ pub struct SourceFile {
     /// The exact path, only where it is not UTF-8.
     #[serde(with = "crate::protocol::fields::path")]
     pub exact_path: Option<PathBuf>,
+    /// In a lake table: a digest of what the log adds to the file, which is its partition values and its deletes.
+    pub log_entry: Option<i64>,
 }
 
 impl SourceFile {
     pub fn relative_path(&self) -> &str {
         &self.path[self.below..]
+    }
+
+    /// None in a lake table, where the names of folders mean nothing.
+    pub fn folder_values(&self) -> Vec<PartitionValue<'_>> {
+        if self.log_entry.is_some() { Vec::new() } else { partition_values(self.relative_path()) }
     }
 }

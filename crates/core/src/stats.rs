@@ -16,15 +16,17 @@ pub use file_record::{FileRecord, diff_files, merge_records, trace_to_files};
 pub use merge::Merge;
 use serde::{Deserialize, Serialize};
 pub use source_stats::{
-    ColumnStats, Layout, LayoutColumn, MAX_WARNINGS, SharedStats, SourceStats, Targets, ValueBounds,
+    ColumnStats, FieldIds, Layout, LayoutColumn, MAX_WARNINGS, SharedStats, SourceStats, Targets, ValueBounds,
 };
 
 use crate::model::Column;
-use crate::source::Reading;
+use crate::source::{FileFormat, Reading};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Measurement {
     pub columns: Vec<Column>,
+    /// The one that was found, for a source of files.
+    pub format: Option<FileFormat>,
     /// The codecs met, in alphabetical order.
     pub compression: Vec<String>,
     /// In path order; empty without `keep_files`.

@@ -16,7 +16,7 @@ fn records() -> Vec<FileRecord> {
         Arc::new(Layout { columns: vec![LayoutColumn::optional(name.into(), LogicalType::Text)], ..Layout::default() })
     });
     let (path, exact_path) = ("/\u{fffd}".to_owned(), Some(OsStr::from_bytes(b"/\xff").into()));
-    let file = SourceFile { path, below: 1, size: 1, modified: i128::MIN, etag: None, exact_path };
+    let file = SourceFile { path, below: 1, size: 1, modified: i128::MIN, exact_path, ..SourceFile::default() };
     let record = |number: usize| FileRecord {
         file: file.clone(),
         rows: u64::MAX,

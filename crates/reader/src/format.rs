@@ -1,6 +1,7 @@
 //! The file formats: a module each, behind one trait.
 
 pub(crate) mod parquet;
+pub(crate) mod recognize;
 pub(crate) mod text;
 
 use std::sync::Arc;
@@ -18,6 +19,15 @@ pub(crate) fn of(format: FileFormat) -> &'static dyn Format {
         FileFormat::Parquet => &parquet::Parquet,
         FileFormat::Csv => &text::Csv,
         FileFormat::Ndjson => &text::Ndjson,
+
+        FileFormat::Avro => todo!(),
+        FileFormat::Orc => todo!(),
+
+        FileFormat::Json => todo!(),
+        FileFormat::Xlsx => todo!(),
+
+        FileFormat::Delta | FileFormat::Iceberg => todo!(),
+        FileFormat::Auto => unreachable!("a listing has the format that was found"),
     }
 }
 

@@ -2,6 +2,8 @@
 
 pub(crate) mod general;
 
+use std::io::BufReader;
+
 use schema_profile_core::control::Control;
 use schema_profile_core::error::{Error, Result, Warned};
 use schema_profile_core::fault::Fault;
@@ -17,6 +19,7 @@ use crate::format::text::remembered::Remembered;
 use crate::format::text::starts::Dialects;
 use crate::format::{self, Sink};
 use crate::runtime::pool::IdleThreads;
+use crate::store::Stream;
 use crate::table::Listing;
 
 /// What every reader of a format is given.
@@ -28,6 +31,8 @@ pub(crate) struct Job<'a> {
     pub control: &'a Control,
     /// A text file ends where it is damaged. No row is given from such a job.
     pub ends_at_damage: bool,
+    /// The files are a lake table's, so a layout is to have their field ids.
+    pub wants_field_ids: bool,
     pub idle: IdleThreads,
     pub dialects: Dialects,
     pub notes: SourceNotes,
@@ -37,10 +42,10 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(request: &'a FileRequest, listing: &'a Listing, control: &'a Control) -> Self {
-        Self::of(request.format, listing, &request.options, &request.host, control)
+        Self::of(listing.format, listing, &request.options, &request.host, control)
     }
 
-    fn of(
+    pub fn of(
         format: FileFormat,
         listing: &'a Listing,
         options: &'a MeasureOptions,
@@ -54,6 +59,7 @@ impl<'a> Job<'a> {
             host,
             control,
             ends_at_damage: false,
+            wants_field_ids: false,
             idle: IdleThreads::default(),
             dialects: Dialects::default(),
             encodings: Encodings::default(),
@@ -71,6 +77,10 @@ impl<'a> Job<'a> {
         self.options.threads.map_or_else(default, |asked| asked as usize).min(self.host.max_threads).max(1)
     }
 
+    pub fn stream(&self, file: usize) -> Result<BufReader<Stream<'a>>> {
+        Ok(Stream::buffered(self.listing.open(&self.listing.files[file])?, self.listing.is_remote(), self.control))
+    }
+
     pub fn read(&self, file: usize, sink: &mut dyn Sink) -> Result<()> {
         format::of(self.format).read(self, file, sink).map_err(|fault| self.explain(fault, file, None))
     }
@@ -83,7 +93,8 @@ impl<'a> Job<'a> {
 
 /// The digest of the `Summary` that measuring would give now.
 pub fn listing_digest(request: &FileRequest, control: &Control) -> Result<i64> {
-    Ok(CacheKeys::new(request).of_listing(&Listing::new(request, control)?.files))
+    let listing = Listing::new(request, control)?;
+    Ok(CacheKeys::new(request, listing.format).of_listing(&listing.files, ()))
 }
 
 /// Reads only the files that are not `known`.
@@ -119,8 +130,8 @@ fn measure_by(
     known: &CachedFiles,
     control: &Control,
 ) -> Result<Warned<Measurement>> {
-    let (FileRequest { options, host, .. }, cache_keys) = (request, CacheKeys::new(request));
-    let listing = Listing::new(request, control)?;
+    let (FileRequest { options, host, .. }, listing) = (request, Listing::new(request, control)?);
+    let (cache_keys, format) = (CacheKeys::new(request, listing.format), Some(listing.format));
     let job = Job::new(request, &listing, control);
     let scan = |files: &[usize], stats: &_| if files.is_empty() { Ok(()) } else { measure(&job, files, stats) };
     let cached = |file: usize| {
@@ -183,11 +194,12 @@ fn measure_by(
     let dialect = decision.map(|decision| decision.reading.clone()).unwrap_or_default();
     let reading = Reading { encoding, columns: merge.reading.columns, ..dialect };
     let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
-        digest: cache_keys.of_listing(&listing.files),
+        digest: cache_keys.of_listing(&listing.files, ()),
         columns: columns.clone(),
+        format,
         compression: compression.clone(),
         warnings: warnings.iter().map(Error::without_value).collect(),
         reading: reading.clone(),
     });
-    Ok(Warned { value: Measurement { columns, compression, files, summary, reading }, warnings })
+    Ok(Warned { value: Measurement { columns, format, compression, files, summary, reading }, warnings })
 }

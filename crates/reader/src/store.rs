@@ -3,13 +3,17 @@
 mod access;
 mod local;
 mod s3;
+mod stream;
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use access::Access;
-use schema_profile_core::control::Control;
+use schema_profile_core::control::{Control, lock};
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::source::{FileRequest, SourceFile};
+use schema_profile_core::source::{Host, SourceFile};
+pub use stream::Stream;
 
 use crate::table::Selection;
 use crate::table::lake::Table;
@@ -19,8 +23,14 @@ const MAX_FILES: usize = 1_000_000;
 
 /// A place that holds files. It checks the caller's rights on every path that it lists or opens.
 pub trait Store: Send + Sync {
-    /// The files that a file's name, a folder or a glob stands for.
+    /// The files that a file's name, a folder or a glob stands for. For a lake table's root, it may leave them out.
     fn list(&self, source: &str, selection: &Selection, control: &Control) -> Result<Found>;
+
+    /// What lies directly in a folder, hidden or not. `path` ends in a slash. A folder that is not there is empty.
+    fn folder(&self, path: &str, control: &Control) -> Result<Folder>;
+
+    /// The file at exactly this path, which a log has named. Where the log gives its `size`, a remote store is not asked.
+    fn file(&self, path: &str, size: Option<u64>) -> Result<SourceFile>;
 
     /// Fails if the file is no longer as it was listed.
     fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>>;
@@ -36,14 +46,32 @@ pub trait Store: Send + Sync {
     }
 }
 
-/// The store that a source lies in. This is the one place that knows them all.
-pub fn connect(FileRequest { source, host, .. }: &FileRequest) -> Result<Box<dyn Store>> {
-    let access = Access::new(&host.rights);
-    Ok(if source.starts_with('/') || !source.contains("://") {
-        Box::new(local::Local(access))
-    } else {
-        Box::new(s3::S3::connect(source, access, host)?)
-    })
+/// The stores of one call. A table's log may name files in any of them.
+pub struct Stores {
+    host: Host,
+    local: Arc<dyn Store>,
+    /// By scheme and bucket.
+    remote: Mutex<HashMap<String, Arc<dyn Store>>>,
+}
+
+impl Stores {
+    pub fn new(host: &Host) -> Self {
+        Self { host: host.clone(), local: Arc::new(local::Local(Access::new(&host.rights))), remote: Mutex::default() }
+    }
+
+    /// The store that a path lies in. This is the one place that knows them all.
+    pub fn of(&self, path: &str) -> Result<Arc<dyn Store>> {
+        let Some((scheme, rest)) = path.split_once("://").filter(|_| !path.starts_with('/')) else {
+            return Ok(self.local.clone());
+        };
+        let bucket = &path[..scheme.len() + "://".len() + rest.find('/').unwrap_or(rest.len())];
+        let mut remote = lock(&self.remote);
+        if !remote.contains_key(bucket) {
+            let store = s3::S3::connect(path, Access::new(&self.host.rights), &self.host)?;
+            remote.insert(bucket.to_owned(), Arc::new(store));
+        }
+        Ok(remote[bucket].clone())
+    }
 }
 
 /// An open file.
@@ -63,8 +91,15 @@ pub struct Found {
     pub tables: Vec<Table>,
 }
 
+/// A folder's own entries, in no order. A file's relative path is its name.
+#[derive(Default)]
+pub struct Folder {
+    pub files: Vec<SourceFile>,
+    pub folders: Vec<String>,
+}
+
 /// As Spark has it: a partition's key may start with an underscore, and Hadoop marks a copy that is under way.
-fn is_hidden(name: &[u8], is_folder: bool) -> bool {
+pub fn is_hidden(name: &[u8], is_folder: bool) -> bool {
     match name.first() {
         Some(b'.') => true,
         Some(b'_') => !(is_folder && name.contains(&b'=')),

@@ -3,6 +3,7 @@
 pub(crate) mod lake;
 mod profile_partitions;
 
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub(crate) use profile_partitions::{PartitionPath, locate};
@@ -10,7 +11,8 @@ use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::source::{FileFormat, FileRequest, SourceFile};
 
-use crate::store::{self, Found, ReadAt, Store};
+use crate::format::recognize;
+use crate::store::{Found, ReadAt, Store, Stores};
 
 /// A file younger than a tick of its file system's clock can change again and keep its time. In nanoseconds:
 /// a tick of the kernel's, and one of the coarsest among those that count whole seconds.
@@ -20,34 +22,38 @@ const COARSE_TICK: i128 = 2_000_000_000;
 /// A source's files, in path order.
 pub struct Listing {
     pub files: Vec<SourceFile>,
+    /// The one that was found, and so never `auto`.
+    pub format: FileFormat,
     pub warnings: Vec<Error>,
     /// When reading could begin, in nanoseconds since 1970.
     listed_at: i128,
-    store: Box<dyn Store>,
+    /// That of the source itself.
+    store: Arc<dyn Store>,
+    stores: Arc<Stores>,
 }
 
 /// Which of the files found belong to the source.
 pub struct Selection {
-    /// An empty file with one of these endings is damaged data; any other empty file is a marker.
-    endings: &'static [&'static str],
+    format: FileFormat,
     /// Microseconds since 1970.
     modified_after: Option<i64>,
     pub raw_files: bool,
 }
 
 impl Selection {
+    /// An empty file with the ending of a binary format is damaged data. Any other is a marker, or text without rows.
     pub fn names_data(&self, path: &str) -> bool {
-        self.endings.iter().any(|ending| path.to_lowercase().ends_with(ending))
+        recognize::by_ending(path)
+            .is_some_and(|named| recognize::is_binary(named) && [named, FileFormat::Auto].contains(&self.format))
     }
 }
 
 impl Listing {
     pub fn new(request: &FileRequest, control: &Control) -> Result<Self> {
         let FileRequest { source, format, options, .. } = request;
-        // An empty text file has no rows, and can be skipped.
-        let endings: &[&str] = if *format == FileFormat::Parquet { &[".parquet", ".parq", ".pq"] } else { &[] };
-        let selection = Selection { endings, modified_after: options.modified_after, raw_files: options.raw_files };
-        let (source, store) = (source.as_str(), store::connect(request)?);
+        let selection = Selection { format: *format, modified_after: options.modified_after, raw_files: options.raw_files };
+        let (source, stores) = (source.as_str(), Arc::new(Stores::new(&request.host)));
+        let store = stores.of(source)?;
         let Found { mut files, tables } = store.list(source, &selection, control)?;
         let warnings = Vec::from_iter(lake::judge(&tables, &mut files, selection.raw_files)?);
         let found = files.len();
@@ -55,7 +61,7 @@ impl Listing {
             let is_marker = file.size == 0 && file.path != source && !selection.names_data(&file.path);
             !is_marker && selection.modified_after.is_none_or(|micros| file.modified > i128::from(micros) * 1000)
         });
-        let mut listing = Self { files: Vec::new(), warnings, listed_at: now(), store };
+        let mut listing = Self { files: Vec::new(), format: *format, warnings, listed_at: now(), store, stores };
         for file in files.extract_if(.., |file| file.path != source && file.path.ends_with("manifest")) {
             if !listing.is_unload_manifest(&file)? {
                 listing.files.push(file);
@@ -79,7 +85,18 @@ impl Listing {
         {
             std::thread::sleep(Duration::from_nanos(FINE_TICK as u64));
         }
-        Ok(Self { files, listed_at: now(), ..listing })
+        let mut listing = Self { files, listed_at: now(), ..listing };
+        if *format == FileFormat::Auto {
+            listing.format = recognize::source(&listing, request, control)?;
+            options.ensure_suited_to(listing.format)?;
+        }
+        Ok(listing)
+    }
+
+    /// Other files, such as a table's checkpoint, to be read through the same stores.
+    pub fn beside(&self, files: Vec<SourceFile>, format: FileFormat) -> Self {
+        let (store, stores) = (self.store.clone(), self.stores.clone());
+        Self { files, format, warnings: Vec::new(), listed_at: self.listed_at, store, stores }
     }
 
     /// Redshift's UNLOAD writes its list of files beside them. A data file may have such a name too, so content decides.
@@ -106,7 +123,7 @@ impl Listing {
     }
 
     pub fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
-        self.store.open(file)
+        self.stores.of(&file.path)?.open(file)
     }
 }
 

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::error::Result;
 use crate::options::Options;
-use crate::source::Reading;
+use crate::source::{FileFormat, Reading};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct AgentArgs {
@@ -35,10 +35,10 @@ impl AgentArgs {
         (&self.file_format, &self.source, &self.options) == (&other.file_format, &other.source, &other.options)
     }
 
-    /// The decision that files of a format have to agree with.
+    /// The decision that files of a format have to agree with. `auto` is expected to find the same format again.
     pub fn reading_of(&self, format: &str) -> Reading {
         let is_same_format = self.file_format.as_deref().is_some_and(|own| own.eq_ignore_ascii_case(format));
-        if is_same_format { self.reading.clone() } else { Reading::default() }
+        if is_same_format || format == FileFormat::Auto.name() { self.reading.clone() } else { Reading::default() }
     }
 
     pub fn parse(stored: &str) -> Self {

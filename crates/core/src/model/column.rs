@@ -58,6 +58,9 @@ pub struct Detail {
     /// It has infinite dates or timestamps, which `days` leaves out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_infinity: bool,
+    /// What a lake table knows the column by, whatever its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field_id: Option<i32>,
     pub null_count: u64,
     pub row_count: u64,
 }
@@ -89,6 +92,7 @@ impl Detail {
             fits_double: false,
             is_padded_integer: false,
             has_infinity: false,
+            field_id: None,
             null_count: 0,
             row_count: 0,
         }

@@ -4,7 +4,7 @@ use encoding_rs::Encoding;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{FileFormat, Form, Reading};
+use super::{Form, Reading};
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::text::values::Topic;
@@ -48,11 +48,8 @@ impl TextOptions {
         is_second.map(|is_second| topic.forms()[usize::from(is_second)])
     }
 
-    pub fn read(options: &mut Options, format: FileFormat) -> Result<Self> {
+    pub fn read(options: &mut Options) -> Result<Self> {
         let mut read = Self::default();
-        if format == FileFormat::Parquet {
-            return Ok(read);
-        }
         read.encoding = options.read(
             "encoding",
             "names such as \"utf-8\", \"utf-16le\", \"windows-1252\" and \"shift_jis\"",
@@ -67,9 +64,6 @@ impl TextOptions {
         )?;
         read.day_first = options.choice("date_order", &[("dmy", true), ("mdy", false)])?;
         read.max_rejects = options.read("max_rejects", "whole numbers from 0", Value::as_u64)?.unwrap_or(0);
-        if format == FileFormat::Ndjson {
-            return Ok(read);
-        }
         let mark = |value: &Value| match value.as_str()?.as_bytes() {
             b"\\t" | b"tab" => Some(b'\t'),
             &[byte] if !matches!(byte, b'\n' | b'\r') => Some(byte),

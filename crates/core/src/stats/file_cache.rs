@@ -49,6 +49,8 @@ pub type CachedFiles = HashMap<i64, CachedFile>;
 pub struct Summary {
     pub digest: i64,
     pub columns: Vec<Column>,
+    #[serde(default)]
+    pub format: Option<FileFormat>,
     pub compression: Vec<String>,
     pub warnings: Vec<Error>,
     #[serde(default, skip_serializing_if = "Reading::is_empty")]
@@ -58,8 +60,8 @@ pub struct Summary {
 impl Summary {
     /// Without the records of its files.
     pub fn measurement(&self) -> Warned<Measurement> {
-        let Self { columns, compression, reading, .. } = self.clone();
-        let value = Measurement { columns, compression, files: Vec::new(), summary: Some(self.clone()), reading };
+        let Self { columns, format, compression, reading, .. } = self.clone();
+        let value = Measurement { columns, format, compression, files: Vec::new(), summary: Some(self.clone()), reading };
         Warned { value, warnings: self.warnings.clone() }
     }
 }
@@ -70,24 +72,27 @@ pub struct CacheKeys {
 }
 
 impl CacheKeys {
-    pub fn new(FileRequest { source, format, options, .. }: &FileRequest) -> Self {
+    /// `format` is the one that was found.
+    pub fn new(FileRequest { source, options, .. }: &FileRequest, format: FileFormat) -> Self {
         // Another release may measure differently.
-        Self { reading: digest(&(env!("CARGO_PKG_VERSION"), reading_digest(source, *format, options))) }
+        Self { reading: digest(&(env!("CARGO_PKG_VERSION"), reading_digest(source, format, options))) }
     }
 
     pub fn cache_key(&self, file: &SourceFile) -> i64 {
         digest(&(self.reading, file))
     }
 
-    pub fn of_listing(&self, files: &[SourceFile]) -> i64 {
-        digest(&(self.reading, files))
+    /// `schema` is a lake table's, which changes without any file.
+    pub fn of_listing(&self, files: &[SourceFile], schema: impl Hash) -> i64 {
+        digest(&(self.reading, files, schema))
     }
 }
 
 /// Equal for two requests that read each file alike.
 pub fn reading_digest(source: &str, format: FileFormat, options: &MeasureOptions) -> i64 {
     let mut options = MeasureOptions { threads: None, modified_after: None, keep_files: true, ..options.clone() };
-    options.text.earlier = Reading::default();
+    // A snapshot chooses files, and changes none.
+    (options.text.earlier, options.specific, options.snapshot) = Default::default();
     digest(&(source, format!("{format:?} {options:?}")))
 }
 

@@ -12,7 +12,7 @@ use crate::control::cancel_point;
 use crate::diff::{Change, Version, diff};
 use crate::error::{Error, Result};
 use crate::model::{Column, Detail, LogicalType, grow};
-use crate::source::{MeasureOptions, SourceFile, partition_values};
+use crate::source::{MeasureOptions, SourceFile};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileRecord {
@@ -78,14 +78,10 @@ impl FileRecord {
     /// The profile of this file alone.
     pub fn columns(&self, with_partitions: bool) -> Vec<Column> {
         let own = self.layout.columns.iter().zip(&self.stats.columns).map(|(column, (values, value_bounds))| {
-            value_bounds.column(
-                &column.name,
-                *values,
-                Detail { nullable: !column.required, row_count: self.rows, ..Detail::of(column.logical.clone()) },
-            )
+            value_bounds.column(&column.name, *values, column.detail(self.rows))
         });
         let mut columns: Vec<_> = own.collect();
-        for folder in partition_values(self.file.relative_path()).iter().filter(|_| with_partitions) {
+        for folder in self.file.folder_values().iter().filter(|_| with_partitions) {
             if !columns.iter().any(|column| column.name.eq_ignore_ascii_case(&folder.key)) {
                 let (typed, mut value_bounds) = (folder.typed(), ValueBounds::default());
                 typed.iter().for_each(|(logical, value)| value_bounds.observe(*value, logical));

@@ -8,7 +8,7 @@ use super::{Decision, Evidence, Judge};
 use crate::control::cancel_point;
 use crate::error::{Code, Error, Result};
 use crate::model::{Column, Detail, LogicalType, MAX_COLUMNS, match_names, widen, widen_small};
-use crate::source::{MeasureOptions, PartitionValue, Reading, SourceFile, partition_values};
+use crate::source::{MeasureOptions, PartitionValue, Reading, SourceFile};
 use crate::text::values::Style;
 
 pub struct Merge<'a> {
@@ -158,7 +158,7 @@ impl<'a> Merge<'a> {
         // For each key, its column and the layouts that hold it themselves.
         let mut by_key = HashMap::new();
         for (file, facts) in source_stats.files.iter().enumerate() {
-            for value in partition_values(files[file].relative_path()) {
+            for value in files[file].folder_values() {
                 cancel_point();
                 let (index, holders) = by_key.entry(value.key.clone()).or_insert_with(|| {
                     let index = self.partition_column(&value.key, case_sensitive);
@@ -376,6 +376,7 @@ impl<'a> MergedColumn<'a> {
                 && values > 0
                 && self.folder_values.iter().all(|(_, value)| value.may_be_integer()),
             fits_double: self.fits_double,
+            field_id: self.declarations(source_stats).find_map(|declared| declared.ids.id),
             row_count: rows,
             ..Detail::of(self.logical.clone())
         };

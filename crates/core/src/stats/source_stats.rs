@@ -31,6 +31,9 @@ pub struct Layout {
     /// Some of its dates or timestamps are in Spark's legacy calendar.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_legacy_calendar: bool,
+    /// In a lake table, whose columns these are: the file also holds others.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_dropped_columns: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,11 +45,33 @@ pub struct LayoutColumn {
     /// A load by position has to match it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub physical: Option<LogicalType>,
+    /// Empty outside a lake table.
+    #[serde(default, skip_serializing_if = "FieldIds::is_empty")]
+    pub ids: FieldIds,
+}
+
+/// The field id of a value, and those of its parts: a struct's fields, a list's element, or a map's key and value.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FieldIds {
+    pub id: Option<i32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<FieldIds>,
+}
+
+impl FieldIds {
+    pub fn is_empty(&self) -> bool {
+        self.id.is_none() && self.parts.iter().all(Self::is_empty)
+    }
 }
 
 impl LayoutColumn {
     pub fn optional(name: String, logical: LogicalType) -> Self {
-        Self { name, logical, required: false, physical: None }
+        Self { name, logical, required: false, physical: None, ids: FieldIds::default() }
+    }
+
+    /// What is known of it in `rows` rows before they are read.
+    pub fn detail(&self, rows: u64) -> Detail {
+        Detail { nullable: !self.required, field_id: self.ids.id, row_count: rows, ..Detail::of(self.logical.clone()) }
     }
 
     /// A column that gives evidence in place of a type, so that files with the same names share a layout.

@@ -12,10 +12,10 @@ use crate::stats::{CachedFiles, Measurement, merge_records, reading_digest, trac
 pub(super) struct Sequel {
     /// `None` for a new one.
     profile_id: Option<i64>,
-    reset: bool,
+    pub reset: bool,
     rescan: bool,
-    /// It was saved from the same source, with the same options for reading.
-    is_read_alike: bool,
+    /// Of the source, format and options for reading that it was saved with.
+    recorded_digest: Option<i64>,
 }
 
 impl<C: Catalog, S: Session> Workflow<'_, C, S> {
@@ -28,19 +28,16 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
     ) -> Result<Sequel> {
         let (reset, rescan) = (options.flag("reset", false)?, options.flag("rescan", false)?);
         let recorded = profile_id.map(|id| self.catalog.recorded(id)).transpose()?.unwrap_or_default();
-        let digest = |request: &Request| match request.format {
-            Format::Files(format) => Some(reading_digest(&request.source, format, &request.options)),
-            _ => None,
-        };
         let recorded_digest = || {
             let (source, format) = (recorded.source.clone()?, recorded.file_format.as_ref()?);
-            digest(&Request::read(self.session, source, format, &mut recorded.saved_options().ok()?).ok()?)
+            let request = Request::read(self.session, source, format, &mut recorded.saved_options().ok()?).ok()?;
+            let Format::Files(format) = request.format else { return None };
+            Some(reading_digest(&request.source, format, &request.options))
         };
-        let is_read_alike = recorded_digest().is_some_and(|recorded| Some(recorded) == digest(request));
         if !reset {
             request.options.text.earlier = recorded.reading_of(request.format_name);
         }
-        Ok(Sequel { profile_id, reset, rescan, is_read_alike })
+        Ok(Sequel { profile_id, reset, rescan, recorded_digest: recorded_digest() })
     }
 
     pub(super) fn measure_again(&self, request: &Request, sequel: &Sequel) -> Result<Warned<Measurement>> {
@@ -72,7 +69,9 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let plain = step(before, measurement, sequel.reset)?;
         // A column without details was written by something other than a save.
         let is_saved = before.columns.iter().all(|column| column.detail.is_some());
-        let Some(id) = sequel.profile_id.filter(|_| sequel.is_read_alike && is_saved && !plain.1.changes.is_empty())
+        let digest = measurement.format.map(|format| reading_digest(&request.source, format, &request.options));
+        let is_read_alike = digest.is_some() && digest == sequel.recorded_digest;
+        let Some(id) = sequel.profile_id.filter(|_| is_read_alike && is_saved && !plain.1.changes.is_empty())
         else {
             return Ok(plain);
         };

@@ -23,7 +23,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             return Err(Error::new(Code::NotReady, format!("profile \"{}\" has no recorded files", profile.name))
                 .with_hint("Pass a source."));
         };
-        let format = options.text("format")?.or(recorded_format).unwrap_or_else(|| "parquet".to_owned());
+        let format = options.text("format")?.or(recorded_format).unwrap_or_else(|| "auto".to_owned());
         Request::read(self.session, path.clone(), &format, &mut options)?.for_files(self.session)?;
         let (nul, allows_source) = (Nul::read(&mut options)?, options.flag("allow_source", false)?);
         options.finish()?;

@@ -20,7 +20,7 @@ pub enum Format {
 impl Format {
     /// With its name in lower case.
     pub fn find(name: &str) -> Result<(&'static str, Self)> {
-        let files = FileFormat::ALL.into_iter().map(|(name, format)| (name, Self::Files(format)));
+        let files = FileFormat::ALL.into_iter().map(|format| (format.name(), Self::Files(format)));
         let all = files.chain([("table", Self::Table), ("query", Self::Query), ("columns", Self::Columns)]);
         all.clone().find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
             Error::invalid(format!("unrecognized format \"{}\"", excerpt(name)))
@@ -53,7 +53,7 @@ impl Request {
     /// An error for a source that is not files.
     pub fn for_files(&self, session: &impl Session) -> Result<FileRequest> {
         let Format::Files(format) = self.format else {
-            let names = FileFormat::ALL.map(|(name, _)| name).join(", ");
+            let names = FileFormat::ALL.map(FileFormat::name).join(", ");
             return Err(Error::invalid(format!("a source of format \"{}\" has no files", self.format_name))
                 .with_hint(format!("Valid formats here are: {names}.")));
         };

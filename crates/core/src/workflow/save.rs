@@ -10,6 +10,7 @@ use crate::error::{Code, Error, Result, Warned, excerpt};
 use crate::exchange::AgentArgs;
 use crate::model::calendar::format_instant;
 use crate::options::Options;
+use crate::source::{FileFormat, Reading};
 
 /// These steer one call, and are not replayed by a refresh.
 const ONE_CALL_OPTIONS: [&str; 5] = ["threads", "reset", "rescan", "allow_query", "allow_source"];
@@ -105,13 +106,15 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             return Err(Error::invalid(format!("source \"{}\" has no columns to save", excerpt(&request.source)))
                 .with_hint("Its files are empty."));
         }
+        let format = measurement.format.map_or(request.format_name, FileFormat::name);
+        let earlier = if sequel.reset { Reading::default() } else { recorded.reading_of(format) };
         let agent_args = AgentArgs {
-            file_format: Some(AgentArgs::spell_format(request.format_name)),
+            file_format: Some(AgentArgs::spell_format(format)),
             compression: Some(measurement.compression.join(",")).filter(|codecs| !codecs.is_empty()),
             role: Some(role.to_owned()),
             source: Some(request.source.clone()),
             options: replayed(&options, &request, &recorded),
-            reading: measurement.reading.clone().or(request.options.text.earlier.clone()),
+            reading: measurement.reading.clone().or(earlier),
         };
         let save = Save {
             target,
@@ -121,7 +124,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
                 Origin::Recorded(_) => !agent_args.reads_as(&recorded),
                 Origin::Allowed => false,
             },
-            kind: request.format_name.to_uppercase(),
+            kind: format.to_uppercase(),
             object_name,
             object_path,
             agent_args: agent_args.to_string(),

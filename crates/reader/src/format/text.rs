@@ -64,6 +64,14 @@ impl Format for Ndjson {
     }
 }
 
+/// The start of a file's text, whatever its compression and encoding.
+pub(crate) fn start(job: &Job, file: usize) -> Result<String> {
+    let (input, mut text) = (Input::new(job, file, 1), Vec::new());
+    let read = decode::Decoded::open(&input)?.append_to(&mut text, 1);
+    // Reading tells of damage further on.
+    if text.is_empty() { read.map(|_| String::new()) } else { Ok(String::from_utf8_lossy(&text).into_owned()) }
+}
+
 fn scan(job: &Job, files: &[usize], shared_stats: &SharedStats) -> Result<()> {
     let threads = job.threads().min(files.len());
     pool::run(&Scan { job, shared_stats, threads }, job, files, threads)

@@ -1,6 +1,7 @@
 //! Files on the machine's own file system.
 
 use std::fs::{File, Metadata, OpenOptions};
+use std::io::ErrorKind;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
@@ -10,7 +11,7 @@ use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::source::{Pattern, SourceFile};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Access, Found, MAX_FILES, ReadAt, Store, changed, is_hidden, too_many_files};
+use super::{Access, Folder, Found, MAX_FILES, ReadAt, Store, changed, is_hidden, too_many_files};
 use crate::table::Selection;
 use crate::table::lake::{self, MARKER_FOLDERS, Table, TableFormat};
 
@@ -19,8 +20,41 @@ const MAX_PATH_BYTES: usize = 8192;
 pub(super) struct Local(pub Access);
 
 impl Store for Local {
-    fn list(&self, source: &str, _: &Selection, control: &Control) -> Result<Found> {
-        list(source, &self.0, control)
+    fn list(&self, source: &str, selection: &Selection, control: &Control) -> Result<Found> {
+        list(source, selection, &self.0, control)
+    }
+
+    fn folder(&self, path: &str, control: &Control) -> Result<Folder> {
+        self.0.check(absolute(path)?, path)?;
+        let (mut folder, failed) = (Folder::default(), |cause| Error::io("open", path, &cause));
+        let entries = match Path::new(path).read_dir() {
+            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(folder),
+            entries => entries.map_err(failed)?,
+        };
+        for (visited, entry) in entries.enumerate() {
+            control.check()?;
+            if visited > MAX_FILES {
+                return Err(too_many_files(path));
+            }
+            let entry = entry.map_err(failed)?;
+            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                self.0.check(&entry.path(), &entry.path().to_string_lossy())?;
+            }
+            match entry.path().metadata() {
+                Ok(metadata) if metadata.is_dir() => folder.folders.push(entry.file_name().to_string_lossy().into()),
+                Ok(metadata) if metadata.is_file() => folder.files.push(describe(&entry.path(), path.len(), &metadata)?),
+                // A writer's temporary file may be gone by now.
+                Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(failed(cause)),
+                _ => {}
+            }
+        }
+        Ok(folder)
+    }
+
+    fn file(&self, path: &str, _: Option<u64>) -> Result<SourceFile> {
+        self.0.check(absolute(path)?, path)?;
+        let metadata = Path::new(path).metadata().map_err(|cause| Error::io("open file", path, &cause))?;
+        describe(Path::new(path), path.rfind('/').map_or(0, |slash| slash + 1), &metadata)
     }
 
     fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
@@ -28,15 +62,28 @@ impl Store for Local {
     }
 }
 
-fn list(source: &str, access: &Access, control: &Control) -> Result<Found> {
+fn absolute(source: &str) -> Result<&Path> {
     let path = Path::new(source);
     if !path.is_absolute() || source.len() > MAX_PATH_BYTES {
         return Err(Error::invalid(format!("invalid path \"{}\"", excerpt(source)))
             .with_hint("Give the absolute path of a file, a folder or a glob on the database server."));
     }
+    Ok(path)
+}
+
+fn list(source: &str, selection: &Selection, access: &Access, control: &Control) -> Result<Found> {
+    let path = absolute(source)?;
     access.check(path, source)?;
     match path.metadata() {
-        Ok(metadata) if metadata.is_dir() => walk(source, None, access, control),
+        Ok(metadata) if metadata.is_dir() => {
+            let root = format!("{}/", source.trim_end_matches('/'));
+            let formats = MARKER_FOLDERS.iter().filter_map(|marker| table_format(&path.join(marker), access));
+            let tables: Vec<_> = formats.map(|format| Table { root: root.clone(), format, is_whole: true }).collect();
+            if tables.is_empty() || selection.raw_files {
+                return walk(source, None, access, control);
+            }
+            Ok(Found { files: Vec::new(), tables })
+        }
         Ok(metadata) => {
             let file = describe(path, source.rfind('/').map_or(0, |slash| slash + 1), &metadata)?;
             Ok(Found { files: vec![file], tables: Vec::new() })
@@ -133,8 +180,8 @@ fn describe(path: &Path, below: usize, metadata: &Metadata) -> Result<SourceFile
         below,
         size: metadata.len(),
         modified: modified(metadata),
-        etag: None,
         exact_path: path.to_str().is_none().then(|| path.to_owned()),
+        ..SourceFile::default()
     })
 }
 

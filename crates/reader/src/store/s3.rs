@@ -18,7 +18,7 @@ use schema_profile_core::control::Control;
 use schema_profile_core::error::Result;
 use schema_profile_core::source::{Host, SourceFile};
 
-use super::{Access, Found, ReadAt, Store};
+use super::{Access, Folder, Found, ReadAt, Store};
 use crate::table::Selection;
 
 pub(super) struct S3 {
@@ -33,11 +33,27 @@ impl S3 {
         let client = Client::new(location.bucket, &host.s3, host.max_threads, host.memory_limit)?;
         Ok(Self { client: Arc::new(client), access })
     }
+
+    fn locate<'a>(&self, url: &'a str) -> Result<Location<'a>> {
+        let location = Location::parse(url)?;
+        self.access.check_s3(url, url).map(|()| location)
+    }
 }
 
 impl Store for S3 {
     fn list(&self, source: &str, selection: &Selection, _: &Control) -> Result<Found> {
-        list::list(&self.client, &Location::parse(source)?, selection, &self.access)
+        list::list(&self.client, &self.locate(source)?, selection, &self.access)
+    }
+
+    fn folder(&self, path: &str, _: &Control) -> Result<Folder> {
+        list::folder(&self.client, &self.locate(path)?)
+    }
+
+    fn file(&self, path: &str, size: Option<u64>) -> Result<SourceFile> {
+        let location = self.locate(path)?;
+        let Some(size) = size else { return list::file(&self.client, &location) };
+        let below = path.rfind('/').map_or(0, |slash| slash + 1);
+        Ok(SourceFile { path: path.to_owned(), below, size, ..SourceFile::default() })
     }
 
     fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {

@@ -8,7 +8,7 @@ use parquet::file::metadata::FileMetaData;
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type};
 use schema_profile_core::fault::Outcome;
 use schema_profile_core::model::{Field, LogicalType};
-use schema_profile_core::stats::{Caution, Layout, LayoutColumn};
+use schema_profile_core::stats::{Caution, FieldIds, Layout, LayoutColumn};
 
 use super::leaf::{Annotation, Leaf, Physical};
 use super::metadata::{Metadata, Writer, refine};
@@ -129,7 +129,7 @@ impl Node {
             None => Some(stored).filter(|stored| *stored != logical),
         };
         let required = self.defined == 0 && logical != LogicalType::Null;
-        LayoutColumn { name: self.name.clone(), required, logical, physical }
+        LayoutColumn { name: self.name.clone(), required, logical, physical, ids: FieldIds::default() }
     }
 
     pub fn logical(&self, leaves: &[Leaf]) -> LogicalType {

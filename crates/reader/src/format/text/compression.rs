@@ -1,18 +1,12 @@
 //! A text file's bytes, however it is compressed. Its content says how.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
-use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result};
 
 use super::hadoop::{Blocks, Codec};
 use crate::measure::Job;
-use crate::store::ReadAt;
-
-/// Less than the text asked for at a time, which so passes the buffer by.
-const LOCAL_READ_BYTES: u64 = 64 << 10;
-const REMOTE_READ_BYTES: u64 = 4 << 20;
 
 pub(super) struct Expanded<'a> {
     pub compression: &'static str,
@@ -23,10 +17,7 @@ pub(super) struct Expanded<'a> {
 impl<'a> Expanded<'a> {
     pub fn open(job: &Job<'a>, file: usize) -> Result<Self> {
         let listed = &job.listing.files[file];
-        let (file, path) = (job.listing.open(listed)?, &*listed.path);
-        let capacity = file.size().clamp(1, if job.listing.is_remote() { REMOTE_READ_BYTES } else { LOCAL_READ_BYTES });
-        let mut stored =
-            BufReader::with_capacity(capacity as usize, Sequential { file, offset: 0, control: job.control });
+        let (mut stored, path) = (job.stream(file)?, &*listed.path);
         let start = stored.fill_buf().map_err(|cause| unreadable(path, "text", cause))?;
         let start = &start[..start.len().min(1024)];
         let is_binary = str::from_utf8(start).is_err_and(|cause| cause.error_len().is_some()) || start.contains(&0);
@@ -94,27 +85,6 @@ fn unreadable(path: &str, compression: &str, cause: io::Error) -> Error {
         Error::new(Code::BadFile, format!("could not decompress file \"{path}\" as {compression}: {cause}"))
             .with_hint("The file is damaged or incomplete. Write it again.")
     })
-}
-
-struct Sequential<'a> {
-    file: Box<dyn ReadAt>,
-    offset: u64,
-    control: &'a Control,
-}
-
-impl Read for Sequential<'_> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let length = (self.file.size() - self.offset).min(into.len() as u64);
-        if length > 0 {
-            self.control
-                .check()
-                .and_then(|()| self.file.read_at(self.offset, &mut into[..length as usize]))
-                .map_err(io::Error::other)?;
-        }
-        self.offset += length;
-        self.control.advance(length);
-        Ok(length as usize)
-    }
 }
 
 /// Joined files are several streams, and some decoders stop after one.

@@ -10,7 +10,7 @@ use schema_profile_core::source::{Pattern, SourceFile};
 
 use super::failure::network_fault;
 use super::{Client, Location, SCHEME};
-use crate::store::{Access, Found, MAX_FILES, is_hidden, too_many_files};
+use crate::store::{Access, Folder, Found, MAX_FILES, is_hidden, too_many_files};
 use crate::table::Selection;
 use crate::table::lake::{self, Table, TableFormat};
 
@@ -19,7 +19,7 @@ pub fn list(client: &Client, location: &Location, selection: &Selection, access:
     let key = location.key;
     let is_folder = key.is_empty() || key.ends_with('/');
     let named = if is_folder { None } else { lister.head(key)? };
-    let named = named.map(|object| lister.describe(object, key.rfind('/').map_or(0, |slash| slash + 1)));
+    let named = named.map(|object| describe(location, object, key.rfind('/').map_or(0, |slash| slash + 1)));
     let named = Found { files: Vec::from_iter(named), tables: Vec::new() };
     if named.files.iter().any(|file| file.size > 0) {
         return Ok(named);
@@ -34,6 +34,43 @@ pub fn list(client: &Client, location: &Location, selection: &Selection, access:
     let rest = &location.url[folder.len()..];
     let stem = &rest[..rest.find(['*', '?', '[', '{', '\\']).unwrap_or(0)];
     lister.walk(&folder[lister.root.len()..], stem, Some(&pattern))
+}
+
+pub fn folder(client: &Client, location: &Location) -> Result<Folder> {
+    let (mut folder, mut page_token) = (Folder::default(), None);
+    loop {
+        let options = PaginatedListOptions { page_token, delimiter: Some("/".into()), ..Default::default() };
+        let page = client.wait(client.store.list_paginated(Some(location.key).filter(|key| !key.is_empty()), options));
+        let page = page.map_err(|cause| client.explain("list", location.url, &cause))?;
+        folder.folders.extend(page.result.common_prefixes.iter().filter_map(|path| Some(path.filename()?.to_owned())));
+        let objects = page.result.objects.into_iter().filter(|it| it.location.as_ref().len() > location.key.len());
+        folder.files.extend(objects.map(|object| describe(location, object, location.key.len())));
+        if folder.files.len() + folder.folders.len() > MAX_FILES {
+            return Err(too_many_files(location.url));
+        }
+        page_token = page.page_token.filter(|token| !token.is_empty());
+        if page_token.is_none() {
+            return Ok(folder);
+        }
+    }
+}
+
+pub fn file(client: &Client, location: &Location) -> Result<SourceFile> {
+    let head = async { client.store.head(&Path::parse(location.key)?).await };
+    let object = client.wait(head).map_err(|cause| client.explain("open", location.url, &cause))?;
+    Ok(describe(location, object, location.key.rfind('/').map_or(0, |slash| slash + 1)))
+}
+
+fn describe(location: &Location, object: ObjectMeta, below: usize) -> SourceFile {
+    let root = format!("{SCHEME}{}/", location.bucket);
+    SourceFile {
+        path: format!("{root}{}", object.location),
+        below: root.len() + below,
+        size: object.size,
+        modified: i128::from(object.last_modified.timestamp_micros()) * 1000,
+        etag: object.e_tag,
+        ..SourceFile::default()
+    }
 }
 
 struct Lister<'a> {
@@ -79,7 +116,7 @@ impl Lister<'_> {
                 }
                 let mut names = relative.rsplit('/').enumerate();
                 if !names.any(|(height, name)| is_hidden(name.as_bytes(), height > 0)) && is_match(relative) {
-                    files.push(self.describe(object, folder.len()));
+                    files.push(describe(self.location, object, folder.len()));
                 }
             }
             page_token = page.page_token.filter(|token| !token.is_empty());
@@ -125,17 +162,6 @@ impl Lister<'_> {
             kept.extend((!is_marker).then_some(file));
         }
         Ok(kept)
-    }
-
-    fn describe(&self, object: ObjectMeta, below: usize) -> SourceFile {
-        SourceFile {
-            path: format!("{}{}", self.root, object.location),
-            below: self.root.len() + below,
-            size: object.size,
-            modified: i128::from(object.last_modified.timestamp_micros()) * 1000,
-            etag: object.e_tag,
-            exact_path: None,
-        }
     }
 }
 
