@@ -10,11 +10,14 @@ from samples.small import write
 @pytest.mark.parametrize("kind", lakes.WRITERS)
 def test_a_lake_table_is_not_read_as_its_files(db, folder, kind):
     lakes.WRITERS[kind](folder / "t")
-    for source in folder / "t", folder, folder / "*":
+    is_readable = kind in ("Delta Lake", "Iceberg")
+    for source in folder, folder / "*", *([] if is_readable else [folder / "t"]):
         error = refusal(db, source)
         assert (error.sqlstate, "raw_files" in error.message_hint) == ("0A000", True)
         assert f'"{folder}/t/" is a' in error.message_primary and kind in error.message_primary
-    assert db.fails("SELECT * FROM scan_source(%s) t (id bigint)", folder / "t").sqlstate == "0A000"
+    assert db.fails("SELECT * FROM scan_source(%s, 'csv') t (id bigint)", folder / "t").sqlstate == "0A000"
+    if is_readable:
+        assert (profile(db, folder / "t")["id"]["row_count"], db.warnings) == (3, [])
     assert (profile(db, folder / "t", raw_files=True)["id"]["row_count"], db.warnings) == (6, [])
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 from deltalake import write_deltalake
 from pyiceberg.catalog.sql import SqlCatalog
+from pyiceberg.table import Table
 
 from samples.small import write
 
@@ -17,10 +18,15 @@ def delta(root: Path) -> None:
         write_deltalake(root, ROWS, mode="overwrite", partition_by=["k"])
 
 
-def iceberg(root: Path) -> None:
+def iceberg_table(root: Path, schema: pa.Schema, **properties: str) -> Table:
+    """An empty table, in a catalog of its own."""
     catalog = SqlCatalog("tests", uri="sqlite:///:memory:", warehouse=root.parent.as_uri())
     catalog.create_namespace("tests")
-    table = catalog.create_table("tests.t", ROWS.schema, location=root.as_uri())
+    return catalog.create_table("tests.t", schema, location=root.as_uri(), properties=properties)
+
+
+def iceberg(root: Path) -> None:
+    table = iceberg_table(root, ROWS.schema)
     table.append(ROWS)
     table.overwrite(ROWS)
 

@@ -9,6 +9,7 @@ mod wire;
 
 pub use converter::{Cell, Converter, EPOCH_DAY, Misfit};
 pub use nul::Nul;
+pub use parse::hex;
 pub use wire::Wire;
 
 /// Converts one value, given as text, as reading a file would; but no digit may be lost. `Err` has the reason.

@@ -5,6 +5,7 @@
 
 mod json;
 mod leaf;
+mod parts;
 mod variant;
 pub(crate) mod written;
 
@@ -50,6 +51,10 @@ impl Batch<'_> {
         (Field::new("", array.data_type().clone(), true).into(), array)
     }
 
+    pub fn column_at(&self, index: usize) -> (FieldRef, ArrayRef) {
+        (self.records.schema_ref().fields()[index].clone(), self.records.column(index).clone())
+    }
+
     /// A column of the `own` type, whose nested values are to print in the `target` type.
     pub fn values<'a>(&'a self, column: usize, own: &LogicalType, target: &LogicalType) -> Outcome<Values<'a>> {
         Values::new(self.records.column(column), self.records.schema_ref().field(column), own, target)
@@ -77,7 +82,7 @@ pub(crate) enum Shape<'a> {
 pub(crate) struct Member<'a> {
     /// Its name as a JSON string, and a colon.
     key: Vec<u8>,
-    values: Values<'a>,
+    pub values: Values<'a>,
 }
 
 impl<'a> Values<'a> {
@@ -168,7 +173,7 @@ fn members<'a>(array: &'a StructArray, own: &[(&str, &LogicalType)], target: &Lo
 }
 
 /// Where each of the `own` fields is in the array, which may leave out those that cannot hold a value.
-fn children(array: &StructArray, own: &[(&str, &LogicalType)]) -> Vec<Option<usize>> {
+pub(crate) fn children(array: &StructArray, own: &[(&str, &LogicalType)]) -> Vec<Option<usize>> {
     let mut stored = array.fields().iter().enumerate().peekable();
     let is_complete = stored.len() == own.len();
     own.iter().map(|(name, _)| Some(stored.next_if(|(_, field)| is_complete || field.name() == name)?.0)).collect()

@@ -1,5 +1,6 @@
 //! The file formats: a module each, behind one trait.
 
+pub(crate) mod lake;
 pub(crate) mod parquet;
 pub(crate) mod recognize;
 pub(crate) mod text;
@@ -26,7 +27,7 @@ pub(crate) fn of(format: FileFormat) -> &'static dyn Format {
         FileFormat::Json => todo!(),
         FileFormat::Xlsx => todo!(),
 
-        FileFormat::Delta | FileFormat::Iceberg => todo!(),
+        FileFormat::Delta | FileFormat::Iceberg => &lake::Lake,
         FileFormat::Auto => unreachable!("a listing has the format that was found"),
     }
 }

@@ -17,7 +17,7 @@ use crate::format::text::forms::Forms;
 use crate::format::text::notes::SourceNotes;
 use crate::format::text::remembered::Remembered;
 use crate::format::text::starts::Dialects;
-use crate::format::{self, Sink};
+use crate::format::{self, Sink, lake};
 use crate::runtime::pool::IdleThreads;
 use crate::store::Stream;
 use crate::table::Listing;
@@ -59,7 +59,7 @@ impl<'a> Job<'a> {
             host,
             control,
             ends_at_damage: false,
-            wants_field_ids: false,
+            wants_field_ids: format.is_lake_table(),
             idle: IdleThreads::default(),
             dialects: Dialects::default(),
             encodings: Encodings::default(),
@@ -94,7 +94,7 @@ impl<'a> Job<'a> {
 /// The digest of the `Summary` that measuring would give now.
 pub fn listing_digest(request: &FileRequest, control: &Control) -> Result<i64> {
     let listing = Listing::new(request, control)?;
-    Ok(CacheKeys::new(request, listing.format).of_listing(&listing.files, ()))
+    Ok(CacheKeys::new(request, listing.format).of_listing(&listing.files, listing.schema()))
 }
 
 /// Reads only the files that are not `known`.
@@ -134,6 +134,11 @@ fn measure_by(
     let (cache_keys, format) = (CacheKeys::new(request, listing.format), Some(listing.format));
     let job = Job::new(request, &listing, control);
     let scan = |files: &[usize], stats: &_| if files.is_empty() { Ok(()) } else { measure(&job, files, stats) };
+    let adapted = listing.snapshot.as_ref().map(|_| {
+        let keys = listing.files.iter().map(|file| cache_keys.cache_key(file)).enumerate();
+        keys.filter_map(|(file, key)| Some((key, lake::adapt_cached(&job, file, known.get(&key)?)?))).collect()
+    });
+    let known = adapted.as_ref().unwrap_or(known);
     let cached = |file: usize| {
         let known = known.get(&cache_keys.cache_key(&listing.files[file]));
         known.filter(|known| job.encodings.seed(&job, file, known.stats.encoding.as_deref()))
@@ -177,8 +182,8 @@ fn measure_by(
         record.stats.text = Remembered::store(&job, file);
     }
 
-    let (columns, compression): (_, Vec<_>) =
-        (merge.columns(&source_stats), source_stats.codecs.iter().cloned().collect());
+    let columns = listing.snapshot.iter().fold(merge.columns(&source_stats), |columns, table| table.describe(columns));
+    let compression: Vec<_> = source_stats.codecs.iter().cloned().collect();
     let (encoding, other_encoding) = job.encodings.decide(&job);
     let decision = job.dialects.decided().map(|source| &source.decision);
     let warnings: Vec<_> = listing
@@ -194,7 +199,7 @@ fn measure_by(
     let dialect = decision.map(|decision| decision.reading.clone()).unwrap_or_default();
     let reading = Reading { encoding, columns: merge.reading.columns, ..dialect };
     let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
-        digest: cache_keys.of_listing(&listing.files, ()),
+        digest: cache_keys.of_listing(&listing.files, listing.schema()),
         columns: columns.clone(),
         format,
         compression: compression.clone(),

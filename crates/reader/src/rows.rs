@@ -32,7 +32,9 @@ pub fn read_rows(
             break;
         }
         let partitions = match &job.options.profile_partitions {
-            _ if !job.options.partitions => PartitionPath { path: String::new(), unknown: Vec::new() },
+            _ if !job.options.partitions || listing.snapshot.is_some() => {
+                PartitionPath { path: String::new(), unknown: Vec::new() }
+            }
             Some(partitions) => locate(partitions, file),
             None => PartitionPath { path: file.relative_path().to_owned(), unknown: Vec::new() },
         };

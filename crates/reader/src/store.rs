@@ -19,7 +19,7 @@ use crate::table::Selection;
 use crate::table::lake::Table;
 
 /// The most files that a source may have.
-const MAX_FILES: usize = 1_000_000;
+pub const MAX_FILES: usize = 1_000_000;
 
 /// A place that holds files. It checks the caller's rights on every path that it lists or opens.
 pub trait Store: Send + Sync {

@@ -1,8 +1,17 @@
-//! Which of a store's files belong to a source.
+//! Which files and rows count: those of a folder or a glob, or those of a lake table's snapshot.
 
+pub(crate) mod deletes;
+mod delta;
+mod iceberg;
 pub(crate) mod lake;
+pub(crate) mod log;
 mod profile_partitions;
+pub(crate) mod projection;
+pub(crate) mod schema;
+pub(crate) mod snapshot;
+mod values;
 
+use std::hash::Hash;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -11,6 +20,8 @@ use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::source::{FileFormat, FileRequest, SourceFile};
 
+use self::log::Log;
+use self::snapshot::Snapshot;
 use crate::format::recognize;
 use crate::store::{Found, ReadAt, Store, Stores};
 
@@ -25,6 +36,7 @@ pub struct Listing {
     /// The one that was found, and so never `auto`.
     pub format: FileFormat,
     pub warnings: Vec<Error>,
+    pub(crate) snapshot: Option<Snapshot>,
     /// When reading could begin, in nanoseconds since 1970.
     listed_at: i128,
     /// That of the source itself.
@@ -51,17 +63,41 @@ impl Selection {
 impl Listing {
     pub fn new(request: &FileRequest, control: &Control) -> Result<Self> {
         let FileRequest { source, format, options, .. } = request;
-        let selection = Selection { format: *format, modified_after: options.modified_after, raw_files: options.raw_files };
+        let selection =
+            Selection { format: *format, modified_after: options.modified_after, raw_files: options.raw_files };
         let (source, stores) = (source.as_str(), Arc::new(Stores::new(&request.host)));
         let store = stores.of(source)?;
-        let Found { mut files, tables } = store.list(source, &selection, control)?;
-        let warnings = Vec::from_iter(lake::judge(&tables, &mut files, selection.raw_files)?);
+        let mut listing = Self {
+            files: Vec::new(),
+            format: *format,
+            warnings: Vec::new(),
+            snapshot: None,
+            listed_at: 0,
+            store,
+            stores,
+        };
+        let may_be_table = matches!(format, FileFormat::Auto | FileFormat::Parquet) && !options.raw_files;
+        if format.is_lake_table() {
+            return listing.of_table(request, *format, control);
+        } else if may_be_table && iceberg::is_metadata_file(source) {
+            return listing.of_table(request, FileFormat::Iceberg, control);
+        }
+        let Found { mut files, tables } = listing.store.list(source, &selection, control)?;
+        if let Some((format, warning)) = lake::readable(&tables, source).filter(|_| may_be_table) {
+            listing.warnings.extend(warning);
+            return listing.of_table(request, format, control);
+        }
+        listing.warnings.extend(lake::judge(&tables, &mut files, selection.raw_files)?);
+        if options.snapshot.is_some() {
+            return Err(Error::invalid(format!("source \"{}\" has no snapshots", excerpt(source)))
+                .with_hint("Option \"snapshot\" is for the folder of a Delta or an Iceberg table."));
+        }
         let found = files.len();
         files.retain(|file| {
             let is_marker = file.size == 0 && file.path != source && !selection.names_data(&file.path);
             !is_marker && selection.modified_after.is_none_or(|micros| file.modified > i128::from(micros) * 1000)
         });
-        let mut listing = Self { files: Vec::new(), format: *format, warnings, listed_at: now(), store, stores };
+        listing.listed_at = now();
         for file in files.extract_if(.., |file| file.path != source && file.path.ends_with("manifest")) {
             if !listing.is_unload_manifest(&file)? {
                 listing.files.push(file);
@@ -93,10 +129,39 @@ impl Listing {
         Ok(listing)
     }
 
+    fn of_table(mut self, request: &FileRequest, format: FileFormat, control: &Control) -> Result<Self> {
+        let FileRequest { source, options, host, .. } = request;
+        options.ensure_suited_to(format)?;
+        if options.raw_files || options.modified_after.is_some() {
+            let key = if options.raw_files { "raw_files" } else { "modified_after" };
+            return Err(Error::invalid(format!("option \"{key}\" cannot be used with format \"{}\"", format.name()))
+                .with_hint(
+                    "A table's log says which files count. Set \"raw_files\" with format \"parquet\" to pass it by.",
+                ));
+        }
+        let is_file = format == FileFormat::Iceberg && iceberg::is_metadata_file(source);
+        let folder = format!("{}/", source.trim_end_matches('/'));
+        let log = Log { listing: &self, host, control };
+        let state = match format {
+            FileFormat::Delta => delta::read(log, &folder, options.snapshot)?,
+            _ => iceberg::read(log, if is_file { source } else { &folder }, options.snapshot)?,
+        };
+        let root = iceberg::root_of(source).filter(|_| is_file).unwrap_or(&folder);
+        let (files, snapshot, warnings) = state.split(root)?;
+        self.warnings.extend(warnings);
+        control.turn_to(None);
+        Ok(Self { files, format, snapshot: Some(snapshot), ..self })
+    }
+
+    /// What a lake table's log can change without changing a file.
+    pub fn schema(&self) -> impl Hash {
+        self.snapshot.as_ref().map(|table| (&table.layout, &table.partitioned_by))
+    }
+
     /// Other files, such as a table's checkpoint, to be read through the same stores.
     pub fn beside(&self, files: Vec<SourceFile>, format: FileFormat) -> Self {
         let (store, stores) = (self.store.clone(), self.stores.clone());
-        Self { files, format, warnings: Vec::new(), listed_at: self.listed_at, store, stores }
+        Self { files, format, warnings: Vec::new(), snapshot: None, listed_at: self.listed_at, store, stores }
     }
 
     /// Redshift's UNLOAD writes its list of files beside them. A data file may have such a name too, so content decides.
@@ -110,8 +175,8 @@ impl Listing {
     /// False for a file so young that it could change and keep its size and time.
     pub fn is_settled(&self, file: &SourceFile) -> bool {
         let tick = if file.modified % 1_000_000_000 == 0 { COARSE_TICK } else { FINE_TICK };
-        // An ETag tells versions apart without a clock.
-        file.etag.is_some() || file.modified + tick <= self.listed_at
+        // An ETag tells versions apart without a clock, and a table never changes a file.
+        file.etag.is_some() || file.log_entry.is_some() || file.modified + tick <= self.listed_at
     }
 
     pub fn is_remote(&self) -> bool {

@@ -38,6 +38,7 @@ pub(super) fn write_column(column: &Column) -> Value {
             "fits_double": detail.fits_double.then_some(true),
             "is_padded_integer": detail.is_padded_integer.then_some(true),
             "has_infinity": detail.has_infinity.then_some(true),
+            "field_id": detail.field_id,
             "is_declared": detail.is_declared.then_some(true),
         }))
     };
@@ -96,6 +97,7 @@ fn read_detail(mut fields: Fields) -> Result<Detail> {
         fits_double: fields.flag("fits_double")?.unwrap_or(false),
         is_padded_integer: fields.flag("is_padded_integer")?.unwrap_or(false),
         has_infinity: fields.flag("has_infinity")?.unwrap_or(false),
+        field_id: fields.number("field_id", i32::MIN.into()..=i32::MAX.into())?.map(|id| id as i32),
         logical_type,
     };
     fields.finish()?;

@@ -58,7 +58,8 @@ impl Default for MeasureOptions {
 impl MeasureOptions {
     /// `parse_time` gives microseconds since 1970; the caller knows the time zone.
     pub fn read(options: &mut Options, format: FileFormat, parse_time: impl Fn(&str) -> Option<i64>) -> Result<Self> {
-        let given = options.given().iter().filter(|(key, value)| !value.is_null() && FileFormat::is_specific_option(key));
+        let given =
+            options.given().iter().filter(|(key, value)| !value.is_null() && FileFormat::is_specific_option(key));
         let (specific, default) = (given.map(|(key, _)| key.clone()).collect(), Self::default());
         // A client whose JSON numbers are doubles can give a snapshot's id only as a string.
         let id = |value: &Value| value.as_i64().or_else(|| value.as_str()?.parse().ok());
@@ -74,7 +75,11 @@ impl MeasureOptions {
                     |value| parse_time(value.as_str()?),
                 )?,
                 threads: options.positive("threads")?,
-                snapshot: options.read("snapshot", "a Delta table's versions, and an Iceberg table's snapshot ids", id)?,
+                snapshot: options.read(
+                    "snapshot",
+                    "a Delta table's versions, and an Iceberg table's snapshot ids",
+                    id,
+                )?,
                 sheet: options.text("sheet")?,
                 text: TextOptions::read(options)?,
                 specific,

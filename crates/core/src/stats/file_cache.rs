@@ -61,7 +61,8 @@ impl Summary {
     /// Without the records of its files.
     pub fn measurement(&self) -> Warned<Measurement> {
         let Self { columns, format, compression, reading, .. } = self.clone();
-        let value = Measurement { columns, format, compression, files: Vec::new(), summary: Some(self.clone()), reading };
+        let value =
+            Measurement { columns, format, compression, files: Vec::new(), summary: Some(self.clone()), reading };
         Warned { value, warnings: self.warnings.clone() }
     }
 }

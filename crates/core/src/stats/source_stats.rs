@@ -59,6 +59,11 @@ pub struct FieldIds {
 }
 
 impl FieldIds {
+    /// Without any id it is the default, whatever the parts.
+    pub fn new(id: Option<i32>, parts: Vec<Self>) -> Self {
+        Some(Self { id, parts }).filter(|ids| !ids.is_empty()).unwrap_or_default()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.id.is_none() && self.parts.iter().all(Self::is_empty)
     }

@@ -71,8 +71,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let is_saved = before.columns.iter().all(|column| column.detail.is_some());
         let digest = measurement.format.map(|format| reading_digest(&request.source, format, &request.options));
         let is_read_alike = digest.is_some() && digest == sequel.recorded_digest;
-        let Some(id) = sequel.profile_id.filter(|_| is_read_alike && is_saved && !plain.1.changes.is_empty())
-        else {
+        let Some(id) = sequel.profile_id.filter(|_| is_read_alike && is_saved && !plain.1.changes.is_empty()) else {
             return Ok(plain);
         };
         let (files, is_whole) = self.catalog.remeasured(id, &measurement.files);

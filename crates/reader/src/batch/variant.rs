@@ -21,12 +21,12 @@ pub(super) fn print(fields: &[Member], row: usize, control: &Control, out: &mut 
 
 /// `None` also where it is null.
 fn field<'a>(fields: &'a [Member], name: &str, row: usize) -> Option<&'a Values<'a>> {
-    let field = fields.iter().find(|field| field.key[1..field.key.len() - 2] == *name.as_bytes())?;
+    let field = fields.iter().find(|field| field.is_named(name))?;
     Some(&field.values).filter(|values| !values.is_null(row))
 }
 
 fn bytes<'a>(values: Option<&'a Values>, row: usize) -> Option<&'a [u8]> {
-    if let Shape::Leaf(leaf) = &values?.shape { leaf.bytes(row) } else { None }
+    values?.bytes(row)
 }
 
 fn members<'a>(values: &'a Values, row: usize) -> Outcome<&'a [Member<'a>]> {

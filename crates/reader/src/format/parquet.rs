@@ -97,13 +97,8 @@ impl Work for Scan<'_> {
         let mut column = None;
         let outcome = self.room.run(memory, || {
             column = None;
-            let file = ParquetFile::open(
-                self.job.listing.open(listed)?,
-                &listed.path,
-                last.as_ref(),
-                self.job.options,
-                memory,
-            )?;
+            let file =
+                ParquetFile::open(self.job.listing.open(listed)?, &listed.path, last.as_ref(), self.job, memory)?;
             *last = Some(file.schema.clone());
             let targets = self.shared_stats.enter(index, &file.schema.layout, file.rows, file.codec_names())?;
             let (groups, columns) = (file.metadata.num_row_groups(), targets.len());

@@ -45,7 +45,11 @@ pub(crate) fn is_binary(format: FileFormat) -> bool {
 /// The one format of a listing's files, from a few of each ending. Reading finds any other that strays.
 pub(crate) fn source(listing: &Listing, request: &FileRequest, control: &Control) -> Result<FileFormat> {
     let mut groups = HashMap::<_, Vec<_>>::new();
-    listing.files.iter().enumerate().for_each(|(index, file)| groups.entry(ending(&file.path)).or_default().push(index));
+    listing
+        .files
+        .iter()
+        .enumerate()
+        .for_each(|(index, file)| groups.entry(ending(&file.path)).or_default().push(index));
     let mut samples = Vec::new();
     for files in groups.into_values() {
         let count = if matches!(by_ending(&listing.files[files[0]].path), None | Some(Json)) { SAMPLES } else { 1 };
@@ -57,7 +61,9 @@ pub(crate) fn source(listing: &Listing, request: &FileRequest, control: &Control
         let format = guarded(&job, index, || file(&job, index))?;
         found = Some(match found {
             None => (format, index),
-            Some((first, at)) => (common(first, format).ok_or_else(|| mixed(listing, [(first, at), (format, index)]))?, at),
+            Some((first, at)) => {
+                (common(first, format).ok_or_else(|| mixed(listing, [(first, at), (format, index)]))?, at)
+            }
         });
     }
     control.turn_to(None);
@@ -107,7 +113,9 @@ fn of_text(start: &str, named: Option<FileFormat>) -> Option<FileFormat> {
     let first_line = start.split_once(['\n', '\r']).map(|(line, _)| line.trim_end());
     match (marks.next(), marks.next()) {
         (Some('['), Some('{' | ']')) => Some(Json),
-        (Some('{'), Some('"' | '}')) if named != Some(Ndjson) && first_line.is_some_and(|line| !line.ends_with('}')) => {
+        (Some('{'), Some('"' | '}'))
+            if named != Some(Ndjson) && first_line.is_some_and(|line| !line.ends_with('}')) =>
+        {
             Some(Json)
         }
         (Some('{'), Some('"' | '}')) => Some(Ndjson),

@@ -57,10 +57,19 @@ pub(crate) fn observe_inside(leaf: &Leaf, row: usize, bounds: &mut ValueBounds) 
 }
 
 pub(crate) fn measure_files(job: &Job, files: &[usize], stats: &SharedStats) -> Result<()> {
-    pool::run(&Scan { job, stats }, job, files, job.threads().min(files.len()))
+    measure_columns(job, files, &|_, _| true, stats)
 }
 
+/// Of each file, only the columns that are wanted.
+pub(crate) fn measure_columns(job: &Job, files: &[usize], is_wanted: IsWanted, stats: &SharedStats) -> Result<()> {
+    pool::run(&Scan { job, stats, is_wanted }, job, files, job.threads().min(files.len()))
+}
+
+/// For a file and a column.
+type IsWanted<'a> = &'a (dyn Fn(usize, usize) -> bool + Sync);
+
 struct Scan<'a> {
+    is_wanted: IsWanted<'a>,
     job: &'a Job<'a>,
     stats: &'a SharedStats,
 }
@@ -98,7 +107,7 @@ impl Sink for FileMeter<'_> {
     fn choose(&mut self, header: Header) -> Outcome<Vec<Option<usize>>> {
         let targets = self.scan.stats.targets(self.file, &header.layout);
         let start = |column| ColumnStats { column, values: 0, value_bounds: ValueBounds::default() };
-        let targets = targets.iter().enumerate();
+        let targets = targets.iter().enumerate().filter(|(column, _)| (self.scan.is_wanted)(self.file, *column));
         self.columns = targets.filter_map(|(column, target)| Some((start(column), target.clone()?))).collect();
         self.header = header;
         Ok(self.columns.iter().map(|(stats, _)| Some(stats.column)).collect())

@@ -42,7 +42,9 @@ impl Store for Local {
             }
             match entry.path().metadata() {
                 Ok(metadata) if metadata.is_dir() => folder.folders.push(entry.file_name().to_string_lossy().into()),
-                Ok(metadata) if metadata.is_file() => folder.files.push(describe(&entry.path(), path.len(), &metadata)?),
+                Ok(metadata) if metadata.is_file() => {
+                    folder.files.push(describe(&entry.path(), path.len(), &metadata)?)
+                }
                 // A writer's temporary file may be gone by now.
                 Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(failed(cause)),
                 _ => {}

@@ -4,7 +4,7 @@
 use std::fmt;
 
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::source::SourceFile;
+use schema_profile_core::source::{FileFormat, SourceFile};
 
 /// The folders in a table's root that can give it away.
 pub(crate) const MARKER_FOLDERS: [&str; 4] = ["_delta_log", ".hoodie", "metadata", "snapshot"];
@@ -87,7 +87,28 @@ pub(crate) fn possible_roots(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(parent(folder), |folder| parent(folder))
 }
 
-/// Refuses a whole table and warns of a part of one. With `raw_files`, only takes the tables' metadata out of `files`.
+/// The format in which to read a `source` that is a table's root, with a warning if it has the logs of two.
+pub(crate) fn readable(tables: &[Table], source: &str) -> Option<(FileFormat, Option<Error>)> {
+    let own = tables
+        .iter()
+        .filter(|table| table.is_whole && table.root.trim_end_matches('/') == source.trim_end_matches('/'));
+    let has = |format| own.clone().any(|table| table.format == format);
+    let warning = (has(TableFormat::Delta) && has(TableFormat::Iceberg)).then(|| {
+        Error::invalid(format!(
+            "folder \"{source}\" is both a Delta Lake and an Iceberg table, and is read as the first"
+        ))
+        .with_hint("One log may lag behind the other. Name the format that is written to.")
+    });
+    // A log that was converted from one of the others may lag too.
+    let format = match own.clone().all(|table| matches!(table.format, TableFormat::Delta | TableFormat::Iceberg)) {
+        true if has(TableFormat::Delta) => FileFormat::Delta,
+        true if has(TableFormat::Iceberg) => FileFormat::Iceberg,
+        _ => return None,
+    };
+    Some((format, warning))
+}
+
+/// Refuses a whole table that is not to be read as one, and warns of a part of one. With `raw_files`, only takes the tables' metadata out of `files`.
 pub(crate) fn judge(tables: &[Table], files: &mut Vec<SourceFile>, raw_files: bool) -> Result<Option<Error>> {
     if raw_files {
         let folders = tables
@@ -97,14 +118,24 @@ pub(crate) fn judge(tables: &[Table], files: &mut Vec<SourceFile>, raw_files: bo
         files.retain(|file| !folders.iter().any(|folder| file.path.starts_with(folder)));
         return Ok(None);
     }
-    let report = |message: String| {
+    let report = |message: String, format: &TableFormat| {
+        let advice = match format {
+            TableFormat::Delta | TableFormat::Iceberg => {
+                "Give the table's own folder as the source, with format \"auto\"."
+            }
+            _ => "Export the table's current rows.",
+        };
         Error::new(Code::Unsupported, message)
             .with_detail("Its files also hold rows that were deleted or overwritten, and columns that were dropped.")
-            .with_hint("Export the table's current rows. To read every file all the same, set option \"raw_files\".")
+            .with_hint(format!("{advice} To read every file all the same, set option \"raw_files\"."))
     };
-    if let Some(Table { root, format, .. }) = tables.iter().find(|table| table.is_whole) {
-        return Err(report(format!("folder \"{root}\" is {format} table, which cannot be read")));
+    // Those that can never be read come last.
+    if let Some(Table { root, format, .. }) =
+        tables.iter().filter(|table| table.is_whole).max_by_key(|it| it.format as u8)
+    {
+        return Err(report(format!("folder \"{root}\" is {format} table, which cannot be read as files"), format));
     }
     let entered = tables.iter().find(|table| files.iter().any(|file| file.path.starts_with(&table.root)));
-    Ok(entered.map(|Table { root, format, .. }| report(format!("the source lies inside \"{root}\", {format} table"))))
+    Ok(entered
+        .map(|Table { root, format, .. }| report(format!("the source lies inside \"{root}\", {format} table"), format)))
 }

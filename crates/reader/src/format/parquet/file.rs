@@ -8,12 +8,12 @@ use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMeta
 use parquet::file::statistics::Statistics;
 use schema_profile_core::error::{Code, Error};
 use schema_profile_core::fault::{Fault, Outcome, ensure};
-use schema_profile_core::source::MeasureOptions;
 
 use super::codec;
 use super::footer::Footer;
 use super::leaf::{Leaf, Physical};
-use super::schema::Schema;
+use super::schema::{Schema, SchemaOptions};
+use crate::measure::Job;
 use crate::runtime::memory::{Memory, zeroed};
 use crate::store::ReadAt;
 
@@ -49,7 +49,7 @@ impl ParquetFile {
         bytes: Box<dyn ReadAt>,
         path: &str,
         previous: Option<&Arc<Schema>>,
-        options: &MeasureOptions,
+        job: &Job,
         memory: &Memory,
     ) -> Outcome<Self> {
         let size = bytes.size();
@@ -80,7 +80,9 @@ impl ParquetFile {
         if footer.is_encrypted {
             return Err(encrypted(path));
         }
-        let (metadata, schema) = footer.decode(previous, size <= WHOLE_FILE_BYTES, options.binary_as_string, memory)?;
+        let options =
+            SchemaOptions { binary_as_string: job.options.binary_as_string, has_field_ids: job.wants_field_ids };
+        let (metadata, schema) = footer.decode(previous, size <= WHOLE_FILE_BYTES, options, memory)?;
         let mut chunks = metadata.row_groups().iter().flat_map(RowGroupMetaData::columns);
         if chunks.any(|chunk| chunk.file_path().is_some_and(|path| !path.is_empty())) {
             let error = Error::new(

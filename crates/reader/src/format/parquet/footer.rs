@@ -11,7 +11,7 @@ use schema_profile_core::fault::{Fault, Outcome, ensure, ensure_name_fits};
 use schema_profile_core::model::{MAX_COLUMNS, MAX_NESTING};
 
 use super::repair::repair;
-use super::schema::Schema;
+use super::schema::{Schema, SchemaOptions};
 use super::thrift::{BINARY, I32, LIST, Reader, STRUCT};
 use crate::runtime::memory::Memory;
 
@@ -55,7 +55,7 @@ impl<'a> Footer<'a> {
         &self,
         previous: Option<&Arc<Schema>>,
         is_small_file: bool,
-        binary_as_string: bool,
+        options: SchemaOptions,
         memory: &Memory,
     ) -> Outcome<(ParquetMetaData, Arc<Schema>)> {
         let previous = previous.filter(|schema| schema.encoded == self.schema);
@@ -81,7 +81,7 @@ impl<'a> Footer<'a> {
         };
         let schema = match previous.filter(|schema| schema.has_metadata_of(metadata.file_metadata())) {
             Some(schema) => schema.clone(),
-            None => Schema::new(metadata.file_metadata(), self.schema, binary_as_string)?.into(),
+            None => Schema::new(metadata.file_metadata(), self.schema, options)?.into(),
         };
         Ok((metadata, schema))
     }

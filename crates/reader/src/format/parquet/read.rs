@@ -32,7 +32,7 @@ const UNSIZED_BATCH_ROWS: usize = 64;
 pub(super) fn read(job: &Job, index: usize, sink: &mut dyn Sink) -> Outcome<()> {
     let (listed, memory) = (&job.listing.files[index], Memory::default());
     Room::new(job.host.memory_limit, 1).run(&memory, || {
-        let file = ParquetFile::open(job.listing.open(listed)?, &listed.path, None, job.options, &memory)?;
+        let file = ParquetFile::open(job.listing.open(listed)?, &listed.path, None, job, &memory)?;
         let (schema, codecs) = (&file.schema, file.codec_names().collect());
         let positions = sink.choose(Header { layout: schema.layout.clone(), codecs, ..Header::default() })?;
         let has_values = |position: &usize| schema.layout.columns[*position].logical != LogicalType::Null;

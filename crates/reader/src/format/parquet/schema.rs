@@ -16,6 +16,12 @@ use super::metadata::{Metadata, Writer, refine};
 /// The most cautions, and the most unknown annotations, that are kept for one schema.
 const MAX_NOTES: usize = 100;
 
+#[derive(Clone, Copy)]
+pub struct SchemaOptions {
+    pub binary_as_string: bool,
+    pub has_field_ids: bool,
+}
+
 pub struct Schema {
     /// The schema's bytes in the footer, by which the next file is seen to have the same.
     pub encoded: Vec<u8>,
@@ -31,6 +37,7 @@ pub struct Schema {
 
 pub struct Node {
     pub name: String,
+    pub id: Option<i32>,
     /// The definition level from which the node is not null.
     pub defined: u32,
     pub leaves: Range<usize>,
@@ -55,11 +62,11 @@ pub enum Shape {
 }
 
 impl Schema {
-    pub fn new(file: &FileMetaData, encoded: &[u8], binary_as_string: bool) -> Outcome<Self> {
+    pub fn new(file: &FileMetaData, encoded: &[u8], options: SchemaOptions) -> Outcome<Self> {
         let descriptor = file.schema_descr_ptr();
         let mut builder = Builder {
             descriptor: &descriptor,
-            binary_as_string,
+            options,
             leaves: Vec::new(),
             path: Vec::new(),
             unknown_annotations: Vec::new(),
@@ -129,7 +136,17 @@ impl Node {
             None => Some(stored).filter(|stored| *stored != logical),
         };
         let required = self.defined == 0 && logical != LogicalType::Null;
-        LayoutColumn { name: self.name.clone(), required, logical, physical, ids: FieldIds::default() }
+        LayoutColumn { name: self.name.clone(), required, logical, physical, ids: self.ids() }
+    }
+
+    fn ids(&self) -> FieldIds {
+        let parts = match &self.shape {
+            Shape::Struct(fields) => &fields[..],
+            Shape::List { element, .. } => std::slice::from_ref(&**element),
+            Shape::Map { entry, .. } => &entry[..],
+            _ => &[],
+        };
+        FieldIds::new(self.id, parts.iter().map(Self::ids).collect())
     }
 
     pub fn logical(&self, leaves: &[Leaf]) -> LogicalType {
@@ -173,7 +190,7 @@ fn fields(field: &Type) -> &[Arc<Type>] {
 
 struct Builder<'a> {
     descriptor: &'a SchemaDescriptor,
-    binary_as_string: bool,
+    options: SchemaOptions,
     leaves: Vec<Leaf>,
     path: Vec<&'a str>,
     unknown_annotations: Vec<String>,
@@ -199,7 +216,9 @@ impl<'a> Builder<'a> {
     fn node(&self, field: &Type, levels: Levels, first_leaf: usize, shape: Shape) -> Node {
         let leaves = first_leaf..self.leaves.len();
         let shape = if leaves.is_empty() { Shape::Empty } else { shape };
-        Node { name: field.name().to_owned(), defined: levels.definition, leaves, shape }
+        let id =
+            field.get_basic_info().has_id().then(|| field.get_basic_info().id()).filter(|_| self.options.has_field_ids);
+        Node { name: field.name().to_owned(), id, defined: levels.definition, leaves, shape }
     }
 
     /// One occurrence of a field.
@@ -249,7 +268,7 @@ impl<'a> Builder<'a> {
         match annotation {
             Some(Annotation::Scalar(logical)) => leaf.meaning.logical = logical,
             Some(_) => self.note_unknown(),
-            None if self.binary_as_string && leaf.physical == Physical::Bytes => {
+            None if self.options.binary_as_string && leaf.physical == Physical::Bytes => {
                 leaf.meaning.logical = LogicalType::Text
             }
             None => {}
