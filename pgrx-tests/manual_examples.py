@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from deltalake import write_deltalake
 
 import manual
 from harness.cluster import CHECKOUT, Cluster
@@ -42,6 +43,7 @@ _SETTINGS = {
         + "CREATE ROLE engine;\n",
         warning="_legacy",
     ),
+    "lake-tables": Setting(_INSTALLED),
     "loading-postgresql": Setting(_INSTALLED, next_day=1),
     "measuring": Setting(
         _INSTALLED + "CREATE SCHEMA sales;\n"
@@ -56,6 +58,7 @@ _SETTINGS = {
 def write_files(data: Path) -> None:
     """Writes what the pages find under /data."""
     shutil.copytree(CHECKOUT / "examples/orders", data / "orders")
+    write_deltalake(data / "lake/orders", pq.read_table(data / "orders"))
     day = pq.ParquetFile(data / "orders/order_date=2025-03-03/part-0.parquet").read().slice(0, 100)
     day = day.set_column(day.schema.get_field_index("note"), "note", pa.array(["Ring twice. " * 15] * len(day)))
     day = day.append_column("coupon", pa.array(["SPRING25"] * len(day)))

@@ -226,6 +226,12 @@ RETURNS TABLE (
     nullable boolean, null_count bigint, row_count bigint, is_partition boolean
 ) ROWS 30 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_source_wrapper';
 
+CREATE FUNCTION discover_sources(root text, options jsonb DEFAULT '{}')
+RETURNS TABLE (name text, source text, format text, files bigint, bytes bigint, note text)
+ROWS 100 LANGUAGE c AS 'MODULE_PATHNAME', 'discover_sources_wrapper';
+COMMENT ON FUNCTION discover_sources(text, jsonb) IS
+    'Finds the data sets below a folder, as arguments for save_profile. What cannot be read has a note.';
+
 CREATE OR REPLACE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
 

@@ -5,6 +5,7 @@
 pub mod arguments;
 mod changes;
 mod diff;
+mod discover;
 mod exchange;
 mod history;
 mod load;

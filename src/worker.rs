@@ -6,12 +6,20 @@ use std::io::{self, BufReader, BufWriter, ErrorKind, Write};
 
 use schema_profile_core::error::{Error, Result, Warned};
 use schema_profile_core::protocol::{self, Call, GREETING, Reply};
-use schema_profile_core::source::{Batch, FileRequest, RowRequest};
+use schema_profile_core::source::{Batch, DataSet, FileRequest, RowRequest};
 use schema_profile_core::stats::{CachedFiles, Measurement};
 
 use crate::pg::worker::{Process, library_path};
 
 const BUFFER_BYTES: usize = 64 << 10;
+
+pub fn discover(root: FileRequest) -> Result<Vec<DataSet>> {
+    let mut worker = Worker::start(Call::Discover(root), &CachedFiles::new())?;
+    match worker.reply()? {
+        Reply::Discovered(found) => Ok(found),
+        _ => Err(worker.lost(ErrorKind::InvalidData.into())),
+    }
+}
 
 pub fn listing_digest(request: &FileRequest) -> Result<i64> {
     let mut worker = Worker::start(Call::Digest(request.clone()), &CachedFiles::new())?;

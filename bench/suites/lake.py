@@ -65,7 +65,7 @@ def _compare(context: Context, name: str, format: str) -> dict[str, str]:
 
 
 def _refresh(context: Context, commits: int) -> None:
-    """The data files are spoilt after the save, with their sizes and times kept, so a refresh that read one would fail."""
+    """The data files are spoilt after the save, but keep their sizes and times: a refresh that reads one fails."""
     table = context.cluster.make_folder()
     first = next(write(table, "0.parquet", c1=[1]).glob("*.parquet"))
     schema = lake_tables.mapped_schema(lake_tables.field("id", "long", 1))

@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import partial
 
 import pyarrow as pa
 import pytest
@@ -39,10 +40,10 @@ def test_a_seeded_history_gives_deltalakes_rows(db, folder):
         parts = [r.choice(["a b", "x/y=z", "100%", None]) for _ in ids]
         append(table, ["part"], id=ids, note=pa.array(notes, pa.string()), part=pa.array(parts, pa.string()))
         delta = DeltaTable(table)
-        r.choice([delta.create_checkpoint, delta.optimize.compact, lambda: delta.delete(f"id % 7 = {step % 7}")])()  # noqa: B023
-        rows = sorted(
-            tuple(row.values()) for row in delta.to_pyarrow_table().select(["id", "note", "part"]).to_pylist()
-        )
+        delete = partial(delta.delete, f"id % 7 = {step % 7}")
+        r.choice([delta.create_checkpoint, delta.optimize.compact, delete])()
+        live = delta.to_pyarrow_table(engine="datafusion").select(["id", "note", "part"])
+        rows = sorted(tuple(row.values()) for row in live.to_pylist())
         assert sorted(scan(db, table, "auto", "id int, note text, part text")) == rows, step
         notes = [len(note.encode()) for _, note, _ in rows if note is not None]
         expected = (max(notes, default=None), len(rows) - len(notes), len(rows))
@@ -62,6 +63,9 @@ def test_partition_values_have_the_tables_types(db, folder):
     }
     append(folder, list(values), id=[1], **{name: [value] for name, value in values.items()})
     declared = "n bigint, code text, day date, at timestamptz, price numeric, flag boolean, raw bytea"
+    assert scan(db, folder, "delta", declared) == [tuple(values.values())]
+    commit = log.commits(folder)[0]
+    commit.write_text(commit.read_text().replace('"2024-01-01T12:00:00.000500Z"', '"2024-01-01 12:00:00.000500"'))
     assert scan(db, folder, "delta", declared) == [tuple(values.values())]
     assert any("read as UTC" in notice for notice in db.notices)
     found = figures(measure(db, folder), "logical_type", "is_partition")
@@ -114,7 +118,7 @@ def test_a_refresh_reads_only_what_the_log_changed(db, folder):
     db.execute("SELECT refresh_profile(%s)", profile)
     log.delete_by_vector(folder, log.actions(folder, "add")[1], [1])
     db.execute("SELECT refresh_profile(%s)", profile)
-    counts = {c["name"]: c["null_count"] for c in db.value("SELECT export_profile(%s)", profile)["columns"]}
+    counts = {c["name"]: c["measured"]["null_count"] for c in db.value("SELECT export_profile(%s)", profile)["columns"]}
     assert counts == {"id": 0, "note": 0, "extra": 2}
     assert db.value("SELECT profile_type FROM v_sql_profile_table WHERE profile_id = %s", profile) == "DELTA"
     assert db.fails("SELECT refresh_profile(%s, '{\"rescan\": true}')", profile).sqlstate == "22P04"

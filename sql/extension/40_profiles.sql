@@ -18,6 +18,12 @@ RETURNS TABLE (
 COMMENT ON FUNCTION profile_parquet(text, jsonb) IS
     'Measures a Parquet file, folder or glob, and gives a row for each column. Stores nothing.';
 
+CREATE FUNCTION discover_sources(root text, options jsonb DEFAULT '{}')
+RETURNS TABLE (name text, source text, format text, files bigint, bytes bigint, note text)
+ROWS 100 LANGUAGE c AS 'MODULE_PATHNAME', 'discover_sources_wrapper';
+COMMENT ON FUNCTION discover_sources(text, jsonb) IS
+    'Finds the data sets below a folder, as arguments for save_profile. What cannot be read has a note.';
+
 CREATE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
 COMMENT ON FUNCTION save_profile(text, text, text, jsonb) IS

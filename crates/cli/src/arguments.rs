@@ -117,6 +117,19 @@ Examples:
         #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath, value_parser = not_empty())]
         inputs: Vec<String>,
     },
+    /// List the data sets below a folder
+    #[command(after_help = "\
+Examples:
+  schema-profile discover /lake/
+  schema-profile discover s3://lake/raw/ --json")]
+    Discover {
+        /// A folder, or the URL of one
+        #[arg(value_hint = ValueHint::DirPath, value_parser = not_empty())]
+        root: String,
+        /// Print an array of objects
+        #[arg(long)]
+        json: bool,
+    },
     /// Print a shell's completions
     #[command(after_help = "\
 Examples:

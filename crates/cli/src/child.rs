@@ -6,8 +6,15 @@ use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use indicatif::{ProgressBar, ProgressStyle};
 use schema_profile_core::error::{Error, Result, Warned};
 use schema_profile_core::protocol::{self, Call, GREETING, Reply, StatusLog};
-use schema_profile_core::source::FileRequest;
+use schema_profile_core::source::{DataSet, FileRequest};
 use schema_profile_core::stats::{CachedFiles, Measurement};
+
+pub fn discover(root: FileRequest) -> Result<Vec<DataSet>> {
+    ask(&Call::Discover(root), &CachedFiles::new(), |reply| match reply {
+        Reply::Discovered(found) => Some(found),
+        _ => None,
+    })
+}
 
 pub fn listing_digest(request: FileRequest) -> Result<i64> {
     ask(&Call::Digest(request), &CachedFiles::new(), |reply| match reply {

@@ -10,11 +10,13 @@ use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::options::Options;
 use schema_profile_core::render::{AlterOptions, LoadOptions};
 use schema_profile_core::report::{Origin, ReportOptions};
+use schema_profile_core::source::{FileFormat, FileRequest};
 use schema_profile_core::workflow::{self, Catalog, MemoryCatalog, ProfileRow, Session, Workflow};
 use serde_json::json;
 
 use crate::arguments::{self, Arguments, Command, Target, TwoInputs};
-use crate::input::{Content, Input};
+use crate::child;
+use crate::input::{Content, Input, absolute};
 use crate::output::{Rows, lines};
 use crate::profile_file::{self, Destination};
 use crate::session::Terminal;
@@ -37,6 +39,7 @@ const PROFILE_COLUMNS: &[&str] = &[
     "is_partition",
 ];
 const CHANGE_COLUMNS: &[&str] = &["column_name", "change", "old_value", "new_value", "severity", "first_file"];
+const DATA_SET_COLUMNS: &[&str] = &["name", "source", "format", "files", "bytes", "note"];
 const STEP_COLUMNS: &[&str] = &["step", "statement", "cost", "transactional", "note"];
 
 pub struct Answer {
@@ -58,6 +61,7 @@ pub fn run(arguments: Arguments) -> Result<Answer> {
         Command::Alter { inputs, target, json } => call.alter(&inputs, &target, json, given),
         Command::Copy { input, target, location } => call.copy(&input.input, &target, &location, given),
         Command::Report { inputs } => call.report(&inputs, given),
+        Command::Discover { root, json } => call.discover(&root, given).map(shown(json)),
         Command::Completions { shell } => Ok(arguments::completions(shell)),
     }?;
     Ok(Answer { text, refusal: None })
@@ -210,6 +214,12 @@ impl Call<'_> {
         given.finish()?;
         let id = self.store(&input.name, &input, reading)?;
         self.steps.render_load(id, dialect.name, location, target.table.as_deref(), rendering).map(lines)
+    }
+
+    fn discover(&self, root: &str, given: Given) -> Result<Rows> {
+        given.finish()?;
+        let found = child::discover(FileRequest::new(absolute(root)?, FileFormat::Auto, self.steps.session.host()))?;
+        Ok(Rows { columns: DATA_SET_COLUMNS, rows: found.iter().map(|set| json!(set)).collect() })
     }
 
     /// Inputs of one name and one source are the versions of one profile.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use schema_profile_core::error::{Error, Result};
 use schema_profile_core::exchange::{AgentArgs, Document};
+use schema_profile_core::source::escape_glob;
 use schema_profile_core::workflow::Format;
 
 use crate::profile_file;
@@ -35,7 +36,7 @@ impl Input {
         if !matches!(Format::find(format)?.1, Format::Files(_)) {
             return Ok(Self { name: NAMELESS.to_owned(), content: Content::Source(argument.to_owned()) });
         }
-        let source = if argument.contains("://") { argument.to_owned() } else { absolute(argument)? };
+        let source = absolute(argument)?;
         Ok(Self { name: name_of(&source), content: Content::Source(source) })
     }
 
@@ -55,8 +56,8 @@ impl Input {
     }
 }
 
-fn absolute(argument: &str) -> Result<String> {
-    if argument.starts_with('/') {
+pub fn absolute(argument: &str) -> Result<String> {
+    if argument.starts_with('/') || argument.contains("://") {
         return Ok(argument.to_owned());
     }
     let mut folder = std::env::current_dir().map_err(|cause| Error::io("open", ".", &cause))?;
@@ -69,14 +70,9 @@ fn absolute(argument: &str) -> Result<String> {
     }
     let rest = parts.collect::<Vec<_>>().join("/");
     if rest.contains(WILDCARDS) && !folder.join(&rest).exists() {
-        folder = PathBuf::from(text(&folder)?.chars().map(as_literal).collect::<String>());
+        folder = PathBuf::from(escape_glob(text(&folder)?));
     }
     text(&folder.join(rest)).map(str::to_owned)
-}
-
-/// What matches only this character in a glob.
-fn as_literal(c: char) -> String {
-    if WILDCARDS.contains(&c) || c == '}' { format!("[{c}]") } else { c.to_string() }
 }
 
 fn text(path: &Path) -> Result<&str> {

@@ -60,6 +60,7 @@ pub fn run() -> ! {
 
 fn answer(call: &Call, cached: &CachedFiles, control: &Control, output: &mut dyn Write) -> Result<Reply> {
     Ok(match call {
+        Call::Discover(request) => Reply::Discovered(reader::discover(request, control)?),
         Call::Digest(request) => Reply::Digest(reader::listing_digest(request, control)?),
         Call::Measure(request) => Reply::Measured(reader::measure_files(request, cached, control)?),
         Call::Rows(request) => Reply::EndOfRows(reader::read_rows(request, control, &mut |batch| {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use status::{Status, StatusLog};
 
 use crate::error::{Error, Warned};
-use crate::source::{Batch, FileRequest, RowRequest};
+use crate::source::{Batch, DataSet, FileRequest, RowRequest};
 use crate::stats::{CachedFile, CachedFiles, FileRecord, FileStats, Layout, Measurement};
 
 /// The first line in both directions. Its form is the same in every release.
@@ -23,6 +23,7 @@ pub const GREETING: &str = concat!("schema-profile ", env!("CARGO_PKG_VERSION"),
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Call {
+    Discover(FileRequest),
     Digest(FileRequest),
     Measure(FileRequest),
     Rows(RowRequest),
@@ -30,7 +31,8 @@ pub enum Call {
 
 impl Call {
     pub fn files(&self) -> &FileRequest {
-        let (Self::Digest(files) | Self::Measure(files) | Self::Rows(RowRequest { files, .. })) = self;
+        let (Self::Discover(files) | Self::Digest(files) | Self::Measure(files) | Self::Rows(RowRequest { files, .. })) =
+            self;
         files
     }
 }
@@ -39,6 +41,7 @@ impl Call {
 #[derive(Debug, Serialize, Deserialize)]
 #[expect(clippy::large_enum_variant, reason = "a call has one measurement, and few replies exist at a time")]
 pub enum Reply {
+    Discovered(Vec<DataSet>),
     Digest(i64),
     Measured(Warned<Measurement>),
     Batch(Batch),

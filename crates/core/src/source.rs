@@ -15,7 +15,7 @@ pub use format::FileFormat;
 pub use host::{Host, Rights, S3Settings};
 pub use measure_options::MeasureOptions;
 pub use partition::{NULL_FOLDER, PartitionValue, ProfilePartitions, partition_values};
-pub use pattern::{Pattern, compile_glob, ensure_glob_fits};
+pub use pattern::{Pattern, compile_glob, ensure_glob_fits, escape_glob};
 pub use reading::{Decided, Form, Reading};
 pub use rows::{Batch, RowRequest, Undeclared, Wanted};
 use serde::{Deserialize, Serialize};
@@ -63,4 +63,15 @@ impl SourceFile {
     pub fn folder_values(&self) -> Vec<PartitionValue<'_>> {
         if self.log_entry.is_some() { Vec::new() } else { partition_values(self.relative_path()) }
     }
+}
+
+/// A row of `discover_sources`. It has either a format or a note.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct DataSet {
+    pub name: String,
+    pub source: String,
+    pub format: Option<String>,
+    pub files: u64,
+    pub bytes: u64,
+    pub note: Option<String>,
 }

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod batch;
+mod discover;
 mod format;
 mod measure;
 mod rows;
@@ -9,6 +10,7 @@ pub mod runtime;
 mod store;
 mod table;
 
+pub use discover::discover;
 pub use format::parquet::NeededPages;
 pub use measure::{listing_digest, measure_batches, measure_files};
 pub use rows::read_rows;

@@ -96,6 +96,8 @@ pub struct Found {
 pub struct Folder {
     pub files: Vec<SourceFile>,
     pub folders: Vec<String>,
+    /// The names that could not be looked at, each with the reason.
+    pub faults: Vec<(String, Error)>,
 }
 
 /// As Spark has it: a partition's key may start with an underscore, and Hadoop marks a copy that is under way.

@@ -53,6 +53,10 @@ pub struct Selection {
 }
 
 impl Selection {
+    pub fn all(format: FileFormat) -> Self {
+        Self { format, modified_after: None, raw_files: false }
+    }
+
     /// An empty file with the ending of a binary format is damaged data. Any other is a marker, or text without rows.
     pub fn names_data(&self, path: &str) -> bool {
         recognize::by_ending(path)
@@ -65,17 +69,7 @@ impl Listing {
         let FileRequest { source, format, options, .. } = request;
         let selection =
             Selection { format: *format, modified_after: options.modified_after, raw_files: options.raw_files };
-        let (source, stores) = (source.as_str(), Arc::new(Stores::new(&request.host)));
-        let store = stores.of(source)?;
-        let mut listing = Self {
-            files: Vec::new(),
-            format: *format,
-            warnings: Vec::new(),
-            snapshot: None,
-            listed_at: 0,
-            store,
-            stores,
-        };
+        let (source, mut listing) = (source.as_str(), Self::empty(request)?);
         let may_be_table = matches!(format, FileFormat::Auto | FileFormat::Parquet) && !options.raw_files;
         if format.is_lake_table() {
             return listing.of_table(request, *format, control);
@@ -129,6 +123,16 @@ impl Listing {
         Ok(listing)
     }
 
+    /// With the source's store, and no files yet.
+    pub fn empty(FileRequest { source, format, host, .. }: &FileRequest) -> Result<Self> {
+        let (stores, (files, warnings)) = (Arc::new(Stores::new(host)), Default::default());
+        Ok(Self { files, format: *format, warnings, snapshot: None, listed_at: 0, store: stores.of(source)?, stores })
+    }
+
+    pub fn store(&self) -> &dyn Store {
+        &*self.store
+    }
+
     fn of_table(mut self, request: &FileRequest, format: FileFormat, control: &Control) -> Result<Self> {
         let FileRequest { source, options, host, .. } = request;
         options.ensure_suited_to(format)?;
@@ -165,7 +169,7 @@ impl Listing {
     }
 
     /// Redshift's UNLOAD writes its list of files beside them. A data file may have such a name too, so content decides.
-    fn is_unload_manifest(&self, file: &SourceFile) -> Result<bool> {
+    pub fn is_unload_manifest(&self, file: &SourceFile) -> Result<bool> {
         let mut start = vec![0; file.size.min(64) as usize];
         self.open(file)?.read_at(0, &mut start)?;
         start.retain(|byte| !byte.is_ascii_whitespace());

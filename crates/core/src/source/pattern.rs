@@ -56,3 +56,8 @@ pub fn ensure_glob_fits(glob: &str) -> Result<()> {
 pub fn compile_glob(glob: &str) -> std::result::Result<GlobSet, globset::Error> {
     GlobSetBuilder::new().add(GlobBuilder::new(glob).literal_separator(true).empty_alternates(true).build()?).build()
 }
+
+/// The glob that matches only this text.
+pub fn escape_glob(text: &str) -> String {
+    text.chars().map(|c| if "*?[{}\\".contains(c) { format!("[{c}]") } else { c.to_string() }).collect()
+}

@@ -37,17 +37,21 @@ impl Store for Local {
                 return Err(too_many_files(path));
             }
             let entry = entry.map_err(failed)?;
-            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
-                self.0.check(&entry.path(), &entry.path().to_string_lossy())?;
-            }
-            match entry.path().metadata() {
-                Ok(metadata) if metadata.is_dir() => folder.folders.push(entry.file_name().to_string_lossy().into()),
-                Ok(metadata) if metadata.is_file() => {
-                    folder.files.push(describe(&entry.path(), path.len(), &metadata)?)
-                }
+            let (own, name) = (entry.path(), || entry.file_name().to_string_lossy().into_owned());
+            let metadata = match entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                true => self.0.check(&own, &own.to_string_lossy()).map(|()| own.metadata()),
+                false => Ok(entry.metadata()),
+            };
+            match metadata {
+                Ok(Ok(metadata)) if metadata.is_dir() => folder.folders.push(name()),
+                Ok(Ok(metadata)) => match describe(&own, path.len(), &metadata) {
+                    Ok(file) => folder.files.push(file),
+                    Err(error) => folder.faults.push((name(), error)),
+                },
                 // A writer's temporary file may be gone by now.
-                Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(failed(cause)),
-                _ => {}
+                Ok(Err(_)) if own.symlink_metadata().is_err_and(|cause| cause.kind() == ErrorKind::NotFound) => {}
+                Ok(Err(cause)) => folder.faults.push((name(), Error::io("open", own.display(), &cause))),
+                Err(refusal) => folder.faults.push((name(), refusal)),
             }
         }
         Ok(folder)

@@ -26,7 +26,8 @@ pub(crate) struct Log<'a> {
 
 impl Log<'_> {
     pub fn folder(self, path: &str) -> Result<Folder> {
-        self.listing.stores.of(path)?.folder(path, self.control)
+        let mut folder = self.listing.stores.of(path)?.folder(path, self.control)?;
+        folder.faults.pop().map_or(Ok(folder), |(_, error)| Err(error))
     }
 
     pub fn file(self, path: &str, size: Option<u64>) -> Result<SourceFile> {
