@@ -1,9 +1,11 @@
 //! The file formats: a module each, behind one trait.
 
+mod avro;
 pub(crate) mod lake;
 pub(crate) mod parquet;
 pub(crate) mod recognize;
 pub(crate) mod text;
+mod tree;
 
 use std::sync::Arc;
 
@@ -21,7 +23,7 @@ pub(crate) fn of(format: FileFormat) -> &'static dyn Format {
         FileFormat::Csv => &text::Csv,
         FileFormat::Ndjson => &text::Ndjson,
 
-        FileFormat::Avro => todo!(),
+        FileFormat::Avro => &avro::Avro,
         FileFormat::Orc => todo!(),
 
         FileFormat::Json => todo!(),
@@ -42,10 +44,25 @@ pub(crate) trait Format {
     /// Shows the file's header to `sink`, and then gives it the rows in order, in batches of bounded size.
     fn read(&self, job: &Job, file: usize, sink: &mut dyn Sink) -> Outcome<()>;
 
+    /// Opens a file for several threads to measure, in a format that allows it.
+    fn split<'a>(&self, _: &'a Job<'a>, _file: usize) -> Outcome<Option<Box<dyn Parts + 'a>>> {
+        Ok(None)
+    }
+
     /// A format overrides this where it has a faster way, or where its types come from its values.
     fn measure(&self, job: &Job, files: &[usize], stats: &SharedStats) -> Result<()> {
         general::measure_files(job, files, stats)
     }
+}
+
+/// An open file whose parts together hold each row once, in no order.
+pub(crate) trait Parts: Send + Sync {
+    fn header(&self) -> Header;
+
+    fn count(&self) -> usize;
+
+    /// As `Format::read`, for the rows of one part.
+    fn read(&self, part: usize, sink: &mut dyn Sink) -> Outcome<()>;
 }
 
 /// What takes a file's rows: the writer of COPY data, or the general measurer.

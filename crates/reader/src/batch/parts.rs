@@ -35,6 +35,14 @@ impl<'a> Values<'a> {
         members.iter().find(|member| member.is_named(name)).map_or(&NO_VALUES, |member| &member.values)
     }
 
+    /// A map's keys and values, and which of them the row has.
+    pub fn pairs(&self, row: usize) -> Option<(Range<usize>, &[Self; 2])> {
+        match &self.shape {
+            Shape::Map(offsets, entry) if !self.is_null(row) => Some((entries(offsets, row), entry)),
+            _ => None,
+        }
+    }
+
     /// A list's elements, and which of them the row has.
     pub fn items(&self, row: usize) -> Option<(Range<usize>, &Self)> {
         match &self.shape {

@@ -40,6 +40,7 @@ use crate::runtime::pool::{self, Work};
 use file::{ParquetFile, byte_range};
 pub use floor::NeededPages;
 use floor::PageLog;
+pub(crate) use metadata::LegacyCalendar;
 use pages::Context;
 use schema::{Schema, Shape};
 

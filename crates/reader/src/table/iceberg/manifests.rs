@@ -166,10 +166,9 @@ fn entry(file: &Values, row: usize, sequence: i64, (partition_key, partition): P
     Ok(Entry { content, path, size, format, sequence, partition_key, partition })
 }
 
-/// Avro has maps only with text keys, so the bounds are a list of pairs.
 fn path_bound(bounds: &Values, row: usize) -> Option<String> {
-    let (mut items, pairs) = bounds.items(row)?;
-    text(pairs.member("value"), items.find(|at| pairs.member("key").integer(*at) == Some(FILE_PATH_ID))?)
+    let (mut pairs, [ids, values]) = bounds.pairs(row)?;
+    text(values, pairs.find(|at| ids.integer(*at) == Some(FILE_PATH_ID))?)
 }
 
 fn text(values: &Values, row: usize) -> Option<String> {
