@@ -10,7 +10,6 @@ import fastavro
 import pyarrow as pa
 import pyarrow.orc
 import pytest
-from pyiceberg.transforms import YearTransform
 from pyiceberg.types import DoubleType, LongType, StringType
 
 import lake_tables as log
@@ -69,7 +68,7 @@ def test_columns_go_by_their_ids_at_every_depth(db, folder):
     schema = pa.schema({"n": pa.int32(), "day": pa.date32(), "points": pa.map_(pa.string(), point)})
     table = iceberg_table(folder / "t", schema)
     with table.update_spec() as spec:
-        spec.add_field("day", YearTransform())
+        spec.add_identity("day")
     table.append(pa.table([[1], [date(2024, 5, 6)], [[("p", (0.5, "old"))]]], schema))
     first = table.current_snapshot().snapshot_id
     with table.update_schema() as update:
