@@ -1,6 +1,7 @@
 //! Loading files into a table of this database, which is created or widened first.
 
 pub mod changes;
+mod renames;
 pub mod rows;
 
 use pgrx::pg_sys::{self, FunctionCallInfo, Oid};
@@ -9,7 +10,7 @@ use schema_profile_core::dialect;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::model::{LogicalType, Profile, pair_names};
 use schema_profile_core::render::{self, Placement, RenderOptions};
-use schema_profile_core::source::Undeclared;
+use schema_profile_core::source::{Undeclared, Wanted};
 use schema_profile_core::workflow::{Catalog, History, Request, Session};
 
 use crate::catalog;
@@ -33,6 +34,9 @@ pub fn load_into(
     let (table, is_new) = find_or_create(profile, table_name, options, request.strict)?;
     if let Some(changes) = changes.filter(|_| !is_new) {
         changes::apply(call, table, changes)?;
+    }
+    if !is_new && request.follows_renames {
+        renames::follow(call, table, history, options)?;
     }
     let placements = evolve(call, table, history, profile, options, request.strict)?;
     load(table, profile, &placements, request)
@@ -95,11 +99,8 @@ fn evolve(
     if first.iter().all(|placement| placement.new_type.is_none()) {
         return Ok(first);
     }
-    // Another load may be making the same changes. If both kept their weaker locks, each would wait for the other.
     let name = relation::qualified_name(table);
-    relation::unlock(table, pg_sys::RowExclusiveLock);
-    relation::unlock(table, pg_sys::AccessShareLock);
-    spi::run_once(&format!("LOCK TABLE {name} IN ACCESS EXCLUSIVE MODE"));
+    lock_exclusively(table);
     let (planned, untyped) = plan()?;
     let placements = Backend.heed(planned, strict)?;
     let attributes = relation::attributes(table)?;
@@ -122,6 +123,14 @@ fn evolve(
         catalog::open(call, |catalog| catalog.log_changes(table, &changes))?;
     }
     Ok(placements)
+}
+
+/// Another load may be making the same changes. If both kept their weaker locks, each would wait for the other.
+fn lock_exclusively(table: Oid) {
+    let name = relation::qualified_name(table);
+    relation::unlock(table, pg_sys::RowExclusiveLock);
+    relation::unlock(table, pg_sys::AccessShareLock);
+    spi::run_once(&format!("LOCK TABLE {name} IN ACCESS EXCLUSIVE MODE"));
 }
 
 /// The positions of the columns that are text only because the profile once had the null type for them, and hold no value.
@@ -195,7 +204,9 @@ fn load(table: Oid, profile: &Profile, placements: &[Placement], request: &Reque
             .with_hint("Retry the load."));
         };
         let destination = Destination::new(column)?;
-        wanted.push(rows::wanted(&profile.columns[placement.index].name, column, &destination));
+        let source = &profile.columns[placement.index];
+        let field_key = source.field_key().map(str::to_owned);
+        wanted.push(Wanted { field_key, ..rows::wanted(&source.name, column, &destination) });
         names.push(&*column.name);
         destinations.push(destination);
     }

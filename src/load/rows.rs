@@ -13,6 +13,7 @@ use crate::worker;
 pub fn wanted(name: &str, column: &Attribute, destination: &Destination) -> Wanted {
     Wanted {
         name: name.to_owned(),
+        field_key: None,
         wire: destination.wire().clone(),
         type_name: relation::type_name(column.type_id, column.type_modifier),
     }

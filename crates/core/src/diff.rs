@@ -25,7 +25,7 @@ pub fn diff(old: &[Column], new: &[Column], departed: &[Column], renames: &Renam
     let renamed = renamed(old, new, renames)?;
     let pairs = pair_columns(&renamed, new);
     let moved = order::moved(&pairs);
-    let returning = pair_columns(departed, new);
+    let returning = returning(&renamed, new, departed);
     let mut is_kept = vec![false; old.len()];
     let mut changes = Vec::new();
     for (position, column) in new.iter().enumerate() {
@@ -40,7 +40,7 @@ pub fn diff(old: &[Column], new: &[Column], departed: &[Column], renames: &Renam
             continue;
         };
         is_kept[index] = true;
-        if renamed[index].name != old[index].name {
+        if renamed[index].name != old[index].name || old[index].identity().is_renamed_to(column.identity()) {
             note(Kind::Renamed, &old[index].name, &column.name);
         } else if old[index].name != column.name {
             note(Kind::CaseChanged, &old[index].name, &column.name);
@@ -54,6 +54,16 @@ pub fn diff(old: &[Column], new: &[Column], departed: &[Column], renames: &Renam
     changes
         .extend(dropped.map(|(column, _)| Change::new(&column.name, Kind::Dropped, Some(describe_type(column)), None)));
     Ok(changes)
+}
+
+/// For each new column, its position among the `departed`.
+fn returning(old: &[Column], new: &[Column], departed: &[Column]) -> Vec<Option<usize>> {
+    if departed.iter().all(|column| column.field_key().is_none()) {
+        return pair_columns(departed, new);
+    }
+    // Only the columns that stayed can show that a name which returns is another column's of the same table.
+    let pairs = pair_columns(&[departed, old].concat(), new);
+    pairs.into_iter().map(|index| index.filter(|index| *index < departed.len())).collect()
 }
 
 /// `old`, under the names that its columns have in `new`.
@@ -73,6 +83,9 @@ pub(crate) fn renamed(old: &[Column], new: &[Column], renames: &Renames) -> Resu
     let (from, to) = renames.iter().map(|(from, to)| (&**from, &**to)).unzip();
     for (from, to) in find(old, from, "old")?.into_iter().zip(find(new, to, "new")?) {
         columns[from].name = new[to].name.clone();
+        if let Some(detail) = &mut columns[from].detail {
+            detail.field_key = new[to].field_key().map(str::to_owned);
+        }
     }
     let mut surplus = HashMap::<String, i64>::new();
     for (list, step) in [(&columns[..], 1), (new, -1)] {

@@ -15,10 +15,10 @@ mod widen;
 pub use column::{Column, DayRange, Detail, LENGTH_CAP, MIN_LENGTH, length_class};
 pub use column_list::parse_column_list;
 pub use declared::{ANY_DECIMAL, DeclaredType};
-pub use grow::{grow, widest};
+pub use grow::{grow, set_aside, widest};
 pub use jdbc::{JdbcType, Reading};
 pub use logical::{Field, LogicalType, MAX_DECIMAL_PRECISION, MAX_NESTING};
-pub use matching::{Matched, NameIndex, match_names, pair_columns, pair_names};
+pub use matching::{Identity, Matched, NameIndex, match_names, pair_columns, pair_identities, pair_names};
 pub use widen::{covers, widen, widen_small};
 
 /// The most columns, counting nested fields, that a source may have.

@@ -9,7 +9,7 @@ mod profile_partitions;
 pub(crate) mod projection;
 pub(crate) mod schema;
 pub(crate) mod snapshot;
-mod values;
+pub(crate) mod values;
 
 use std::hash::Hash;
 use std::sync::Arc;

@@ -64,7 +64,12 @@ impl Version {
     }
 
     pub fn is_same_as(&self, columns: &[Column]) -> bool {
-        self.number > 0 && agree(&self.columns, columns)
+        // In a lake table, another column may have taken the name, the type and the place of one.
+        let are_same_fields = || {
+            columns.iter().all(|column| column.field_key().is_none())
+                || pair_columns(&self.columns, columns).into_iter().eq((0..columns.len()).map(Some))
+        };
+        self.number > 0 && agree(&self.columns, columns) && are_same_fields()
     }
 
     /// Whether the live rows that follow this version are a writer's unfinished work.
@@ -94,20 +99,30 @@ impl Version {
                 column.detail = before.detail.clone();
             }
         }
-        let earlier = [&self.departed[..], &self.columns].concat();
-        let departed = earlier.iter().zip(pair_columns(columns, &earlier)).filter(|(_, now)| now.is_none() && !reset);
-        let version = Self {
-            number: self.number + i32::from(!is_same),
-            bounds: widest(if reset { &[] } else { &self.bounds }, columns),
-            departed: departed.map(|(column, _)| column.clone()).collect(),
-            columns: kept,
-        };
+        let bounds = widest(if reset { &[] } else { &self.bounds }, columns);
+        let departed = if reset { Vec::new() } else { self.departed_from(columns, &bounds) };
+        let version = Self { number: self.number + i32::from(!is_same), bounds, departed, columns: kept };
         let changes = if is_same || self.number == 0 {
             Vec::new()
         } else {
             diff(&self.columns, columns, &self.departed, &[]).unwrap_or_default()
         };
         Step { version, changes }
+    }
+
+    /// The columns so far that `columns` lack. One whose name they have taken is called as in the new `bounds`.
+    fn departed_from(&self, columns: &[Column], bounds: &[Column]) -> Vec<Column> {
+        let earlier = [&self.departed[..], &self.columns].concat();
+        let present: HashSet<_> = pair_columns(&earlier, columns).into_iter().flatten().collect();
+        let places = pair_columns(&self.bounds, &earlier);
+        let named = |(index, mut column): (usize, Column)| {
+            let bound = places[index].map(|place| &bounds[place]);
+            if let Some(bound) = bound.filter(|bound| column.identity().is_renamed_to(bound.identity())) {
+                column.name = bound.name.clone();
+            }
+            column
+        };
+        earlier.into_iter().enumerate().filter(|(index, _)| !present.contains(index)).map(named).collect()
     }
 
     /// Whether this is what ELTMaestro's very first run left when it died, which shows only when the next one finishes.

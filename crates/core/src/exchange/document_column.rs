@@ -39,6 +39,7 @@ pub(super) fn write_column(column: &Column) -> Value {
             "is_padded_integer": detail.is_padded_integer.then_some(true),
             "has_infinity": detail.has_infinity.then_some(true),
             "field_id": detail.field_id,
+            "field_key": detail.field_key,
             "is_declared": detail.is_declared.then_some(true),
         }))
     };
@@ -98,6 +99,7 @@ fn read_detail(mut fields: Fields) -> Result<Detail> {
         is_padded_integer: fields.flag("is_padded_integer")?.unwrap_or(false),
         has_infinity: fields.flag("has_infinity")?.unwrap_or(false),
         field_id: fields.number("field_id", i32::MIN.into()..=i32::MAX.into())?.map(|id| id as i32),
+        field_key: fields.text("field_key")?,
         logical_type,
     };
     fields.finish()?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{JdbcType, LogicalType};
+use super::{Identity, JdbcType, LogicalType};
 
 pub const MIN_LENGTH: u64 = 16;
 /// ELTMaestro's largest `column_length`. Longer values hide behind it.
@@ -61,6 +61,9 @@ pub struct Detail {
     /// What a lake table knows the column by, whatever its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub field_id: Option<i32>,
+    /// The same across all tables, whose ids each start at 1: the table's own id, and how it stores the column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field_key: Option<String>,
     pub null_count: u64,
     pub row_count: u64,
 }
@@ -93,6 +96,7 @@ impl Detail {
             is_padded_integer: false,
             has_infinity: false,
             field_id: None,
+            field_key: None,
             null_count: 0,
             row_count: 0,
         }
@@ -133,6 +137,15 @@ impl Column {
 
     pub fn is_only_in_folders(&self) -> bool {
         self.detail.as_ref().is_some_and(|detail| detail.only_in_folders)
+    }
+
+    pub fn field_key(&self) -> Option<&str> {
+        self.detail.as_ref()?.field_key.as_deref()
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        let has_id = self.detail.as_ref().is_some_and(|detail| detail.field_id.is_some());
+        Identity { name: &self.name, key: self.field_key(), has_id }
     }
 
     pub fn nullable(&self) -> Option<bool> {

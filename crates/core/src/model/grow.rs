@@ -1,5 +1,7 @@
 //! How a profile grows from one write to the next: lengths rise, types widen, nullable stays nullable.
 
+use std::collections::HashSet;
+
 use super::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, LogicalType, Reading, pair_columns, widen, widen_small};
 
 /// Freshly measured `columns`, each grown to the bound that earlier writes set for it.
@@ -12,22 +14,43 @@ pub fn grow(bounds: &[Column], columns: &[Column]) -> Vec<Column> {
 }
 
 /// The bounds after `columns` were written: every column ever seen, at its widest. They keep their first
-/// spelling and their order of first appearance, from which target names are derived.
+/// spelling and their order of first appearance, from which target names are derived. Only a lake table's rename
+/// changes a name: the column's own, and that of a column which has left and whose name it takes.
 pub fn widest(bounds: &[Column], columns: &[Column]) -> Vec<Column> {
-    let mut widest = bounds.to_vec();
+    let (mut widest, mut has_left, mut claimed) = (bounds.to_vec(), vec![true; bounds.len()], HashSet::new());
     for (column, bound) in columns.iter().zip(pair_columns(bounds, columns)) {
-        let column = Column { expression: None, ..column.clone() };
+        let kept = bound.map(|index| &bounds[index]).filter(|old| !old.identity().is_renamed_to(column.identity()));
+        if kept.is_none() && column.field_key().is_some() {
+            claimed.insert(column.name.to_lowercase());
+        }
+        let column = Column { name: kept.unwrap_or(column).name.clone(), expression: None, ..column.clone() };
         match bound {
             Some(index) => {
-                widest[index] = Column { name: bounds[index].name.clone(), ..grow_column(&bounds[index], &column) }
+                widest[index] = Column { name: column.name.clone(), ..grow_column(&bounds[index], &column) };
+                has_left[index] = false;
             }
             None => widest.push(column),
+        }
+    }
+    if !claimed.is_empty() {
+        let mut taken = widest.iter().map(|column| column.name.to_lowercase()).collect();
+        for (bound, _) in widest.iter_mut().zip(has_left).filter(|(_, has_left)| *has_left) {
+            if claimed.contains(&bound.name.to_lowercase()) {
+                bound.name = set_aside(&bound.name, "dropped", &mut taken);
+            }
         }
     }
     for detail in widest.iter_mut().filter_map(|column| column.detail.as_mut()) {
         (detail.null_count, detail.row_count) = (0, 0);
     }
     widest
+}
+
+/// A name such as `note_dropped`, for a column that has to give up its own. `taken` is in lower case, and gains it.
+pub fn set_aside(name: &str, reason: &str, taken: &mut HashSet<String>) -> String {
+    let numbered = (2..).map(|number: usize| format!("{name}_{reason}_{number}"));
+    let mut names = [format!("{name}_{reason}")].into_iter().chain(numbered);
+    names.find(|name| taken.insert(name.to_lowercase())).expect("there is no last number")
 }
 
 fn grow_column(old: &Column, new: &Column) -> Column {

@@ -1,4 +1,4 @@
-//! Which names, across several lists, mean the same column.
+//! Which names or field keys, across several lists, mean the same column.
 
 use std::collections::{HashMap, HashSet};
 
@@ -67,7 +67,41 @@ pub fn pair_columns(old: &[Column], new: &[Column]) -> Vec<Option<usize>> {
     if old.is_empty() {
         return vec![None; new.len()];
     }
-    pair_names(old.iter().map(|column| &*column.name), new.iter().map(|column| &*column.name))
+    pair_identities(&Vec::from_iter(old.iter().map(Column::identity)), &Vec::from_iter(new.iter().map(Column::identity)))
+}
+
+/// What a column is known by.
+#[derive(Clone, Copy)]
+pub struct Identity<'a> {
+    pub name: &'a str,
+    /// `Detail::field_key`.
+    pub key: Option<&'a str>,
+    /// Its table has field ids, so that its name may have been another column's.
+    pub has_id: bool,
+}
+
+/// By key where both lists are of one lake table, which a common key shows, and else by name.
+pub fn pair_identities(old: &[Identity], new: &[Identity]) -> Vec<Option<usize>> {
+    let mut by_key: HashMap<_, _> = old.iter().enumerate().rev().filter_map(|(at, it)| Some((it.key?, at))).collect();
+    let mut pairs: Vec<_> = new.iter().map(|it| by_key.remove(it.key?)).collect();
+    let taken: HashSet<_> = pairs.iter().flatten().copied().collect();
+    if taken.is_empty() {
+        return pair_names(old.iter().map(|it| it.name), new.iter().map(|it| it.name));
+    }
+    let old_rest: Vec<_> = (0..old.len()).filter(|at| !taken.contains(at)).collect();
+    let new_rest: Vec<_> = (0..new.len()).filter(|at| pairs[*at].is_none()).collect();
+    let by_name = pair_names(old_rest.iter().map(|at| old[*at].name), new_rest.iter().map(|at| new[*at].name));
+    for (at, index) in new_rest.into_iter().zip(by_name) {
+        pairs[at] = index.map(|index| old_rest[index]).filter(|index| !(new[at].has_id && old[*index].key.is_some()));
+    }
+    pairs
+}
+
+impl Identity<'_> {
+    /// For two that were paired: whether more than the case of the name has changed.
+    pub fn is_renamed_to(self, new: Identity) -> bool {
+        self.name != new.name && self.name.to_lowercase() != new.name.to_lowercase()
+    }
 }
 
 /// Finds single names in one list, by the rule of `match_names`.

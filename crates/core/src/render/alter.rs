@@ -85,17 +85,15 @@ pub fn render_alter(
         dialect,
         edits.iter().filter(|edit| edit.wanted.is_some() || !(alter.drop_columns || writer.is_uncertain(edit))).count(),
     )?;
-    let leftovers =
-        edits.iter().filter(|edit| edit.makes_room && edit.wanted.is_none()).map(|edit| writer.spill_leftover(edit));
-    let in_place: Option<Vec<_>> =
-        leftovers.chain(writer.in_safe_order(&edits).map(|edit| writer.in_place(edit))).collect();
-    let mut steps = match in_place.filter(|_| !swaps_names(&edits)) {
-        Some(steps) => steps.concat(),
+    // Names that option `renames` exchanges are exchanged by a rebuild, which needs no name for the meantime.
+    let mut steps = match writer.all_in_place(&edits).filter(|_| alter.renames.is_empty() || !swaps_names(&edits)) {
+        Some(steps) => steps,
         None => writer.rebuild(&edits)?,
     };
     let is_rebuild = steps.iter().any(|step| step.cost == Cost::Rebuild);
     let assumed = edits.iter().filter(|edit| {
-        writer.is_uncertain(edit) && (is_rebuild || (edit.wanted.is_some() && dialect.alter.add_if_missing.is_none()))
+        let is_named = edit.aside.is_some() || (edit.wanted.is_some() && dialect.alter.add_if_missing.is_none());
+        writer.is_uncertain(edit) && (is_rebuild || is_named)
     });
     warnings.extend(assumed.filter_map(|edit| edit.before.as_ref()).map(|before| {
         let (name, guess) = (&before.target.name, if alter.drop_columns { "no longer has" } else { "still has" });

@@ -1,13 +1,16 @@
 //! What a table lacks to take a profile's data, whatever statements will supply it.
 
+use std::collections::HashSet;
+
+use super::names::{Namer, in_case};
 use super::options::RenderOptions;
-use super::plan::{TargetColumn, plan_columns};
+use super::plan::{TargetColumn, plan_columns, target_names};
 use super::requirement::{TypeRequirement, Width};
 use super::retype::{choose_type, unit_change};
 use crate::dialect::{Dialect, Retype};
 use crate::diff::{self, Renames};
 use crate::error::{Error, Result};
-use crate::model::{Column, LogicalType, Profile, pair_columns, pair_names};
+use crate::model::{Column, LogicalType, Profile, pair_columns, pair_names, set_aside, widest};
 
 /// What is known of the table.
 #[derive(Clone, Copy)]
@@ -19,6 +22,7 @@ pub enum Origin<'a> {
 }
 
 /// A column that the table has.
+#[derive(Clone)]
 pub(super) struct Existing {
     pub source: Column,
     /// Its name and narrowest possible type in the table.
@@ -28,6 +32,7 @@ pub(super) struct Existing {
 }
 
 /// One column of the table as it should become.
+#[derive(Clone)]
 pub(super) struct Edit {
     pub before: Option<Existing>,
     /// `None` for a column that the profile does not have.
@@ -37,9 +42,17 @@ pub(super) struct Edit {
     pub is_breaking: bool,
     /// It takes the unbounded type, to leave room in the row for the others.
     pub makes_room: bool,
+    /// The new name of a column that the profile does not have, where a column of a lake table has taken its own.
+    pub aside: Option<String>,
 }
 
 impl Edit {
+    /// Every name that the table has or is to have, in lower case.
+    pub fn names(edits: &[Self]) -> HashSet<String> {
+        let columns = edits.iter().flat_map(|edit| edit.before.iter().map(|it| &it.target).chain(&edit.wanted));
+        columns.map(|column| column.name.to_lowercase()).collect()
+    }
+
     /// A column that never had a type, and so no value, becomes nested. Not every target has a cast for that.
     pub fn is_first_nested(&self) -> bool {
         self.retype == Some(Retype::Convert)
@@ -66,11 +79,11 @@ pub(super) fn edits(
     let wanted_sources: Vec<_> = wanted.iter().map(|target| profile.columns[target.index].clone()).collect();
     let renamed = diff::renamed(&sources, &wanted_sources, renames)?;
     let mut pairs = pair_columns(&renamed, &wanted_sources);
-    if let Origin::Table(_) = origin {
+    if matches!(origin, Origin::Table(_)) && sources.iter().all(|column| column.field_key().is_none()) {
         // A real table knows a column by the name that it was rendered under, which may be a replacement.
         let by_target =
             pair_names(renamed.iter().map(|column| &*column.name), wanted.iter().map(|target| &*target.name));
-        let claimed: std::collections::HashSet<_> = by_target.iter().flatten().copied().collect();
+        let claimed: HashSet<_> = by_target.iter().flatten().copied().collect();
         pairs = by_target
             .into_iter()
             .zip(pairs)
@@ -80,7 +93,7 @@ pub(super) fn edits(
 
     let mut edits: Vec<_> = existing
         .into_iter()
-        .map(|before| Edit { before: Some(before), wanted: None, retype: None, is_breaking: false, makes_room: false })
+        .map(|before| Edit { before: Some(before), wanted: None, retype: None, is_breaking: false, makes_room: false, aside: None })
         .collect();
     for ((mut target, source), index) in wanted.into_iter().zip(&wanted_sources).zip(pairs) {
         let Some(index) = index else {
@@ -94,13 +107,16 @@ pub(super) fn edits(
                 retype: None,
                 is_breaking: false,
                 makes_room: false,
+                aside: None,
             });
             continue;
         };
         let edit = &mut edits[index];
         let Some(before) = &edit.before else { continue };
         let is_real = matches!(origin, Origin::Table(_));
-        if is_real && renamed[index].name == before.source.name {
+        let is_same_field = source.field_key().is_some() && source.field_key() == before.source.field_key();
+        let is_renamed = is_same_field && before.source.identity().is_renamed_to(source.identity());
+        if is_real && renamed[index].name == before.source.name && !is_renamed {
             target.name = before.target.name.clone();
         }
         target.not_null &= before.target.not_null && !before.is_uncertain;
@@ -114,7 +130,39 @@ pub(super) fn edits(
             .extend(unit_change(&before.target.requirement.logical, source, dialect).filter(|_| !target.is_overridden));
         edit.wanted = Some(target);
     }
+    if profile.columns.iter().any(|column| column.field_key().is_some()) {
+        set_leftovers_aside(&mut edits, &sources, profile, dialect, options);
+    }
     Ok(edits)
+}
+
+/// `sources` are those of the first edits.
+fn set_leftovers_aside(
+    edits: &mut [Edit],
+    sources: &[Column],
+    profile: &Profile,
+    dialect: &Dialect,
+    options: &RenderOptions,
+) {
+    let bounds = widest(&profile.bounds, &profile.columns);
+    let names = target_names(&bounds, dialect, options);
+    let wanted: HashSet<_> = edits.iter().filter_map(|edit| Some(edit.wanted.as_ref()?.name.to_lowercase())).collect();
+    let mut taken = Edit::names(edits);
+    for (edit, bound) in edits.iter_mut().zip(pair_columns(&bounds, sources)) {
+        let (Some(gone), None) = (&edit.before, &edit.wanted) else { continue };
+        // The name in the bounds is the one that later steps will expect.
+        let bound = bound.filter(|at| gone.source.identity().is_renamed_to(bounds[*at].identity()));
+        let known = bound.map(|at| names[at].name.clone()).filter(|name| taken.insert(name.to_lowercase()));
+        let is_in_the_way = wanted.contains(&gone.target.name.to_lowercase());
+        edit.aside =
+            known.or_else(|| is_in_the_way.then(|| spare_name(&gone.target.name, "dropped", &mut taken, dialect)));
+    }
+}
+
+/// `set_aside`, in a form that the target accepts.
+pub(super) fn spare_name(name: &str, reason: &str, taken: &mut HashSet<String>, dialect: &Dialect) -> String {
+    let (names, name) = (&dialect.names, set_aside(name, &in_case(reason, dialect.names.fold), taken));
+    Namer::new(names).assign(&name, name.clone(), &names.column).name
 }
 
 /// Every column since the baseline, in order of first appearance, which is the order that ALTERs give a table.

@@ -3,6 +3,7 @@
 mod batches;
 mod call;
 mod durations;
+mod lake;
 mod location;
 mod options;
 mod shape;
@@ -35,6 +36,8 @@ pub struct LoadSource<'a> {
     pub saved_from: Option<&'a str>,
     /// In path order.
     pub files: &'a [KnownFile],
+    /// They have just been seen to be a lake table's live files.
+    pub is_current: bool,
 }
 
 /// A file that the profile's last save read.
@@ -67,7 +70,7 @@ pub fn render_load(
 ) -> Result<Warned<Vec<String>>> {
     let loader = match &dialect.load {
         Load::Call(template) => return call::render(template, profile, dialect, source, table_name, options, load),
-        _ if matches!(profile.kind.as_str(), "CSV" | "NDJSON") => {
+        _ if matches!(profile.kind.as_str(), "CSV" | "NDJSON" | "JSON" | "AVRO" | "ORC" | "XLSX") => {
             let message = format!("cannot render a load of {} files for {}", profile.kind, dialect.name);
             return Err(Error::new(Code::Unsupported, message)
                 .with_hint("These statements load Parquet. In PostgreSQL, load_profile loads any format."));
@@ -89,9 +92,14 @@ pub fn render_load(
         dialect,
         loader,
     };
-    let location = LoadLocation::new(source, profile, loader)?;
-    let batches = job.batches(&location, load, &mut warnings);
-    let assumed = assumed_layout(profile, source, &location, &mut warnings);
+    let plain_files;
+    let (batches, assumed) = if matches!(profile.kind.as_str(), "DELTA" | "ICEBERG") {
+        plain_files = job.plain_files(source)?;
+        (job.lake_batches(source, &plain_files, load, &mut warnings)?, Arc::default())
+    } else {
+        let location = LoadLocation::new(source, profile, loader)?;
+        (job.batches(&location, load, &mut warnings), assumed_layout(profile, source, &location, &mut warnings))
+    };
 
     let (mut statements, mut told) = (Statements::new(&options.terminator), HashSet::new());
     for (number, (layout, alike)) in (1..).zip(by_layout(batches, &assumed)) {

@@ -152,7 +152,7 @@ pub(super) fn plan_columns(profile: &Profile, dialect: &Dialect, options: &Rende
 
 /// Names come from the bounds, which keep each column's first spelling and never lose a column. So every
 /// version of a profile renders a column under one name, whatever happens to it or to its neighbours.
-fn target_names(bounds: &[Column], dialect: &Dialect, options: &RenderOptions) -> Vec<Named> {
+pub(super) fn target_names(bounds: &[Column], dialect: &Dialect, options: &RenderOptions) -> Vec<Named> {
     let names = &dialect.names;
     let undotted = NameRules { forbidden_sequences: &["."], ..names.column };
     let groups_lists = dialect.types.nested.as_ref().is_some_and(|nested| nested.groups_dotted_lists);

@@ -17,6 +17,8 @@ pub struct RowRequest {
 pub struct Wanted {
     /// Its name in the files.
     pub name: String,
+    /// That of a profile's column, which finds it in a lake table that has renamed it since.
+    pub field_key: Option<String>,
     pub wire: Wire,
     /// For messages.
     pub type_name: String,

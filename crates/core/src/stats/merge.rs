@@ -377,6 +377,7 @@ impl<'a> MergedColumn<'a> {
                 && self.folder_values.iter().all(|(_, value)| value.may_be_integer()),
             fits_double: self.fits_double,
             field_id: self.declarations(source_stats).find_map(|declared| declared.ids.id),
+            field_key: self.declarations(source_stats).find_map(|declared| declared.field_key.clone()),
             row_count: rows,
             ..Detail::of(self.logical.clone())
         };

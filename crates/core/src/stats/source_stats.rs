@@ -13,7 +13,7 @@ use crate::control::lock;
 use crate::error::Error;
 use crate::fault::{Fault, Outcome, ensure, ensure_name_fits};
 use crate::model::scalar::{Counter, Scalar};
-use crate::model::{Column, DayRange, Detail, LogicalType, length_class};
+use crate::model::{Column, DayRange, Detail, Identity, LogicalType, length_class};
 
 /// The most per-file warnings that one call reports.
 pub const MAX_WARNINGS: usize = 20;
@@ -34,6 +34,9 @@ pub struct Layout {
     /// In a lake table, whose columns these are: the file also holds others.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_dropped_columns: bool,
+    /// In a lake table: the file's own layout, if it and the names of its folders give the table's rows without the log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plain: Option<Box<Layout>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,6 +51,9 @@ pub struct LayoutColumn {
     /// Empty outside a lake table.
     #[serde(default, skip_serializing_if = "FieldIds::is_empty")]
     pub ids: FieldIds,
+    /// `Detail::field_key`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field_key: Option<String>,
 }
 
 /// The field id of a value, and those of its parts: a struct's fields, a list's element, or a map's key and value.
@@ -71,12 +77,17 @@ impl FieldIds {
 
 impl LayoutColumn {
     pub fn optional(name: String, logical: LogicalType) -> Self {
-        Self { name, logical, required: false, physical: None, ids: FieldIds::default() }
+        Self { name, logical, required: false, physical: None, ids: FieldIds::default(), field_key: None }
     }
 
     /// What is known of it in `rows` rows before they are read.
     pub fn detail(&self, rows: u64) -> Detail {
-        Detail { nullable: !self.required, field_id: self.ids.id, row_count: rows, ..Detail::of(self.logical.clone()) }
+        let (nullable, field_id, field_key) = (!self.required, self.ids.id, self.field_key.clone());
+        Detail { nullable, field_id, field_key, row_count: rows, ..Detail::of(self.logical.clone()) }
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        Identity { name: &self.name, key: self.field_key.as_deref(), has_id: self.ids.id.is_some() }
     }
 
     /// A column that gives evidence in place of a type, so that files with the same names share a layout.

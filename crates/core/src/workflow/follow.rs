@@ -1,11 +1,14 @@
 //! Measuring a source as the next version of a profile, without reading the files that its last save has cached.
 
+use super::lake::becomes_table;
 use super::request::with_reading_shown;
 use super::{Catalog, Format, Request, Session, Workflow};
 use crate::diff::{Change, Step, Version, diff};
 use crate::error::{Code, Error, Result, Warned};
+use crate::exchange::AgentArgs;
 use crate::model::{Column, grow};
 use crate::options::Options;
+use crate::source::FileFormat;
 use crate::stats::{CachedFiles, Measurement, merge_records, reading_digest, trace_to_files};
 
 /// How a measurement follows a profile.
@@ -16,6 +19,7 @@ pub(super) struct Sequel {
     rescan: bool,
     /// Of the source, format and options for reading that it was saved with.
     recorded_digest: Option<i64>,
+    recorded: AgentArgs,
 }
 
 impl<C: Catalog, S: Session> Workflow<'_, C, S> {
@@ -37,7 +41,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         if !reset {
             request.options.text.earlier = recorded.reading_of(request.format_name);
         }
-        Ok(Sequel { profile_id, reset, rescan, recorded_digest: recorded_digest() })
+        Ok(Sequel { profile_id, reset, rescan, recorded_digest: recorded_digest(), recorded })
     }
 
     pub(super) fn measure_again(&self, request: &Request, sequel: &Sequel) -> Result<Warned<Measurement>> {
@@ -66,7 +70,12 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         measurement: &Measurement,
         sequel: &Sequel,
     ) -> Result<(Vec<Column>, Step)> {
-        let plain = step(before, measurement, sequel.reset)?;
+        let reset = sequel.reset || becomes_table(&sequel.recorded, &request.source, measurement.format);
+        let plain = step(before, measurement, reset)?;
+        // A lake table's log changes what a file gives while the file stays as it is.
+        if measurement.format.is_some_and(FileFormat::is_lake_table) {
+            return Ok(plain);
+        }
         // A column without details was written by something other than a save.
         let is_saved = before.columns.iter().all(|column| column.detail.is_some());
         let digest = measurement.format.map(|format| reading_digest(&request.source, format, &request.options));

@@ -26,12 +26,16 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let format = options.text("format")?.or(recorded_format).unwrap_or_else(|| "auto".to_owned());
         Request::read(self.session, path.clone(), &format, &mut options)?.for_files(self.session)?;
         let (nul, allows_source) = (Nul::read(&mut options)?, options.flag("allow_source", false)?);
+        let follows_renames = options.flag("follow_renames", true)?;
         options.finish()?;
         // A time that chose among the recorded files says nothing about others.
-        let replayed =
-            recorded.saved_options()?.without("strict").without(if source.is_some() { "modified_after" } else { "" });
+        let replayed = match source {
+            Some(_) => recorded.saved_options()?.without("modified_after"),
+            None => self.replayed_options(id, &recorded)?,
+        };
+        let replayed = replayed.without("strict");
         let mut request = Request::read(self.session, path, &format, &mut options.or(replayed))?;
-        request.options.nul = nul;
+        (request.options.nul, request.follows_renames) = (nul, follows_renames);
         request.options.text.earlier = recorded.reading_of(request.format_name);
         if source.is_some() {
             request.options.profile_partitions = Some(ProfilePartitions::of(profile, recorded.source));

@@ -1,7 +1,7 @@
 //! The `render_*` functions: from a profile's id and the caller's options to statements.
 
 use super::{Catalog, History, Session, Workflow};
-use crate::dialect::{self, Dialect};
+use crate::dialect::{self, Dialect, Load};
 use crate::error::{Code, Error, Result};
 use crate::model::Profile;
 use crate::options::Options;
@@ -116,7 +116,9 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let Rendering { history, version, profile, dialect, options, strict } = self.rendering(id, dialect, options)?;
         let files = if version == history.newest.number { self.catalog.known_files(id)? } else { Vec::new() };
         let saved_from = self.catalog.recorded(id)?.source;
-        let source = LoadSource { profile_id: id, location, saved_from: saved_from.as_deref(), files: &files };
+        let is_current = matches!(dialect.load, Load::Parquet(_)) && self.check_saved_files(id, history.name())?;
+        let source =
+            LoadSource { profile_id: id, location, saved_from: saved_from.as_deref(), files: &files, is_current };
         self.session.heed(render::render_load(&profile, dialect, &source, table, &options, &load)?, strict)
     }
 

@@ -37,6 +37,8 @@ pub struct Request {
     pub strict: bool,
     /// Where the source is not the caller's own choice.
     pub storer: Option<Storer>,
+    /// A load renames its table's columns as a lake table has.
+    pub follows_renames: bool,
 }
 
 impl Request {
@@ -47,7 +49,7 @@ impl Request {
             Format::Files(files) => MeasureOptions::read(options, files, |text| session.parse_time(text))?,
             _ => MeasureOptions::default(),
         };
-        Ok(Self { source, format_name, format, options, strict, storer: None })
+        Ok(Self { source, format_name, format, options, strict, storer: None, follows_renames: true })
     }
 
     /// An error for a source that is not files.

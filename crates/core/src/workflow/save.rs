@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::lake::{becomes_table, now_a_table};
 use super::{
     Catalog, Format, Request, Revision, Save, Session, Storer, Target, Workflow, object_name_of, object_path_of,
 };
@@ -74,7 +75,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             }
             _ => Origin::Allowed,
         };
-        Ok(Arguments { name, source, format, options: options.or(recorded.saved_options()?), origin })
+        Ok(Arguments { name, source, format, options: options.or(self.replayed_options(id, &recorded)?), origin })
     }
 
     /// Measures without a lock. If another writer comes in between, starts again under the lock, so there is no third try.
@@ -134,7 +135,12 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         self.catalog.save(&save, |before| {
             self.session.heed(Warned { value: (), warnings }, request.strict)?;
             let (columns, step) = self.fold_in(before, &request, &measurement, &sequel)?;
-            refusal.check(&name, &step.changes)?;
+            // The source has not drifted, and a stored gate would refuse every refresh from now on.
+            if becomes_table(&recorded, &request.source, measurement.format) {
+                self.session.inform(&now_a_table(&name, format, &step.changes));
+            } else {
+                refusal.check(&name, &step.changes)?;
+            }
             Ok((columns, step))
         })
     }

@@ -1,6 +1,7 @@
 //! A Delta or Iceberg table as a format: the rows of each live file, in the table's columns, less those deleted.
 
 mod figures;
+mod plain;
 
 use std::sync::Arc;
 
@@ -73,6 +74,11 @@ fn view(job: &Job, file: usize, stored: &Layout) -> Result<(Arc<Layout>, Vec<Opt
         let layout = Arc::make_mut(&mut layout);
         (layout.has_dropped_columns, layout.has_legacy_calendar) = (has_dropped_columns, stored.has_legacy_calendar);
         layout.cautions = stored.cautions.iter().filter_map(renamed).collect();
+    }
+    if job.options.keep_files
+        && let Some(own) = plain::layout(job, file, stored, &positions)
+    {
+        Arc::make_mut(&mut layout).plain = Some(own);
     }
     Ok((layout, positions))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use schema_profile_core::convert::Wire;
 use schema_profile_core::error::{Code, Error, Result, excerpt};
-use schema_profile_core::model::{DayRange, LogicalType, pair_names};
+use schema_profile_core::model::{DayRange, Identity, LogicalType, pair_identities, pair_names};
 use schema_profile_core::source::{RowRequest, Undeclared, Wanted, partition_values};
 use schema_profile_core::stats::{Caution, Layout, MAX_WARNINGS};
 
@@ -48,7 +48,7 @@ impl<'a> Columns<'a> {
             folder.is_some() || wanted.name.strip_prefix("column").is_some_and(|number| number.parse::<u32>().is_ok())
         };
         let goes_by_name = !header.is_unnamed || self.request.wanted.iter().zip(&self.folders).all(is_numbered);
-        let positions = if goes_by_name { self.by_name(&names, header.unused)? } else { self.by_position(&names)? };
+        let positions = if goes_by_name { self.by_name(&header.layout, &names, header.unused)? } else { self.by_position(&names)? };
         if let Some(error) = header.if_none_wanted
             && positions.iter().all(Option::is_none)
             && self.folders.iter().all(Option::is_none)
@@ -89,9 +89,22 @@ impl<'a> Columns<'a> {
         pairs
     }
 
+    /// `None` unless both a profile and the files are a lake table's.
+    fn pair_by_key(&self, layout: &Layout) -> Option<Vec<Option<usize>>> {
+        self.request.wanted.first()?.field_key.as_ref().and(layout.columns.first()?.field_key.as_ref())?;
+        let identity = |it: &'a Wanted| Identity { name: &it.name, key: it.field_key.as_deref(), has_id: false };
+        let wanted: Vec<_> = self.request.wanted.iter().map(identity).collect();
+        let own: Vec<_> = layout.columns.iter().map(|column| column.identity()).collect();
+        let mut positions = vec![None; wanted.len()];
+        for (position, index) in pair_identities(&wanted, &own).into_iter().enumerate() {
+            index.into_iter().for_each(|index| positions[index] = Some(position));
+        }
+        Some(positions)
+    }
+
     /// For each wanted column, its position among a file's `names`.
-    fn by_name(&mut self, names: &[&str], unused: usize) -> Result<Vec<Option<usize>>> {
-        let positions = self.pair(names.iter().copied());
+    fn by_name(&mut self, layout: &Layout, names: &[&str], unused: usize) -> Result<Vec<Option<usize>>> {
+        let positions = self.pair_by_key(layout).unwrap_or_else(|| self.pair(names.iter().copied()));
         self.ensure_partitions_known(&positions)?;
         self.note_undeclared(&names[..names.len() - unused], &positions).map(|()| positions)
     }

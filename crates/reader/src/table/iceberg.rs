@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use manifests::{Content, Entry};
 use metadata::Metadata;
-use schema_profile_core::error::Result;
+use schema_profile_core::error::{Result, excerpt};
 use schema_profile_core::source::SourceFile;
 use schema_profile_core::stats::digest;
 
@@ -92,7 +92,9 @@ pub(super) fn read(log: Log, source: &str, snapshot_id: Option<i64>) -> Result<S
     }
     let fields = schemas.into_iter().next().unwrap_or_default();
     let partitioned_by = table.identity_columns(table.default_spec_id, &fields).into_iter().flatten().collect();
+    let table_id = excerpt(table.table_uuid.as_deref().unwrap_or(&table.location));
     Ok(State {
+        field_keys: fields.iter().map(|field| format!("{table_id}/{}", field.id.unwrap_or_default())).collect(),
         fields,
         partitioned_by,
         has_stored_names: table.name_mapping_digest.is_some(),

@@ -6,7 +6,7 @@ use arrow_array::ArrayRef;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::model::Column;
 use schema_profile_core::source::{FileFormat, SourceFile};
-use schema_profile_core::stats::{Layout, ValueBounds};
+use schema_profile_core::stats::{Layout, LayoutColumn, ValueBounds};
 
 use super::deletes::{Deletes, Vector};
 use super::schema::TableField;
@@ -32,6 +32,8 @@ pub(crate) struct DataFile {
 
 /// What a log says, before it becomes a listing.
 pub(super) struct State {
+    /// For each of the `fields`, its `Detail::field_key`.
+    pub field_keys: Vec<String>,
     pub fields: Vec<TableField>,
     pub partitioned_by: Vec<usize>,
     pub has_stored_names: bool,
@@ -48,8 +50,9 @@ impl State {
         }
         let (mut listed, files): (Vec<_>, _) = self.files.into_iter().unzip();
         listed.iter_mut().for_each(|file| file.below = if file.path.starts_with(root) { root.len() } else { 0 });
-        let Self { fields, partitioned_by, has_stored_names, warnings, .. } = self;
-        let layout = Layout { columns: fields.iter().map(TableField::column).collect(), ..Layout::default() }.into();
+        let Self { field_keys, fields, partitioned_by, has_stored_names, warnings, .. } = self;
+        let column = |(field, key): (&TableField, _)| LayoutColumn { field_key: Some(key), ..field.column() };
+        let layout = Layout { columns: fields.iter().zip(field_keys).map(column).collect(), ..Layout::default() }.into();
         Ok((listed, Snapshot { fields, layout, partitioned_by, files, has_stored_names }, warnings))
     }
 }

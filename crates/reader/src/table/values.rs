@@ -11,7 +11,7 @@ use schema_profile_core::model::scalar::Scalar;
 use schema_profile_core::text::dates;
 
 /// `None` if a value does not fit the type.
-pub(super) fn array_of(values: &[Option<Scalar>], logical: &LogicalType) -> Option<ArrayRef> {
+pub(crate) fn array_of(values: &[Option<Scalar>], logical: &LogicalType) -> Option<ArrayRef> {
     fn each<'a, T, A: FromIterator<Option<T>>>(
         values: &'a [Option<Scalar>],
         convert: impl Fn(&'a Scalar) -> Option<T>,
@@ -79,7 +79,7 @@ fn count(value: &Scalar, logical: &LogicalType) -> Option<i64> {
 }
 
 /// A value that is not binary. An instant without a zone is in UTC.
-pub(super) fn parse<'a>(text: &'a str, logical: &LogicalType) -> Option<Scalar<'a>> {
+pub(crate) fn parse<'a>(text: &'a str, logical: &LogicalType) -> Option<Scalar<'a>> {
     Some(match logical {
         Boolean => Scalar::Boolean(text.to_ascii_lowercase().parse().ok()?),
         Float => Scalar::Float(text.parse().ok()?),

@@ -1,16 +1,57 @@
 //! The statements that change one column where it is.
 
+use std::collections::HashSet;
+
 use super::{AlterStep, Writer};
 use crate::dialect::{Action, Cost, Nulls};
 use crate::render::ddl::{comment_statement, definition};
-use crate::render::edits::Edit;
+use crate::render::edits::{Edit, Existing, spare_name};
 use crate::render::plan::TargetColumn;
 use crate::render::template::fill;
 
 impl Writer<'_> {
+    /// `None` if the target cannot make one of the edits in place.
+    pub(super) fn all_in_place(&self, edits: &[Edit]) -> Option<Vec<AlterStep>> {
+        let mut edits = edits.to_vec();
+        let mut steps = self.free_names(&mut edits)?;
+        for edit in edits.iter().filter(|edit| edit.makes_room && edit.wanted.is_none()) {
+            steps.extend(self.spill_leftover(edit)?);
+        }
+        for edit in self.in_safe_order(&edits) {
+            steps.extend(self.in_place(edit)?);
+        }
+        Some(steps)
+    }
+
+    /// Renames the columns whose names others are to have, and leaves `edits` as the table then is.
+    fn free_names(&self, edits: &mut [Edit]) -> Option<Vec<AlterStep>> {
+        let wanted: HashSet<_> = edits.iter().flat_map(|edit| &edit.wanted).map(|it| it.name.to_lowercase()).collect();
+        let (mut held, mut taken, mut steps) = (HashSet::new(), Edit::names(edits), Vec::new());
+        held.extend(edits.iter().flat_map(|edit| &edit.before).map(|it| it.target.name.to_lowercase()));
+        for Edit { before, wanted: column, aside, .. } in edits {
+            let Some(Existing { target, .. }) = before else { continue };
+            let is_in_the_way = wanted.contains(&target.name.to_lowercase());
+            let name = match (column, aside) {
+                (Some(column), _) if is_in_the_way && column.name.to_lowercase() != target.name.to_lowercase() => {
+                    match held.contains(&column.name.to_lowercase()) {
+                        true => spare_name(&target.name, "renamed", &mut taken, self.dialect),
+                        false => column.name.clone(),
+                    }
+                }
+                (None, Some(aside)) if is_in_the_way || !self.alter.drop_columns => aside.clone(),
+                _ => continue,
+            };
+            let old_name = std::mem::replace(&mut target.name, name);
+            held.remove(&old_name.to_lowercase());
+            let note = format!("Renames \"{old_name}\", whose name passes to another column.");
+            steps.extend(self.act(self.dialect.alter.rename?, target, &old_name, note));
+        }
+        Some(steps)
+    }
+
     /// What frees room in the row comes first.
     /// Drops come last: a table cannot lose its only column, and a failure before them has lost nothing.
-    pub(super) fn in_safe_order<'e>(&self, edits: &'e [Edit]) -> impl Iterator<Item = &'e Edit> {
+    fn in_safe_order<'e>(&self, edits: &'e [Edit]) -> impl Iterator<Item = &'e Edit> {
         let mut ordered: Vec<_> = edits.iter().collect();
         ordered.sort_by_key(|edit| (edit.wanted.is_none(), !edit.makes_room));
         ordered.into_iter()
@@ -61,7 +102,7 @@ impl Writer<'_> {
     }
 
     /// `None` if the target cannot make this edit in place.
-    pub(super) fn in_place(&self, edit: &Edit) -> Option<Vec<AlterStep>> {
+    fn in_place(&self, edit: &Edit) -> Option<Vec<AlterStep>> {
         let rules = &self.dialect.alter;
         let relax =
             |action, column: &TargetColumn| self.act(action, column, "", format!("Lets \"{}\" be NULL.", column.name));
@@ -134,7 +175,7 @@ impl Writer<'_> {
     }
 
     /// It takes room in the row until it is dropped, if it ever is.
-    pub(super) fn spill_leftover(&self, edit: &Edit) -> Option<Vec<AlterStep>> {
+    fn spill_leftover(&self, edit: &Edit) -> Option<Vec<AlterStep>> {
         let (kept, retype) = (self.left_over(&edit.before.as_ref()?.target), edit.retype?);
         let action = self.dialect.alter.retype_action(retype)?;
         Some(self.act(action, &kept, "", format!("Widens \"{}\", to make room in the row.", kept.name)))

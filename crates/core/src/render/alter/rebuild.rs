@@ -17,7 +17,8 @@ impl Writer<'_> {
         let (mut columns, mut names, mut values) = (Vec::new(), Vec::new(), Vec::new());
         for edit in edits {
             let kept = || {
-                edit.before.as_ref().filter(|_| !self.alter.drop_columns).map(|before| self.left_over(&before.target))
+                let column = self.left_over(&edit.before.as_ref().filter(|_| !self.alter.drop_columns)?.target);
+                Some(TargetColumn { name: edit.aside.clone().unwrap_or(column.name), ..column })
             };
             let Some(column) = edit.wanted.clone().or_else(kept) else { continue };
             let has_values = !(edit.is_first_nested() || (self.is_uncertain(edit) && self.alter.drop_columns));

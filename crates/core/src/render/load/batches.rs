@@ -81,7 +81,7 @@ impl Job<'_> {
             .with_hint("Give one partition's folder as the location, or call refresh_profile first.")
     }
 
-    fn misread_path(&self, location: &LoadLocation, batches: &[Batch]) -> Option<Error> {
+    pub(super) fn misread_path(&self, location: &LoadLocation, batches: &[Batch]) -> Option<Error> {
         let (name, wildcards) = (self.dialect.name, self.loader.wildcards.characters);
         let paths: HashSet<_> = batches.iter().map(|batch| &batch.path.text).collect();
         let begins_next = |pair: &&[&KnownFile]| {

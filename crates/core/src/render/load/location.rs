@@ -35,19 +35,16 @@ pub struct TargetPath {
 }
 
 impl<'a> LoadLocation<'a> {
+    /// The location takes the place of the source's folder.
+    pub fn of_all(text: &'a str, files: &'a [KnownFile], loader: &'a Loader) -> Self {
+        let (fixed, files) = (fixed_part(text), files.iter().collect());
+        Self { text, loader, fixed, skipped: 0, files, is_partial: false, folders: Vec::new(), levels: Vec::new() }
+    }
+
     /// The location takes the place of the source's folder, unless it ends in one of its subfolders or files.
     pub fn new(source: &LoadSource<'a>, profile: &'a Profile, loader: &'a Loader) -> Result<Self> {
         let (location, fixed) = (source.location, fixed_part(source.location));
-        let mut found = Self {
-            text: location,
-            loader,
-            fixed,
-            skipped: 0,
-            files: Vec::new(),
-            is_partial: false,
-            folders: Vec::new(),
-            levels: Vec::new(),
-        };
+        let mut found = Self::of_all(location, &[], loader);
         let partitions = || profile.columns.iter().filter(|c| c.detail.as_ref().is_some_and(|d| d.is_partition));
         let root = source.saved_from.map(fixed_part);
         if let Some(part) = known_part(fixed, root, source.files) {

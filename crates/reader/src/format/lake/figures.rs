@@ -9,7 +9,7 @@ use schema_profile_core::fault::Outcome;
 use schema_profile_core::source::FileFormat;
 use schema_profile_core::stats::{CachedFile, ColumnStats, FileStats, Layout, LayoutColumn, SharedStats, ValueBounds};
 
-use super::{snapshot, view};
+use super::{plain, snapshot, view};
 use crate::batch::Batch;
 use crate::format::Format;
 use crate::format::parquet::Parquet;
@@ -75,7 +75,8 @@ pub(crate) fn adapt_cached(
     CachedFile { layout, rows, stats }: &CachedFile,
 ) -> Option<CachedFile> {
     let (table, mut columns, mut kept) = (snapshot(job), Vec::new(), 0);
-    if layout.columns == table.layout.columns {
+    let plain = layout.plain.as_ref().and_then(|stored| plain::still(job, file, stored));
+    if layout.columns == table.layout.columns && plain.is_some() == layout.plain.is_some() {
         return Some(CachedFile { layout: layout.clone(), rows: *rows, stats: stats.clone() });
     }
     let identity = |column: &'_ LayoutColumn| column.ids.id.ok_or_else(|| column.name.clone());
@@ -95,6 +96,7 @@ pub(crate) fn adapt_cached(
     let layout = Layout {
         columns: table.layout.columns.clone(),
         has_dropped_columns: layout.has_dropped_columns || kept < layout.columns.len(),
+        plain,
         ..Layout::clone(layout)
     };
     Some(CachedFile { layout: Arc::new(layout), rows: *rows, stats: FileStats { columns, ..stats.clone() } })

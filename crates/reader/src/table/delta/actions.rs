@@ -56,6 +56,7 @@ struct Descriptor {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Metadata {
+    pub id: Option<String>,
     pub schema_string: String,
     pub partition_columns: Option<Vec<String>>,
     pub configuration: Option<Values>,

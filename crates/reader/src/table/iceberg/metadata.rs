@@ -22,7 +22,7 @@ use crate::table::schema::TableField;
 pub(super) struct Metadata {
     format_version: i64,
     pub table_uuid: Option<String>,
-    location: String,
+    pub location: String,
     pub last_updated_ms: i64,
     /// Version 1 may have only this and `partition_spec`.
     schema: Option<Value>,

@@ -124,5 +124,5 @@ fn wanted(column: &Column) -> Wanted {
             _ => Wire::Text(None),
         }
     }
-    Wanted { name: column.name.clone(), wire: wire(&column.logical_type()), type_name: String::new() }
+    Wanted { name: column.name.clone(), field_key: None, wire: wire(&column.logical_type()), type_name: String::new() }
 }
