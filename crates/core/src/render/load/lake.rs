@@ -10,6 +10,9 @@ use crate::control::cancel_point;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::source::partition_values;
 
+const OTHER_WAYS: &str = "Fill the table from render_ddl with the target's own reader of that format, or export the \
+                          current rows as Parquet. In PostgreSQL, load_profile loads any table.";
+
 impl Job<'_> {
     /// The live files in their own layouts, if each gives the table's rows by itself.
     pub(super) fn plain_files(&self, source: &LoadSource) -> Result<Vec<KnownFile>> {
@@ -28,10 +31,7 @@ impl Job<'_> {
                      its columns, or lacks a value that the log has, or is not Parquet, or lies outside the table's folder.",
                     file.path
                 );
-                return Err(self.refusal().with_detail(detail).with_hint(
-                    "Fill the table from render_ddl with the target's own reader of that format, or export the current \
-                     rows as Parquet. In PostgreSQL, load_profile loads any table.",
-                ));
+                return Err(self.refusal().with_detail(detail).with_hint(OTHER_WAYS));
             };
             let layout = layouts.entry(Arc::as_ptr(&file.layout)).or_insert_with(|| Arc::new((**own).clone()));
             Ok(KnownFile { path: file.path.clone(), layout: layout.clone() })
@@ -59,9 +59,9 @@ impl Job<'_> {
             Batch { layout: Some(&file.layout), folders, path: location.file(file), reads_folders: false }
         };
         let batches: Vec<_> = files.iter().map(batch).collect();
-        if let Some(mut misread) = self.misread_path(&location, &batches) {
-            misread.code = Code::Unsupported;
-            return Err(misread);
+        if let Some(misread) = self.misread_path(&location, &batches) {
+            let detail = format!("It could load dead files: {}.", misread.message);
+            return Err(self.refusal().with_detail(detail).with_hint(OTHER_WAYS));
         }
         if !source.is_current && !load.saved_files_only {
             let warning = Error::new(Code::NotReady, "the load is of the table as it was at the last save")
