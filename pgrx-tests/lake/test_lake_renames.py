@@ -69,9 +69,9 @@ def test_a_rename_is_one_change_and_keeps_the_bounds(db, folder):
     db.execute("SELECT refresh_profile(%s)", id)
     assert changes(db, "v_sql_profile_drift") == changes(db, "diff_versions(%s)", id) == renamed
     assert {row["target_name"]: row["target_type"] for row in decisions(db, id, "postgresql").values()} == {
-        "id": "bigint",
-        "c": "varchar(128)",
-        "b": "varchar(16)",
+        "id": "BIGINT",
+        "c": "VARCHAR(128)",
+        "b": "VARCHAR(16)",
     }
     follow(db, table, ID | {"d": 2, "b": 3})
     assert changes(db, "diff_versions(%s, 1, 3)", id) == [("d", "renamed", "a")]
@@ -92,7 +92,7 @@ def test_a_name_that_is_added_again_inherits_nothing(db, folder, between):
     follow(db, table, *between, ID | {"a": 2, "b": 4})
     assert sorted(changes(db, "v_sql_profile_drift")) == [("b", "added", None), ("b", "dropped", "string")]
     column = decisions(db, id, "postgresql")["b"]
-    assert (column["target_name"], column["target_type"]) == ("b", "varchar(16)")
+    assert (column["target_name"], column["target_type"]) == ("b", "VARCHAR(16)")
 
 
 @pytest.mark.parametrize("history", HISTORIES)

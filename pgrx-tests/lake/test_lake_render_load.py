@@ -46,11 +46,13 @@ def test_partition_values_and_added_columns(db, folder):
     rows = pa.table({"id": [1, 2, 3], "k": ["a b/c", None, "007"], "day": [date(2020, 1, 2)] * 3})
     write_deltalake(folder, rows, partition_by=["k", "day"])
     id = save(db, folder)
-    write_deltalake(folder, rows.append_column("more", [[4, 5, 6]]), mode="append", schema_mode="merge")
+    added = rows.append_column("more", [[4, 5, 6]])
+    write_deltalake(folder, added, mode="append", schema_mode="merge")
     DeltaTable(folder).delete("more = 4")
     assert "refresh_profile" in db.fails(LOAD, id, "duckdb", folder).message_hint
     save(db, folder)
-    found, expected = loaded_by_duckdb(db, id, folder), DeltaTable(folder).to_pyarrow_table().to_pylist()
+    found = loaded_by_duckdb(db, id, folder)
+    expected = rows.append_column("more", [[None] * 3]).to_pylist() + added.to_pylist()[1:]
     assert len(found) == len(expected) == 5
     assert all(row in found for row in expected)
 
@@ -82,7 +84,7 @@ def test_files_that_need_the_log_are_refused(db, folder, writer):
     id = save(db, folder)
     error = db.fails(LOAD, id, "duckdb", folder)
     assert (error.sqlstate, ".parquet" in wording(error), "load_profile" in wording(error)) == ("0A000", True, True)
-    assert db.value(db.value(LOAD, id, "postgresql", folder)) == db.value("SELECT row_count FROM v_sql_profile_file")
+    assert db.value(db.value(LOAD, id, "postgresql", folder)) == db.value("SELECT row_count FROM t_sql_profile_file")
 
 
 def test_a_remembered_file_stops_being_plain_at_a_swap(db, folder):
@@ -108,7 +110,8 @@ def test_a_profile_of_bare_files_becomes_the_tables(db, folder, more):
     write_deltalake(folder, lakes.ROWS, mode="overwrite", schema_mode="overwrite")
     id = save(db, folder, raw_files=True, refuse="breaking", **more)
     # Release 0.1.0 read every file without being told to.
-    db.execute("""UPDATE t_sql_profile_table SET agent_arg_data = replace(agent_arg_data, '"raw_files":true,', '')""")
+    for stored in ["t_sql_profile_table", "t_sql_profile_source"]:
+        db.execute(f"UPDATE {stored} SET agent_arg_data = replace(agent_arg_data, %s, '')", '"raw_files":true,')
     assert "raw_files" not in db.value("SELECT agent_arg_data FROM t_sql_profile_table")
     assert "refresh_profile" in db.fails(LOAD, id, "duckdb", folder).message_hint
     assert db.value("SELECT load_profile(%s, 'early')", id) == 3
@@ -116,7 +119,7 @@ def test_a_profile_of_bare_files_becomes_the_tables(db, folder, more):
     db.execute("SELECT refresh_profile(%s)", id)
     assert db.notices == ['profile "t" now describes a table in format "delta"']
     types = {name: row["target_type"] for name, row in decisions(db, id, "postgresql").items()}
-    assert types == {"id": "bigint", "k": "varchar(16)"}
+    assert types == {"id": "BIGINT", "k": "VARCHAR(16)"}
     assert loaded_by_duckdb(db, id, folder) == lakes.ROWS.to_pylist()
     db.execute("SELECT refresh_profile(%s)", id)
     assert not db.notices
@@ -127,7 +130,7 @@ def test_a_profile_of_bare_files_becomes_the_tables(db, folder, more):
 def test_the_other_functions_take_a_lake_profile(db, folder):
     lakes.delta(folder)
     id = save(db, folder)
-    assert db.column("SELECT row_count FROM v_sql_profile_file") == [3]
+    assert db.column("SELECT row_count FROM t_sql_profile_file") == [3]
     assert db.rows("SELECT * FROM diff_files(%s)", folder) == []
     assert "DELTA" in db.value("SELECT render_report(%s)", id).upper()
     db.execute("SELECT load_profile(%s, 't')", id)

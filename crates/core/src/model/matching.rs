@@ -67,7 +67,10 @@ pub fn pair_columns(old: &[Column], new: &[Column]) -> Vec<Option<usize>> {
     if old.is_empty() {
         return vec![None; new.len()];
     }
-    pair_identities(&Vec::from_iter(old.iter().map(Column::identity)), &Vec::from_iter(new.iter().map(Column::identity)))
+    pair_identities(
+        &Vec::from_iter(old.iter().map(Column::identity)),
+        &Vec::from_iter(new.iter().map(Column::identity)),
+    )
 }
 
 /// What a column is known by.

@@ -93,7 +93,14 @@ pub(super) fn edits(
 
     let mut edits: Vec<_> = existing
         .into_iter()
-        .map(|before| Edit { before: Some(before), wanted: None, retype: None, is_breaking: false, makes_room: false, aside: None })
+        .map(|before| Edit {
+            before: Some(before),
+            wanted: None,
+            retype: None,
+            is_breaking: false,
+            makes_room: false,
+            aside: None,
+        })
         .collect();
     for ((mut target, source), index) in wanted.into_iter().zip(&wanted_sources).zip(pairs) {
         let Some(index) = index else {

@@ -119,7 +119,10 @@ impl<'a> TableRenames<'a> {
             None => Ok(first),
             Some(at) => Err(Error::new(
                 Code::NotReady,
-                format!("cannot tell which of the profile's columns the table's column \"{}\" holds", excerpt(self.table[at])),
+                format!(
+                    "cannot tell which of the profile's columns the table's column \"{}\" holds",
+                    excerpt(self.table[at])
+                ),
             )
             .with_detail("Columns of the lake table have exchanged names, and the table fits both before and after.")
             .with_hint(

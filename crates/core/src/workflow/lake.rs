@@ -54,7 +54,8 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             };
         }
         // A store is asked only about what release 0.1.0 saved, whose summaries name no format.
-        let is_worth_asking = || !source.contains("://") || self.catalog.summary(id).is_some_and(|it| it.format.is_none());
+        let is_worth_asking =
+            || !source.contains("://") || self.catalog.summary(id).is_some_and(|it| it.format.is_none());
         if format == FileFormat::Parquet && is_worth_asking() && self.is_table_unawares(id, &recorded) {
             return Err(outdated("was saved from the bare files of a lake table"));
         }

@@ -146,7 +146,7 @@ pub(super) fn layout(columns: &[Node], zone: Option<&str>) -> Layout {
     let describe = |node: &Node| {
         let logical = node.logical();
         let required = node.is_required && logical != LogicalType::Null;
-        LayoutColumn { name: node.name.clone(), required, logical, physical: None, ids: node.ids() }
+        LayoutColumn { name: node.name.clone(), required, logical, physical: None, ids: node.ids(), field_key: None }
     };
     let caution = |node: &Node| {
         let zone =

@@ -48,7 +48,8 @@ impl<'a> Columns<'a> {
             folder.is_some() || wanted.name.strip_prefix("column").is_some_and(|number| number.parse::<u32>().is_ok())
         };
         let goes_by_name = !header.is_unnamed || self.request.wanted.iter().zip(&self.folders).all(is_numbered);
-        let positions = if goes_by_name { self.by_name(&header.layout, &names, header.unused)? } else { self.by_position(&names)? };
+        let positions =
+            if goes_by_name { self.by_name(&header.layout, &names, header.unused)? } else { self.by_position(&names)? };
         if let Some(error) = header.if_none_wanted
             && positions.iter().all(Option::is_none)
             && self.folders.iter().all(Option::is_none)

@@ -91,7 +91,14 @@ pub(super) fn read(log: Log, root: &str, version: Option<i64>) -> Result<State> 
     // is what the column was called before column mapping was turned on.
     let table_id = excerpt(metadata.id.as_deref().unwrap_or(root));
     let field_keys = fields.iter().map(|field| format!("{table_id}/{}", field.stored_names[0])).collect();
-    Ok(State { field_keys, fields, partitioned_by, has_stored_names: true, files: live, warnings: Vec::from_iter(notice) })
+    Ok(State {
+        field_keys,
+        fields,
+        partitioned_by,
+        has_stored_names: true,
+        files: live,
+        warnings: Vec::from_iter(notice),
+    })
 }
 
 fn partition_value(field: &TableField, values: &Values, root: &str, zoneless: &mut Option<String>) -> Result<ArrayRef> {

@@ -52,7 +52,8 @@ impl State {
         listed.iter_mut().for_each(|file| file.below = if file.path.starts_with(root) { root.len() } else { 0 });
         let Self { field_keys, fields, partitioned_by, has_stored_names, warnings, .. } = self;
         let column = |(field, key): (&TableField, _)| LayoutColumn { field_key: Some(key), ..field.column() };
-        let layout = Layout { columns: fields.iter().zip(field_keys).map(column).collect(), ..Layout::default() }.into();
+        let layout =
+            Layout { columns: fields.iter().zip(field_keys).map(column).collect(), ..Layout::default() }.into();
         Ok((listed, Snapshot { fields, layout, partitioned_by, files, has_stored_names }, warnings))
     }
 }

@@ -73,8 +73,10 @@ impl Job<'_> {
     }
 
     fn refusal(&self) -> Error {
-        let (format, name) = (if self.profile.kind == "DELTA" { "Delta" } else { "Iceberg" }, excerpt(&self.profile.name));
-        let message = format!("cannot render a load of the {format} table of profile \"{name}\" for {}", self.dialect.name);
+        let (format, name) =
+            (if self.profile.kind == "DELTA" { "Delta" } else { "Iceberg" }, excerpt(&self.profile.name));
+        let message =
+            format!("cannot render a load of the {format} table of profile \"{name}\" for {}", self.dialect.name);
         Error::new(Code::Unsupported, message)
     }
 }

@@ -25,7 +25,8 @@ pub(super) fn layout(job: &Job, file: usize, stored: &Layout, positions: &[Optio
         match (positions[column], folders.get(&field.name.to_lowercase())) {
             (Some(at), _) => {
                 let own = &stored.columns[at];
-                !field.logical.is_nested() || (own.logical == field.logical && (own.ids.is_empty() || own.ids.parts == field.ids.parts))
+                !field.logical.is_nested()
+                    || (own.logical == field.logical && (own.ids.is_empty() || own.ids.parts == field.ids.parts))
             }
             (None, None | Some(None)) => value.is_none(),
             // Each target has its own idea of a time's zone and of bytes in a path.

@@ -136,7 +136,7 @@ impl Node {
             None => Some(stored).filter(|stored| *stored != logical),
         };
         let required = self.defined == 0 && logical != LogicalType::Null;
-        LayoutColumn { name: self.name.clone(), required, logical, physical, ids: self.ids() }
+        LayoutColumn { name: self.name.clone(), required, logical, physical, ids: self.ids(), field_key: None }
     }
 
     fn ids(&self) -> FieldIds {
