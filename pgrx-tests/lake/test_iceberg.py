@@ -77,6 +77,7 @@ def test_columns_go_by_their_ids_at_every_depth(db, folder):
     with table.update_schema() as update:
         update.rename_column("n", "count").rename_column("points.value.x", "y")
         update.add_column(("points", "value", "label"), StringType())
+    with table.update_schema() as update:
         update.add_column("n", StringType(), default_value="added")
     text = '{"p":{"y":0.5,"label":null}}'
     assert scan(db, folder / "t", "auto", "count bigint, points text, n text") == [(1, text, "added")]
