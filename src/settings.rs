@@ -4,7 +4,7 @@ use std::ffi::CString;
 
 use pgrx::{GucContext, GucFlags, GucRegistry, GucSetting};
 use schema_profile_core::error::Error;
-use schema_profile_core::source::{Host, Rights, S3Settings};
+use schema_profile_core::source::{Host, RemoteSettings, Rights};
 
 use crate::pg::{datum, report, syscache};
 
@@ -14,6 +14,8 @@ static MEMORY_LIMIT_KB: GucSetting<i32> = GucSetting::<i32>::new(1 << 20);
 static S3_ENDPOINT: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static S3_REGION: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static S3_INSTANCE_ROLE: GucSetting<bool> = GucSetting::<bool>::new(false);
+static AZURE_INSTANCE_ROLE: GucSetting<bool> = GucSetting::<bool>::new(false);
+static GCS_INSTANCE_ROLE: GucSetting<bool> = GucSetting::<bool>::new(false);
 static NOTIFY: GucSetting<bool> = GucSetting::<bool>::new(true);
 static BATCH_RUN_NUM: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static JOB_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
@@ -38,8 +40,8 @@ pub fn define() {
     }
     GucRegistry::define_string_guc(
         c"schema_profile.allowed_paths",
-        c"Folders and S3 prefixes that may be read without further privileges.",
-        c"A comma-separated list of absolute paths and s3:// URLs.",
+        c"Folders and prefixes in buckets that may be read without further privileges.",
+        c"A comma-separated list of absolute paths and URLs.",
         &ALLOWED_PATHS,
         GucContext::Suset,
         GucFlags::default(),
@@ -47,7 +49,7 @@ pub fn define() {
     GucRegistry::define_int_guc(
         c"schema_profile.max_threads",
         c"The most threads that one call may read with.",
-        c"A call uses one for each core, all of them for S3, or as many as its option \"threads\" says, up to this number.",
+        c"A call uses one for each core, all of them for a bucket, or as many as its option \"threads\" says, up to this number.",
         &MAX_THREADS,
         1,
         256,
@@ -72,30 +74,47 @@ pub fn define() {
         GucContext::Userset,
         GucFlags::default(),
     );
-    define_s3();
+    define_remote();
     syscache::reserve_setting_prefix(c"schema_profile");
 }
 
-fn define_s3() {
+fn define_remote() {
     for (name, purpose, default, setting) in [
-        (c"schema_profile.s3_endpoint", c"The URL of the S3 server.", c"Empty means AWS.", &S3_ENDPOINT),
+        (
+            c"schema_profile.s3_endpoint",
+            c"The URL of the S3 server.",
+            c"Empty means AWS_ENDPOINT_URL, or AWS.",
+            &S3_ENDPOINT,
+        ),
         (
             c"schema_profile.s3_region",
             c"The region of S3 buckets.",
-            c"Empty means AWS_REGION, or us-east-1.",
+            c"Empty means AWS_REGION, the AWS profile's, or us-east-1.",
             &S3_REGION,
         ),
     ] {
         GucRegistry::define_string_guc(name, purpose, default, setting, GucContext::Suset, GucFlags::default());
     }
-    GucRegistry::define_bool_guc(
-        c"schema_profile.s3_instance_role",
-        c"Whether a server without S3 keys uses its EC2 instance's role.",
-        c"When off, the instance metadata service is never asked.",
-        &S3_INSTANCE_ROLE,
-        GucContext::Suset,
-        GucFlags::default(),
-    );
+    for (name, purpose, setting) in [
+        (
+            c"schema_profile.s3_instance_role",
+            c"Whether a server without S3 keys uses its instance's or container's role.",
+            &S3_INSTANCE_ROLE,
+        ),
+        (
+            c"schema_profile.azure_instance_role",
+            c"Whether a server without Azure keys uses its managed identity.",
+            &AZURE_INSTANCE_ROLE,
+        ),
+        (
+            c"schema_profile.gcs_instance_role",
+            c"Whether a server without GCS keys uses its instance's service account.",
+            &GCS_INSTANCE_ROLE,
+        ),
+    ] {
+        let detail = c"When off, the metadata service is never asked.";
+        GucRegistry::define_bool_guc(name, purpose, detail, setting, GucContext::Suset, GucFlags::default());
+    }
 }
 
 fn text(setting: &GucSetting<Option<CString>>) -> String {
@@ -107,14 +126,16 @@ pub fn host() -> Host {
     Host {
         rights: Rights {
             any_local_path: syscache::may_read_server_files(),
-            any_s3_path: syscache::is_superuser(),
+            any_remote_path: syscache::is_superuser(),
             allowed_paths: text(&ALLOWED_PATHS),
             storer: None,
         },
-        s3: S3Settings {
-            endpoint: text(&S3_ENDPOINT),
-            region: text(&S3_REGION),
-            instance_role: S3_INSTANCE_ROLE.get(),
+        remote: RemoteSettings {
+            s3_endpoint: text(&S3_ENDPOINT),
+            s3_region: text(&S3_REGION),
+            s3_instance_role: S3_INSTANCE_ROLE.get(),
+            azure_instance_role: AZURE_INSTANCE_ROLE.get(),
+            gcs_instance_role: GCS_INSTANCE_ROLE.get(),
         },
         max_threads: MAX_THREADS.get() as usize,
         memory_limit: MEMORY_LIMIT_KB.get() as usize * 1024,

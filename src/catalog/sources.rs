@@ -46,7 +46,7 @@ impl SqlCatalog<'_> {
         let role = row.text(1).filter(|role| *role != syscache::current_user())?;
         // A role that has been dropped may read nothing.
         let rights = self.run("read_rights", &[role.as_str().into()]).first().map(|row| Rights {
-            any_s3_path: row.get(0) == Some(true),
+            any_remote_path: row.get(0) == Some(true),
             any_local_path: row.get(1) == Some(true),
             allowed_paths: row.text(2).unwrap_or_default(),
             storer: None,

@@ -19,7 +19,7 @@ Examples:
   schema-profile ddl orders/ --dialect snowflake
   schema-profile diff orders.profile.json orders/ --refuse breaking
 
-An input is a source (a file, a folder, a glob or an s3:// URL), or a profile file named *.profile.json.
+An input is a source (a file, a folder, a glob or an s3://, az://, abfss:// or gs:// URL), or a profile file named *.profile.json.
 The exit status is 0, 1 where --refuse found a change, and 2 for an error.")]
 pub struct Arguments {
     #[command(subcommand)]
@@ -140,7 +140,7 @@ Examples:
 
 #[derive(Args)]
 pub struct OneInput {
-    /// A file, a folder, a glob, an s3:// URL, or a *.profile.json
+    /// A file, a folder, a glob, an s3://, az://, abfss:// or gs:// URL, or a *.profile.json
     #[arg(value_hint = ValueHint::AnyPath, value_parser = not_empty())]
     pub input: String,
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use chrono::{DateTime, Local};
 use schema_profile_core::error::{Code, Error, Result, Warned};
 use schema_profile_core::model::Column;
-use schema_profile_core::source::{FileRequest, Host, Rights, S3Settings};
+use schema_profile_core::source::{FileRequest, Host, RemoteSettings, Rights};
 use schema_profile_core::stats::{CachedFiles, Measurement};
 use schema_profile_core::text::dates;
 use schema_profile_core::workflow::Session;
@@ -35,12 +35,8 @@ impl Terminal {
 impl Session for Terminal {
     fn host(&self) -> Host {
         Host {
-            rights: Rights { any_local_path: true, any_s3_path: true, ..Rights::default() },
-            s3: S3Settings {
-                endpoint: first_variable(["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"]),
-                region: first_variable(["AWS_REGION", "AWS_DEFAULT_REGION"]),
-                instance_role: false,
-            },
+            rights: Rights { any_local_path: true, any_remote_path: true, ..Rights::default() },
+            remote: RemoteSettings::default(),
             max_threads: DEFAULT_THREADS,
             memory_limit: self.memory_limit,
         }
@@ -82,11 +78,6 @@ impl Session for Terminal {
     fn inform(&self, notice: &Error) {
         messages::tell("notice", notice);
     }
-}
-
-fn first_variable(names: [&str; 2]) -> String {
-    let values = names.into_iter().filter_map(|name| Some(std::env::var(name).ok()?.trim().to_owned()));
-    values.into_iter().find(|value| !value.is_empty()).unwrap_or_default()
 }
 
 fn needs_server(format: &str) -> Error {

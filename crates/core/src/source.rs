@@ -12,7 +12,7 @@ mod text_options;
 use std::path::PathBuf;
 
 pub use format::FileFormat;
-pub use host::{Host, Rights, S3Settings};
+pub use host::{Host, RemoteSettings, Rights};
 pub use measure_options::MeasureOptions;
 pub use partition::{NULL_FOLDER, PartitionValue, ProfilePartitions, partition_values};
 pub use pattern::{Pattern, compile_glob, ensure_glob_fits, escape_glob};

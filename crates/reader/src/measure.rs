@@ -72,7 +72,7 @@ impl<'a> Job<'a> {
 
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        // Threads that read from S3 mostly wait.
+        // Threads that read from a bucket mostly wait.
         let default = || if self.listing.is_remote() { self.host.max_threads } else { cores() };
         self.options.threads.map_or_else(default, |asked| asked as usize).min(self.host.max_threads).max(1)
     }

@@ -2,7 +2,7 @@
 
 mod access;
 mod local;
-mod s3;
+mod remote;
 mod stream;
 
 use std::collections::HashMap;
@@ -20,6 +20,8 @@ use crate::table::lake::Table;
 
 /// The most files that a source may have.
 pub const MAX_FILES: usize = 1_000_000;
+/// Each has threads and a cache of its own.
+const MAX_BUCKETS: usize = 16;
 
 /// A place that holds files. It checks the caller's rights on every path that it lists or opens.
 pub trait Store: Send + Sync {
@@ -67,7 +69,14 @@ impl Stores {
         let bucket = &path[..scheme.len() + "://".len() + rest.find('/').unwrap_or(rest.len())];
         let mut remote = lock(&self.remote);
         if !remote.contains_key(bucket) {
-            let store = s3::S3::connect(path, Access::new(&self.host.rights), &self.host)?;
+            if remote.len() == MAX_BUCKETS {
+                return Err(Error::new(
+                    Code::Limit,
+                    format!("the source's files lie in more than {MAX_BUCKETS} buckets"),
+                )
+                .with_hint("Rewrite the table into fewer."));
+            }
+            let store = remote::Remote::connect(path, Access::new(&self.host.rights), &self.host)?;
             remote.insert(bucket.to_owned(), Arc::new(store));
         }
         Ok(remote[bucket].clone())
@@ -89,6 +98,7 @@ pub trait ReadAt: Send + Sync {
 pub struct Found {
     pub files: Vec<SourceFile>,
     pub tables: Vec<Table>,
+    pub warnings: Vec<Error>,
 }
 
 /// A folder's own entries, in no order. A file's relative path is its name.

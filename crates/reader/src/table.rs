@@ -76,7 +76,7 @@ impl Listing {
         } else if may_be_table && iceberg::is_metadata_file(source) {
             return listing.of_table(request, FileFormat::Iceberg, control);
         }
-        let Found { mut files, tables } = listing.store.list(source, &selection, control)?;
+        let Found { mut files, tables, mut warnings } = listing.store.list(source, &selection, control)?;
         if let Some((format, warning)) = lake::readable(&tables, source).filter(|_| may_be_table) {
             listing.warnings.extend(warning);
             return listing.of_table(request, format, control);
@@ -99,6 +99,9 @@ impl Listing {
         }
         files.append(&mut listing.files);
         if files.is_empty() {
+            if let Some(left_out) = warnings.pop() {
+                return Err(left_out);
+            }
             let hint = match selection.modified_after {
                 Some(_) if found > 0 => "None was modified after the time in option \"modified_after\".",
                 _ => {
@@ -109,6 +112,7 @@ impl Listing {
                 Error::new(Code::MissingFile, format!("no files match \"{}\"", excerpt(source))).with_hint(hint)
             );
         }
+        listing.warnings.append(&mut warnings);
         files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         // After a fine tick, any further write shows in the file's time.
         if files.iter().any(|file| file.etag.is_none() && (0..FINE_TICK).contains(&(listing.listed_at - file.modified)))

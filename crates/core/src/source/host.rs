@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Host {
     pub rights: Rights,
-    pub s3: S3Settings,
+    pub remote: RemoteSettings,
     pub max_threads: usize,
     pub memory_limit: usize,
 }
@@ -14,7 +14,7 @@ impl Host {
     /// Every local path may be read.
     pub fn unrestricted(max_threads: usize) -> Self {
         let rights = Rights { any_local_path: true, ..Rights::default() };
-        Self { rights, s3: S3Settings::default(), max_threads, memory_limit: 1 << 30 }
+        Self { rights, remote: RemoteSettings::default(), max_threads, memory_limit: 1 << 30 }
     }
 }
 
@@ -22,7 +22,7 @@ impl Host {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rights {
     pub any_local_path: bool,
-    pub any_s3_path: bool,
+    pub any_remote_path: bool,
     /// The comma-separated list of `schema_profile.allowed_paths`.
     pub allowed_paths: String,
     /// The rights of the role that stored the source, which have to allow each path too, with the reason for a refusal.
@@ -31,8 +31,11 @@ pub struct Rights {
 
 /// The server's settings. An empty one is not set.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct S3Settings {
-    pub endpoint: String,
-    pub region: String,
-    pub instance_role: bool,
+pub struct RemoteSettings {
+    pub s3_endpoint: String,
+    pub s3_region: String,
+    /// Whether a metadata service may be asked for the machine's own keys.
+    pub s3_instance_role: bool,
+    pub azure_instance_role: bool,
+    pub gcs_instance_role: bool,
 }

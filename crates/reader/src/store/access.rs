@@ -5,29 +5,28 @@ use std::path::{Component, Path, PathBuf};
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::source::Rights;
 
-use super::s3::SCHEME;
+use super::remote::{Vendor, comparable};
 
 #[derive(Clone, Debug, Default)]
 pub struct Access {
     any_local_path: bool,
     /// With links resolved.
     folders: Vec<PathBuf>,
-    any_s3_path: bool,
+    any_remote_path: bool,
     /// Each ends in a slash.
-    s3_prefixes: Vec<String>,
+    prefixes: Vec<(Vendor, String)>,
     /// As in `Rights`.
     storer: Option<Box<(String, Access)>>,
 }
 
 impl Access {
     pub fn new(rights: &Rights) -> Self {
-        let Rights { any_local_path, allowed_paths, any_s3_path, storer } = rights;
+        let Rights { any_local_path, allowed_paths, any_remote_path, storer } = rights;
         let entries = allowed_paths.split(',').map(|entry| Path::new(entry.trim()));
         let folders = entries.filter(|entry| entry.is_absolute()).filter_map(resolve).collect();
-        let urls = allowed_paths.split(',').filter_map(|entry| entry.trim().strip_prefix(SCHEME));
-        let s3_prefixes = urls.map(|rest| format!("{SCHEME}{}/", rest.trim_end_matches('/'))).collect();
+        let prefixes = allowed_paths.split(',').filter_map(|entry| comparable(entry.trim())).collect();
         let storer = storer.as_deref().map(|(reason, rights)| Box::new((reason.clone(), Self::new(rights))));
-        Self { any_local_path: *any_local_path, folders, any_s3_path: *any_s3_path, s3_prefixes, storer }
+        Self { any_local_path: *any_local_path, folders, any_remote_path: *any_remote_path, prefixes, storer }
     }
 
     fn check_storer(&self, check: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
@@ -37,10 +36,12 @@ impl Access {
     }
 
     /// `url` has no part that is `..`.
-    pub(crate) fn check_s3(&self, url: &str, shown: &str) -> Result<()> {
-        let folder = format!("{url}/");
-        if self.any_s3_path || self.s3_prefixes.iter().any(|prefix| folder.starts_with(prefix)) {
-            return self.check_storer(|storer| storer.check_s3(url, shown));
+    pub(crate) fn check_url(&self, url: &str, shown: &str) -> Result<()> {
+        let is_listed = |(vendor, folder): (Vendor, String)| {
+            self.prefixes.iter().any(|(listed, prefix)| *listed == vendor && folder.starts_with(prefix))
+        };
+        if self.any_remote_path || comparable(url).is_some_and(is_listed) {
+            return self.check_storer(|storer| storer.check_url(url, shown));
         }
         Err(Error::new(Code::Privilege, format!("permission denied to read \"{shown}\""))
             .with_hint("Ask for the bucket or prefix to be listed in schema_profile.allowed_paths."))

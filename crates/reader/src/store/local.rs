@@ -88,11 +88,11 @@ fn list(source: &str, selection: &Selection, access: &Access, control: &Control)
             if tables.is_empty() || selection.raw_files {
                 return walk(source, None, access, control);
             }
-            Ok(Found { files: Vec::new(), tables })
+            Ok(Found { files: Vec::new(), tables, warnings: Vec::new() })
         }
         Ok(metadata) => {
             let file = describe(path, source.rfind('/').map_or(0, |slash| slash + 1), &metadata)?;
-            Ok(Found { files: vec![file], tables: Vec::new() })
+            Ok(Found { files: vec![file], tables: Vec::new(), warnings: Vec::new() })
         }
         // A name that exists is taken as it is, even with wildcards in it.
         Err(cause) => match Pattern::split(source)? {
@@ -155,7 +155,7 @@ fn walk(folder: &str, pattern: Option<&Pattern>, access: &Access, control: &Cont
             files.push(describe(entry.path(), folder.len(), &metadata)?);
         }
     }
-    Ok(Found { files, tables })
+    Ok(Found { files, tables, warnings: Vec::new() })
 }
 
 /// The format of the table in whose root `folder` lies, if that folder gives one away.

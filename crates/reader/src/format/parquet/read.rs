@@ -1,5 +1,6 @@
 //! The rows of a Parquet file, from the parquet crate's Arrow reader. Only the chosen columns are read.
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use schema_profile_core::model::LogicalType;
 use schema_profile_core::stats::ValueBounds;
 
 use super::chunks::Chunks;
-use super::file::ParquetFile;
+use super::file::{ParquetFile, byte_range};
 use super::pages::Context;
 use super::plain_schema;
 use super::schema::Node;
@@ -37,6 +38,8 @@ pub(super) fn read(job: &Job, index: usize, sink: &mut dyn Sink) -> Outcome<()> 
         let positions = sink.choose(Header { layout: schema.layout.clone(), codecs, ..Header::default() })?;
         let has_values = |position: &usize| schema.layout.columns[*position].logical != LogicalType::Null;
         let nodes: Vec<_> = positions.iter().map(|at| Some(&schema.columns[at.filter(has_values)?])).collect();
+        let rows_wanted = sink.rows_left();
+        file.contents.bytes.expect_reads(&|| likely_reads(&file, &nodes, rows_wanted));
         let context = Context { file: &file, memory: &memory, control: job.control, log: None };
         let explain = |fault, node: &Node| job.explain(fault, index, Some(&node.name)).into();
         for group in file.row_groups() {
@@ -45,6 +48,17 @@ pub(super) fn read(job: &Job, index: usize, sink: &mut dyn Sink) -> Outcome<()> 
         }
         Ok(())
     })
+}
+
+/// The chunks of `nodes` in the row groups that hold the first rows, unless they came with the footer.
+fn likely_reads(file: &ParquetFile, nodes: &[Option<&Node>], mut rows_wanted: u64) -> Vec<Range<u64>> {
+    let mut ranges = Vec::new();
+    for group in file.row_groups() {
+        let chunks = nodes.iter().flatten().flat_map(|node| &group.columns()[node.leaves.clone()]).map(byte_range);
+        ranges.extend(chunks.filter(|range| rows_wanted > 0 && range.start < file.contents.tail_start));
+        rows_wanted = rows_wanted.saturating_sub(group.num_rows() as u64);
+    }
+    ranges
 }
 
 /// Where the page walk has no way: raises `bounds` to a column's values in a row group, as they print in `target`,

@@ -1,18 +1,23 @@
-//! Objects in S3, or in a store that speaks its protocol.
+//! Objects in S3, Azure Blob Storage or Google Cloud Storage. A vendor's module finds its keys and its endpoint, and
+//! the rest is shared.
 
+mod azure;
 mod client;
 mod failure;
-mod keys;
+mod gcs;
 mod list;
 mod location;
 mod object;
+mod s3;
+mod setup;
 mod spans;
+mod transport;
 
 use std::sync::Arc;
 
 use client::Client;
 use location::Location;
-pub(super) use location::SCHEME;
+pub(super) use location::{Vendor, comparable};
 use object::Object;
 use schema_profile_core::control::Control;
 use schema_profile_core::error::Result;
@@ -21,32 +26,32 @@ use schema_profile_core::source::{Host, SourceFile};
 use super::{Access, Folder, Found, ReadAt, Store};
 use crate::table::Selection;
 
-pub(super) struct S3 {
+/// One bucket or container.
+pub(super) struct Remote {
     client: Arc<Client>,
     access: Access,
 }
 
-impl S3 {
+impl Remote {
     pub fn connect(url: &str, access: Access, host: &Host) -> Result<Self> {
         let location = Location::parse(url)?;
-        access.check_s3(url, url)?;
-        let client = Client::new(location.bucket, &host.s3, host.max_threads, host.memory_limit)?;
-        Ok(Self { client: Arc::new(client), access })
+        access.check_url(url, url)?;
+        Ok(Self { client: Arc::new(Client::new(&location, host)?), access })
     }
 
     fn locate<'a>(&self, url: &'a str) -> Result<Location<'a>> {
         let location = Location::parse(url)?;
-        self.access.check_s3(url, url).map(|()| location)
+        self.access.check_url(url, url).map(|()| location)
     }
 }
 
-impl Store for S3 {
-    fn list(&self, source: &str, selection: &Selection, _: &Control) -> Result<Found> {
-        list::list(&self.client, &self.locate(source)?, selection, &self.access)
+impl Store for Remote {
+    fn list(&self, source: &str, selection: &Selection, control: &Control) -> Result<Found> {
+        list::list(&self.client, &self.locate(source)?, selection, &self.access, control)
     }
 
-    fn folder(&self, path: &str, _: &Control) -> Result<Folder> {
-        list::folder(&self.client, &self.locate(path)?)
+    fn folder(&self, path: &str, control: &Control) -> Result<Folder> {
+        list::folder(&self.client, &self.locate(path)?, control)
     }
 
     fn file(&self, path: &str, size: Option<u64>) -> Result<SourceFile> {
@@ -57,6 +62,7 @@ impl Store for S3 {
     }
 
     fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {
+        self.access.check_url(&file.path, &file.path)?;
         Ok(Box::new(Object::new(self.client.clone(), file)))
     }
 
@@ -65,6 +71,6 @@ impl Store for S3 {
     }
 
     fn cache_bytes(&self) -> usize {
-        self.client.cache_bytes()
+        self.client.cache.most_bytes()
     }
 }

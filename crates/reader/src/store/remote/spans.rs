@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::OnceCell;
@@ -55,15 +56,17 @@ impl Cache {
         spans
     }
 
-    pub fn slot(&self, key: Key) -> Slot {
+    /// `None` for a span that was pushed out. Where the columns being read outnumber the slots, each of their pages would
+    /// otherwise cost a whole span.
+    pub fn slot(&self, key: Key, was_cached: &AtomicBool) -> Option<Slot> {
         let mut slots = self.lock();
         let held = slots.iter().position(|(held, _)| *held == key).and_then(|place| slots.remove(place));
-        let slot = held.map(|(_, slot)| slot).unwrap_or_default();
+        let slot = held.map(|(_, slot)| slot).or_else(|| (!was_cached.swap(true, Relaxed)).then(Slot::default))?;
         if slots.len() == self.capacity {
             slots.pop_front();
         }
         slots.push_back((key, slot.clone()));
-        slot
+        Some(slot)
     }
 
     pub fn forget(&self, object: usize) {
