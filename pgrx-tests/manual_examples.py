@@ -51,7 +51,7 @@ _SETTINGS = {
     ),
     "measuring-elsewhere": Setting(_SAVED + "SELECT load_profile(find_profile('orders'), 'orders');\n"),
     # Nothing connects to etl, so the endpoint that the page gives it is never used.
-    "s3": Setting(_INSTALLED + "CREATE ROLE analyst; CREATE DATABASE etl;\n"),
+    "stores": Setting(_INSTALLED + "CREATE ROLE analyst; CREATE DATABASE etl;\n"),
 }
 
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Usage: engine.sh trino|databend|seaweedfs|qsv
+# Usage: engine.sh trino|databend|seaweedfs|azurite|qsv
 #
 # Prints the folder of an engine for the tests or benchmarks, after fetching it into target/engines if need be.
-# TRINO_PREFIX, DATABEND_PREFIX, SEAWEEDFS_PREFIX and QSV_PREFIX name existing ones.
+# TRINO_PREFIX, DATABEND_PREFIX, SEAWEEDFS_PREFIX, AZURITE_PREFIX and QSV_PREFIX name existing ones.
 source "$(dirname "$0")/common.sh"
 
 name=${1:?name an engine}
@@ -20,6 +20,10 @@ if [ -z "${!variable:-}" ] && [ ! -f "$prefix/.complete" ]; then
     case $name in
         trino) fetch trino-server=434 openjdk=17 ;;
         seaweedfs) fetch seaweedfs=4.18 ;;
+        azurite)
+            have npm || die "install Node.js 20 with npm or set $variable, then run this again"
+            npm install --prefix "$prefix" --no-audit --no-fund --ignore-scripts azurite@3.35.0
+            ;;
         qsv) fetch qsv=14.0.0 ;;
         databend)
             fetch python=3.12 pip

@@ -54,7 +54,8 @@ class Cluster:
 
         options = [word for name, value in self._settings.items() for word in ("-c", f"{name}={value}")]
         # Whoever runs the tests may have real keys.
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
+        of_stores = ("AWS_", "AZURE_", "GOOGLE_", "STORAGE_EMULATOR_")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(of_stores)}
         self._script = subprocess.Popen(
             [*self._launcher, str(self._checkout / "scripts/cluster.sh"), *options, "sh", "-c", _REPORT_AND_WAIT],
             env=inherited | self._environment,

@@ -54,7 +54,7 @@ def s3_server() -> Iterator[S3Server]:
     script = [str(CHECKOUT / "scripts/engine.sh"), "seaweedfs"]
     prefix = subprocess.run(script, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
     names = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
-    ports = dict(zip(names, _free_ports(len(names)), strict=True))
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
     server = S3Server(ports["s3.port"], ports["filer.port"], secrets.token_hex(10), secrets.token_hex(20))
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         keys = {"accessKey": server.key, "secretKey": server.secret}
@@ -87,6 +87,6 @@ def _becomes_ready(server: S3Server, process: subprocess.Popen[bytes]) -> bool:
     return False
 
 
-def _free_ports(count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
         return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(count)]

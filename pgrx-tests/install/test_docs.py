@@ -12,7 +12,7 @@ from harness.s3 import HOST, s3_server
 from manual import PAGES, code, follow, links, rows, sections, tables
 from manual_examples import run_page, write_files
 
-REFERENCE, ADMINISTRATION, S3 = map(manual.page, ("reference", "administration", "s3"))
+REFERENCE, ADMINISTRATION, S3 = map(manual.page, ("reference", "administration", "stores"))
 FILE_FORMATS = ("parquet", "csv", "ndjson")
 
 

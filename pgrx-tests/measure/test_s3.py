@@ -67,6 +67,20 @@ def test_reads_are_few_and_leave_out_what_statistics_answer(db, proxy, large):
     assert profile(db, "s3://lake/large") == profile(db, large)
 
 
+def test_rows_are_read_in_few_requests(db, proxy, large):
+    query = "SELECT sum(n0), sum(n3), max(t) FROM scan_source(%s) t (n0 bigint, n3 bigint, t text)"
+    expected = db.rows(query, large)
+    assert db.rows(query, "s3://lake/large") == expected
+    assert len(proxy.sizes) <= 16
+    assert sum(proxy.sizes) < large.stat().st_size * 0.8
+    # Here the spans of one row group outnumber the cache's slots.
+    db.execute("SET schema_profile.memory_limit = '4MB'; SET schema_profile.max_threads = 1")
+    proxy.sizes.clear()
+    query = "SELECT sum(n0), max(t) FROM scan_source(%s) t (n0 int8, n1 int8, n2 int8, n3 int8, t text, l int8[])"
+    assert db.rows(query, "s3://lake/large") == db.rows(query, large)
+    assert sum(proxy.sizes) < large.stat().st_size * 2.2
+
+
 def test_paged_listings_globs_and_markers(db, s3, folder):
     for number in range(1010):
         (folder / f"day={number % 3}").mkdir(exist_ok=True)
@@ -187,11 +201,12 @@ def test_cancel_during_a_wait_leaves_no_thread(db, proxy, large, while_reading):
 
 
 @pytest.mark.parametrize("kind, part", [("Delta Lake", "k=a/"), ("Delta Lake", "k*/*.parquet"), ("Iceberg", "data")])
-def test_a_lake_table_is_recognized(db, s3, tmp_path, kind, part):
+def test_a_lake_table(db, s3, tmp_path, kind, part):
     lakes.WRITERS[kind](tmp_path / "t")
     s3.put_folder(f"lake/{tmp_path.name}", tmp_path / "t")
     url = f"s3://lake/{tmp_path.name}"
-    assert kind in refusal(db, url).message_primary
+    for root in url, url.replace("s3:", "s3a:"):
+        assert db.column("SELECT id FROM scan_source(%s) t (id bigint) ORDER BY 1", root) == [1, 2, 3]
     assert (profile(db, url, raw_files=True)["id"]["row_count"], db.warnings) == (6, [])
     profile(db, f"{url}/{part}")
     assert [kind in warning for warning in db.warnings] == [True]
