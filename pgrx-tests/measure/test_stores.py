@@ -120,6 +120,7 @@ def test_keys_and_foreign_hosts_are_refused_unseen(db, cloud):
         (f"{ABFSS}/t?sv=2020-01-01&sig=hush/x", "a source must not hold keys"),
         ("az://lake/t?sig=hush", "a source must not hold keys"),
         ("abfss://lake:hush@tests.dfs.core.windows.net/t", "a source must not hold keys"),
+        ("az://lake/t/..\\u", 'invalid path "az://lake/t/..\\u"'),
         ("gs://hush@lake/t", "a source must not hold keys"),
         ("gs://lake/t?X-Goog-Signature=hush", "a source must not hold keys"),
         ("abfss://hush@127.0.0.1/t", "invalid Azure host"),

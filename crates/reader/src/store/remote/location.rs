@@ -103,7 +103,9 @@ impl<'a> Location<'a> {
         if !(1..=255).contains(&bucket.len()) || bucket.starts_with('.') || !bucket.chars().all(is_name) {
             return Err(invalid(noun));
         }
-        if key.len() > MAX_KEY_BYTES || key.starts_with('/') || Path::parse(key).is_err() {
+        // Azure takes a backslash for a slash.
+        let steps_back = vendor == Vendor::Azure && key.split(['/', '\\']).any(|part| part == "..");
+        if steps_back || key.len() > MAX_KEY_BYTES || key.starts_with('/') || Path::parse(key).is_err() {
             return Err(Error::invalid(format!("invalid path \"{}\"", excerpt(url))).with_hint(
                 "An object's path cannot hold \"//\", control characters, or a part that is \".\" or \"..\".",
             ));
