@@ -11,9 +11,9 @@ use crate::profile_file;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 /// The endings that say how a file is written, and are no part of its name.
-const ENDINGS: [&str; 15] = [
-    "parquet", "parq", "pq", "csv", "tsv", "psv", "txt", "json", "ndjson", "jsonl", "gz", "gzip", "zst", "zstd",
-    "snappy",
+const ENDINGS: [&str; 24] = [
+    "parquet", "parq", "pq", "csv", "tsv", "psv", "txt", "json", "ndjson", "jsonl", "tab", "avro", "orc", "xlsx",
+    "xlsm", "gz", "gzip", "zst", "zstd", "snappy", "bz2", "deflate", "lz4", "zlib",
 ];
 const NAMELESS: &str = "data";
 

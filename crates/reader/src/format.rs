@@ -6,6 +6,7 @@ pub(crate) mod parquet;
 pub(crate) mod recognize;
 pub(crate) mod text;
 mod tree;
+mod xlsx;
 
 use std::sync::Arc;
 
@@ -21,13 +22,12 @@ pub(crate) fn of(format: FileFormat) -> &'static dyn Format {
     match format {
         FileFormat::Parquet => &parquet::Parquet,
         FileFormat::Csv => &text::Csv,
-        FileFormat::Ndjson => &text::Ndjson,
+        FileFormat::Ndjson | FileFormat::Json => &text::Ndjson,
 
         FileFormat::Avro => &avro::Avro,
         FileFormat::Orc => todo!(),
 
-        FileFormat::Json => todo!(),
-        FileFormat::Xlsx => todo!(),
+        FileFormat::Xlsx => &xlsx::Xlsx,
 
         FileFormat::Delta | FileFormat::Iceberg => &lake::Lake,
         FileFormat::Auto => unreachable!("a listing has the format that was found"),

@@ -115,6 +115,8 @@ pub fn is_hidden(name: &[u8], is_folder: bool) -> bool {
     match name.first() {
         Some(b'.') => true,
         Some(b'_') => !(is_folder && name.contains(&b'=')),
+        // Excel's mark that a workbook is open.
+        Some(b'~') if !is_folder && name.starts_with(b"~$") => true,
         _ => name.ends_with(b"._COPYING_"),
     }
 }

@@ -20,12 +20,13 @@ pub enum FileFormat {
 use FileFormat::*;
 
 /// A table's folder may be given as `parquet`, so the lake formats and Parquet take each other's options.
-const OPTIONS: [(&[&str], &[FileFormat]); 6] = [
+const OPTIONS: [(&[&str], &[FileFormat]); 7] = [
     (&["binary_as_string"], &[Parquet, Avro, Orc, Delta, Iceberg]),
     (&["snapshot"], &[Parquet, Delta, Iceberg]),
-    (&["encoding", "date_order", "max_rejects"], &[Csv, Ndjson, Json]),
-    (&["delimiter", "quote", "escape", "keep_empty_rows", "decimal_separator"], &[Csv]),
-    (&["header", "skip", "null"], &[Csv, Xlsx]),
+    (&["encoding", "max_rejects"], &[Csv, Ndjson, Json]),
+    (&["date_order"], &[Csv, Ndjson, Json, Xlsx]),
+    (&["delimiter", "quote", "escape", "decimal_separator"], &[Csv]),
+    (&["header", "skip", "null", "keep_empty_rows"], &[Csv, Xlsx]),
     (&["sheet"], &[Xlsx]),
 ];
 

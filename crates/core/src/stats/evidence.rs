@@ -118,6 +118,21 @@ impl Evidence {
         }
     }
 
+    /// A spreadsheet's cell that is text, whatever it looks like.
+    pub fn add_text(&mut self, text: &str, line: u64) {
+        self.add_as_text(text);
+        if self.seen != Seen::Text {
+            let is_typed = values::parse(text, Style::BOTH[0]).is_some();
+            self.note_stray(text, line, TextReason::of(text).filter(|_| !is_typed).unwrap_or(TextReason::TextCell));
+        }
+    }
+
+    /// A spreadsheet's time of day or duration, as `Scalar` prints it.
+    pub fn add_clock(&mut self, text: &str, is_duration: bool) {
+        self.add_as_text(text);
+        self.seen.merge(&Seen::Clocks { is_duration, bytes: text.len() as u64 });
+    }
+
     /// A number of JSON, whose syntax has been checked.
     #[inline]
     pub fn add_number(&mut self, text: &str) {
@@ -173,7 +188,11 @@ impl Evidence {
 
     fn add_stray(&mut self, text: &str, line: u64) {
         let Some(reason) = TextReason::of(text) else { return self.become_text() };
-        self.signs.strays += u64::from(reason == TextReason::Stray);
+        self.note_stray(text, line, reason);
+    }
+
+    fn note_stray(&mut self, text: &str, line: u64, reason: TextReason) {
+        self.signs.strays += u64::from(matches!(reason, TextReason::Stray | TextReason::TextCell));
         self.signs.nulls += u64::from(reason == TextReason::NullWord);
         self.signs.stray.get_or_insert_with(|| (Witness::new(text, line), reason));
         if self.signs.strays > MAX_STRAYS {
@@ -293,7 +312,8 @@ fn is_same_kind(one: &LogicalType, other: &LogicalType) -> bool {
         LogicalType::Timestamp { zoned: true, .. } => 1,
         _ if logical.has_days() => 2,
         _ if logical.is_text() => 3,
-        _ => 4,
+        LogicalType::Time { .. } | LogicalType::Duration { .. } => 4,
+        _ => 5,
     };
     kind(one) == kind(other)
 }

@@ -15,6 +15,8 @@ pub enum TextReason {
     /// A number with a unit, brackets, a sign behind it, or full-width digits.
     Adorned,
     Stray,
+    /// A spreadsheet's cell that holds a number or a date as text.
+    TextCell,
 }
 
 pub fn is_null_word(text: &str) -> bool {
@@ -54,6 +56,9 @@ impl TextReason {
     pub fn hint(self) -> &'static str {
         match self {
             Self::NullWord => "If it stands for NULL, say so in option \"null\".",
+            Self::TextCell => {
+                "The cell is stored as text. Convert it in the spreadsheet, or declare the column's type."
+            }
             Self::ShortYear => "Write years with four digits.",
             Self::Adorned => "Write numbers in plain digits with the sign in front, without units or brackets.",
             Self::Stray => {

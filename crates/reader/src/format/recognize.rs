@@ -6,6 +6,7 @@ use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::source::FileFormat::{self, *};
 use schema_profile_core::source::FileRequest;
+use serde::de::IgnoredAny;
 
 use super::text;
 use crate::measure::Job;
@@ -108,21 +109,33 @@ pub(crate) fn file(job: &Job, index: usize) -> Result<FileFormat> {
 }
 
 fn of_text(start: &str, named: Option<FileFormat>) -> Option<FileFormat> {
-    let start = start.trim_start();
+    let start = start.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '\u{1E}');
     let mut marks = start.chars().filter(|mark| !mark.is_whitespace());
-    let first_line = start.split_once(['\n', '\r']).map(|(line, _)| line.trim_end());
     match (marks.next(), marks.next()) {
         (Some('['), Some('{' | ']')) => Some(Json),
-        (Some('{'), Some('"' | '}'))
-            if named != Some(Ndjson) && first_line.is_some_and(|line| !line.ends_with('}')) =>
-        {
-            Some(Json)
-        }
-        (Some('{'), Some('"' | '}')) => Some(Ndjson),
+        (Some('{'), Some('"' | '}')) => Some(of_objects(start, named)),
         _ if named.is_some() => named,
         // Exports have a NUL here and there, and binary data has many.
         _ => (start.matches(|c| matches!(c, '\0' | '\x02'..='\x08')).count() * 50 <= start.len() + 100).then_some(Csv),
     }
+}
+
+/// `json` reads whatever `ndjson` does, but only `ndjson` can skip a line that is cut short.
+fn of_objects(start: &str, named: Option<FileFormat>) -> FileFormat {
+    let (mut objects, mut end) = (serde_json::Deserializer::from_str(start).into_iter::<IgnoredAny>(), 0);
+    let has_break = |text: &str| text.contains(['\n', '\r']);
+    while let Some(Ok(_)) = objects.next() {
+        let text = &start[end..objects.byte_offset()];
+        let (gap, object) = text.split_at(text.len() - text.trim_start().len());
+        if has_break(object) || (end > 0 && !has_break(gap)) {
+            return Json;
+        }
+        end = objects.byte_offset();
+    }
+    // The first object is invalid, or longer than the start.
+    let is_line = |line: &str| line.starts_with('{') && line.trim_end().ends_with('}');
+    let has_lines = end > 0 || start.split_inclusive(['\n', '\r']).take(3).any(|line| has_break(line) && is_line(line));
+    if has_lines || named == Some(Ndjson) { Ndjson } else { Json }
 }
 
 fn mixed(listing: &Listing, samples: [(FileFormat, usize); 2]) -> Error {

@@ -1,4 +1,4 @@
-//! CSV and NDJSON. Their types come from every row, so measuring begins with a survey of the whole file.
+//! CSV, NDJSON and JSON. Their types come from every row, so measuring begins with a survey of the whole file.
 
 mod chunks;
 mod compression;
@@ -11,17 +11,18 @@ pub(crate) mod encoding;
 pub(crate) mod forms;
 mod hadoop;
 mod headers;
+mod json;
 pub(crate) mod ndjson;
 pub(crate) mod notes;
-mod read;
+pub(crate) mod read;
 mod records;
 mod rejects;
 pub(crate) mod remembered;
-mod sample;
+pub(crate) mod sample;
 mod splitter;
 pub(crate) mod starts;
 mod table;
-mod totals;
+pub(crate) mod totals;
 
 use std::sync::Arc;
 
@@ -52,6 +53,7 @@ impl Format for Csv {
     }
 }
 
+/// Also format `json`, which differs only in how its text is cut into records.
 pub(crate) struct Ndjson;
 
 impl Format for Ndjson {
@@ -99,20 +101,32 @@ impl<'a> Input<'a> {
         &self.job.options.text
     }
 
+    pub fn refusal(&self, reason: &str, hint: &str) -> Error {
+        Error::new(Code::BadFile, format!("could not read file \"{}\": {reason}", self.path())).with_hint(hint)
+    }
+
     fn malformed(&self, line: u64, reason: &str, hint: &str) -> Error {
         Error::new(Code::BadFile, format!("could not read file \"{}\" at line {line}: {reason}", self.path()))
             .with_hint(hint)
     }
 
     fn too_long(&self, line: u64) -> Error {
+        let row = if self.job.format == FileFormat::Json { "the row at " } else { "" };
         Error::new(
             Code::Limit,
-            format!("line {line} of file \"{}\" is longer than {} bytes", self.path(), self.max_record_bytes),
+            format!("{row}line {line} of file \"{}\" is longer than {} bytes", self.path(), self.max_record_bytes),
         )
         .with_detail("A row may take a quarter of one thread's share of schema_profile.memory_limit.")
-        .with_hint(
-            "Look for a quote that is never closed. If the row is right, raise the setting or use fewer threads.",
-        )
+        .with_hint(match self.job.format {
+            FileFormat::Json => {
+                "An object is one row, even if it only wraps an array: jq .data takes the array out. If the row is \
+                 right, raise the setting or use fewer threads."
+            }
+            FileFormat::Ndjson => {
+                "For an array, use the format \"json\". If the row is right, raise the setting or use fewer threads."
+            }
+            _ => "Look for a quote that is never closed. If the row is right, raise the setting or use fewer threads.",
+        })
     }
 }
 
@@ -124,6 +138,30 @@ pub(crate) struct Survey {
     pub rows: u64,
     pub compression: &'static str,
     pub warnings: Vec<Error>,
+}
+
+impl Survey {
+    pub fn record(self, input: &Input, stats: &SharedStats) -> Result<()> {
+        let Input { job, file, .. } = *input;
+        // Beside other files, an empty one just adds no rows.
+        if self.columns.is_empty() && job.listing.files.len() == 1 {
+            let hint = match job.format {
+                FileFormat::Ndjson | FileFormat::Json => {
+                    "It has no object with a key. Check that the export has finished."
+                }
+                _ => "Check that the export has finished, and that option \"skip\" leaves some rows.",
+            };
+            return Err(Error::new(Code::BadFile, format!("file \"{}\" has no columns", input.path())).with_hint(hint));
+        }
+        let (columns, evidence) =
+            self.columns.into_iter().map(|(name, evidence)| (LayoutColumn::undecided(name), Some(evidence))).unzip();
+        let layout = Arc::new(Layout { columns, ..Layout::default() });
+        let explain = |fault| job.explain(fault, file, None);
+        stats.enter(file, &layout, self.rows, std::iter::once(self.compression)).map_err(explain)?;
+        stats.record_evidence(file, evidence).map_err(explain)?;
+        stats.warn(file, self.warnings);
+        Ok(())
+    }
 }
 
 struct Scan<'a> {
@@ -143,18 +181,7 @@ impl Work for Scan<'_> {
             return ndjson::measure(&input, &layout, &targets, self.shared_stats).map(|()| None);
         }
         let survey = if is_csv { csv::survey(&input)? } else { ndjson::survey(&input)? };
-        // Beside other files, an empty one just adds no rows.
-        if survey.columns.is_empty() && self.job.listing.files.len() == 1 {
-            return Err(Error::new(Code::BadFile, format!("file \"{}\" has no columns", input.path()))
-                .with_hint("Check that the export has finished, and that option \"skip\" leaves some rows."));
-        }
-        let (columns, evidence) =
-            survey.columns.into_iter().map(|(name, evidence)| (LayoutColumn::undecided(name), Some(evidence))).unzip();
-        let layout = Arc::new(Layout { columns, ..Layout::default() });
-        let explain = |fault| self.job.explain(fault, file, None);
-        self.shared_stats.enter(file, &layout, survey.rows, std::iter::once(survey.compression)).map_err(explain)?;
-        self.shared_stats.record_evidence(file, evidence).map_err(explain)?;
-        self.shared_stats.warn(file, survey.warnings);
+        survey.record(&input, self.shared_stats)?;
         Ok(None)
     }
 

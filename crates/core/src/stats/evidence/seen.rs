@@ -19,6 +19,11 @@ pub(super) enum Seen {
     Booleans,
     Numbers([Numbers; 2]),
     Stamps(Stamps),
+    /// Times of day, which beside a duration are durations too, and the longest as it prints.
+    Clocks {
+        is_duration: bool,
+        bytes: u64,
+    },
     Text,
 }
 
@@ -109,6 +114,9 @@ impl Seen {
                 own.has_time |= other.has_time;
                 own.has_nanos |= other.has_nanos;
             }
+            (Self::Clocks { is_duration, bytes }, Self::Clocks { is_duration: other_is, bytes: other_bytes }) => {
+                (*is_duration, *bytes) = (*is_duration | other_is, *other_bytes.max(bytes));
+            }
             _ => *self = Self::Text,
         }
     }
@@ -122,6 +130,8 @@ impl Seen {
             Self::Stamps(seen) => {
                 Some(LogicalType::Timestamp { digits: if seen.has_nanos { 9 } else { 6 }, zoned: seen.is_zoned })
             }
+            Self::Clocks { is_duration: false, .. } => Some(LogicalType::Time { digits: 6, zoned: false }),
+            Self::Clocks { .. } => Some(LogicalType::Duration { digits: 6 }),
             Self::Numbers(seen) => seen[style].logical_type(),
             Self::Text => None,
         }
@@ -133,6 +143,7 @@ impl Seen {
             (Self::Booleans, LogicalType::Boolean) => (5, None),
             (Self::Stamps(seen), LogicalType::Date) => (10, seen.days[style]),
             (Self::Stamps(seen), LogicalType::Timestamp { .. }) => (19, seen.days[style]),
+            (Self::Clocks { bytes, .. }, LogicalType::Time { .. } | LogicalType::Duration { .. }) => (*bytes, None),
             (Self::Numbers(seen), LogicalType::Double) => (MIN_LENGTH + u64::from(seen[style].has(LONG_DOUBLE)), None),
             (Self::Numbers(seen), LogicalType::Int { .. } | LogicalType::Decimal { .. }) => {
                 (u64::from(seen[style].whole_width) + u64::from(target.scale() > 0) + u64::from(target.scale()), None)

@@ -11,6 +11,8 @@ use crate::text::json::{Flaw, Scanner, Token, ensure_distinct};
 
 pub struct Walk {
     pub line: u64,
+    /// Where the row begins in the file, which orders the keys of rows that share a line.
+    pub offset: usize,
     is_case_sensitive: bool,
     max_name_bytes: usize,
     /// The keys and arrays in the tree, and the bytes of their names.
@@ -20,7 +22,7 @@ pub struct Walk {
 
 impl Walk {
     pub fn new(is_case_sensitive: bool, max_name_bytes: usize) -> Self {
-        Self { line: 0, is_case_sensitive, max_name_bytes, paths: 0, name_bytes: 0 }
+        Self { line: 0, offset: 0, is_case_sensitive, max_name_bytes, paths: 0, name_bytes: 0 }
     }
 
     /// Counts a new key or array towards the limits.
@@ -124,7 +126,7 @@ impl Walk {
             Some(position) => position,
             None => {
                 self.count(name.len())?;
-                fields.insert(name, (0, self.line, at), self.is_case_sensitive)
+                fields.insert(name, (0, self.line, self.offset + at), self.is_case_sensitive)
             }
         };
         let (object, field) = (fields.objects, &mut fields.entries[position]);

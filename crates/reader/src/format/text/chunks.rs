@@ -4,10 +4,12 @@ use std::ops::ControlFlow;
 
 use encoding_rs::{Encoding, UTF_8};
 use schema_profile_core::error::{Error, Result};
+use schema_profile_core::source::FileFormat;
 
 use super::Input;
 use super::decode::{self, Decoded};
 use super::encoding::PIECE_BYTES;
+use super::json::Frame;
 use crate::runtime::ordered;
 
 /// Whole records. Only a file's last chunk may end otherwise than `last_end` said.
@@ -16,6 +18,8 @@ pub(crate) struct Chunk<'a> {
     pub text: &'a str,
     /// The line on which it begins, as `count_lines` counts them.
     pub line: u64,
+    /// The bytes in the chunks before it. It orders chunks that are on one line.
+    pub offset: u64,
 }
 
 /// An open file, and the text that has been read from it but not handed out.
@@ -29,11 +33,14 @@ pub(crate) struct Chunks<'a> {
     /// Set once nothing more can be read. A failure waits until the text before it has been dealt with.
     end: Option<Result<()>>,
     peeked: usize,
+    /// In format `json` it says where records end, in place of `last_end`.
+    frame: Option<Frame>,
 }
 
 impl<'a> Chunks<'a> {
     pub fn open(input: &'a Input<'a>) -> Result<Self> {
-        Ok(Self { input, decoded: Decoded::open(input)?, held: Vec::new(), line: 1, end: None, peeked: 0 })
+        let frame = (input.job.format == FileFormat::Json).then(Frame::default);
+        Ok(Self { input, frame, decoded: Decoded::open(input)?, held: Vec::new(), line: 1, end: None, peeked: 0 })
     }
 
     pub fn compression(&self) -> &'static str {
@@ -76,21 +83,23 @@ impl<'a> Chunks<'a> {
         work: impl Fn(&mut W, Chunk) -> Result<T> + Sync,
         mut take: impl FnMut(T) -> Result<ControlFlow<()>>,
     ) -> Result<Vec<W>> {
-        let input = self.input;
+        let (input, mut offset) = (self.input, 0);
         let next = |(_, bytes): &mut (W, Vec<u8>)| {
             let line = self.line;
             let is_last =
                 self.next(&last_end, bytes).or_else(|error| input.job.ends_at_damage.then_some(true).ok_or(error))?;
-            Ok(ordered::Task { value: line, weight: bytes.len().div_ceil(2 * PIECE_BYTES), is_last })
+            let value = (line, offset);
+            offset += bytes.len() as u64;
+            Ok(ordered::Task { value, weight: bytes.len().div_ceil(2 * PIECE_BYTES), is_last })
         };
-        let work = |(worker, bytes): &mut (W, Vec<u8>), line| {
+        let work = |(worker, bytes): &mut (W, Vec<u8>), (line, offset)| {
             let checked = |bytes| UTF_8.decode_without_bom_handling_and_without_replacement(bytes);
             let (text, failure) = checked(bytes).map(|text| (text, None)).unwrap_or_else(|| {
                 let valid = &bytes[..Encoding::utf8_valid_up_to(bytes)];
                 let whole = checked(&valid[..last_end(valid).unwrap_or(0)]).unwrap_or_default();
                 (whole, Some(not_utf8(input, valid, line)))
             });
-            let result = (!text.is_empty()).then(|| work(worker, Chunk { text: &text, line })).transpose()?;
+            let result = (!text.is_empty()).then(|| work(worker, Chunk { text: &text, line, offset })).transpose()?;
             // A long record's room is not kept.
             bytes.clear();
             bytes.shrink_to(4 * PIECE_BYTES);
@@ -117,7 +126,8 @@ impl<'a> Chunks<'a> {
                 std::mem::swap(&mut self.held, chunk);
                 return Ok(true);
             }
-            match last_end(self.held.strip_suffix(b"\r").unwrap_or(&self.held)) {
+            let framed = self.frame.as_mut().map(|frame| std::mem::take(&mut frame.whole));
+            match framed.or_else(|| last_end(self.held.strip_suffix(b"\r").unwrap_or(&self.held))) {
                 Some(length @ 1..) => break length,
                 _ if self.held.len() > self.input.max_record_bytes => return Err(self.input.too_long(self.line)),
                 _ => self.end.clone().unwrap_or(Ok(()))?,
@@ -140,6 +150,13 @@ impl<'a> Chunks<'a> {
                 Ok(true) => {}
                 ended => self.end = Some(ended.map(drop)),
             }
+        }
+        let is_all = matches!(self.end, Some(Ok(())));
+        if let Some(frame) = &mut self.frame
+            && let Err(error) = frame.advance(self.input, &mut self.held, self.line, is_all)
+        {
+            self.held.truncate(frame.whole);
+            self.end = Some(Err(error));
         }
     }
 }

@@ -95,13 +95,14 @@ impl<'a> Decoded<'a> {
 fn ensure_text(start: &[u8], path: &str) -> Result<()> {
     let other = match start {
         [b'P', b'A', b'R', b'1', 0x15, ..] => "a Parquet file",
+        [b'O', b'b', b'j', 1, ..] => "an Avro file",
         [b'P', b'K', 3, 4, ..] => "a ZIP archive or an Excel workbook",
         [0xD0, 0xCF, 0x11, 0xE0, ..] => "an Excel workbook",
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => "in UTF-32",
         _ => return Ok(()),
     };
     Err(Error::new(Code::BadFile, format!("file \"{path}\" is {other}"))
-        .with_hint("Save it as text in UTF-8, or name its format."))
+        .with_hint("Save it as text in UTF-8, or use the format \"auto\"."))
 }
 
 pub(super) fn wrong_encoding(input: &Input, line: u64, what: &str) -> Error {

@@ -211,9 +211,18 @@ impl Start {
     }
 }
 
+fn is_json(text: &str) -> bool {
+    let marks: String = text.chars().filter(|mark| !mark.is_whitespace()).take(3).collect();
+    marks.starts_with("{\"") || marks == "[{\""
+}
+
 fn ensure_csv(input: &Input, top: Top, delimiter: Option<&str>) -> Result<()> {
-    if input.options().delimiter.is_none() && top.text.trim_start().starts_with("{\"") {
-        return Err(input.malformed(1, "it holds JSON, not CSV", "Use the format \"ndjson\"."));
+    if input.options().delimiter.is_none() && is_json(top.text) {
+        return Err(input.malformed(
+            1,
+            "it holds JSON, not CSV",
+            "Use the format \"auto\", which tells \"json\" from \"ndjson\".",
+        ));
     }
     // SQL Server's bcp writes a NUL for each empty text.
     let values = top.text.split(['\n', '\r']).flat_map(|line| line.split(delimiter.unwrap_or(",")));

@@ -27,12 +27,12 @@ pub(super) fn write_rows<N: Default + Send>(
             let is_written = write(chunk, &mut **draft, &mut noted).is_ok();
             draft.finish().filter(|_| is_written)
         });
-        Ok((drafted, noted, chunk.text.to_owned(), chunk.line))
+        Ok((drafted, noted, chunk.text.to_owned(), chunk.line, chunk.offset))
     };
-    let take = |(drafted, noted, text, line): (Option<_>, N, String, u64)| {
+    let take = |(drafted, noted, text, line, offset): (Option<_>, N, String, u64, u64)| {
         match drafted.map_or(Ok(false), |drafted| sink.adopt(drafted))? {
             true => append(notes, noted)?,
-            false => write(Chunk { text: &text, line }, sink, notes)?,
+            false => write(Chunk { text: &text, line, offset }, sink, notes)?,
         }
         Ok(ControlFlow::Continue(()))
     };

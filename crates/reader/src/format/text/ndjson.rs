@@ -1,4 +1,4 @@
-//! Measures NDJSON files: the evidence of each column, and the lengths of its values in a type.
+//! Measures NDJSON and JSON files: the evidence of each column, and the lengths of its values in a type.
 
 mod lines;
 mod row;
@@ -14,20 +14,20 @@ use schema_profile_core::stats::{ColumnStats, Evidence, Fields, Layout, SharedSt
 use schema_profile_core::text::json_lengths::{Named, Shape, prints_alike};
 use schema_profile_core::text::values::Style;
 
-use super::chunks::{Chunk, Chunks, last_line_end};
+use super::chunks::{Chunk, Chunks};
 use super::notes::Notes;
 use super::{Input, Survey};
-pub(super) use lines::{Stop, for_each_object};
+pub(super) use lines::{Stop, explain, for_each_object, last_end};
 pub(super) use row::Row;
 
 /// A column's name, and the type to measure it in, if any.
 type Target = (String, Option<LogicalType>);
 
-/// How far a nested column reaches in the latest type, over the chunks from a line on.
+/// How far a nested column reaches in the latest type, over the chunks from an offset on.
 struct Printed {
     logical: LogicalType,
     value_bounds: ValueBounds,
-    from_line: u64,
+    from_offset: u64,
 }
 
 /// Nested values are as long as they print in their column's type, which is final only at the file's end. Each chunk is
@@ -37,22 +37,22 @@ pub(super) fn survey(input: &Input) -> Result<Survey> {
     let (compression, shared) = (chunks.compression(), Mutex::new(Fields::default()));
     let work = |(): &mut (), chunk: Chunk| {
         let (mut own, mut walk, mut notes) = (Fields::default(), new_walk(input), Notes::default());
-        for_each_object(input, chunk, &mut notes, |scanner, line| {
-            walk.line = line;
+        for_each_object(input, chunk, &mut notes, |scanner, line, offset| {
+            (walk.line, walk.offset) = (line, offset);
             Ok(walk.add_row(&mut own, scanner)?)
         })?;
         let targets = take_in(input, &mut lock(&shared), &own)?;
         let is_nested = targets.iter().any(|(_, target)| target.is_some());
         let bounds = if is_nested { measure_chunk(input, chunk, &shapes(&targets))?.0 } else { Vec::new() };
-        Ok((notes, targets, bounds, chunk.line))
+        Ok((notes, targets, bounds, chunk.offset))
     };
     let (mut notes, mut printed) = (Notes::default(), HashMap::<String, Printed>::new());
-    chunks.for_each(last_line_end, work, |(later, targets, bounds, line)| {
+    chunks.for_each(last_end(input), work, |(later, targets, bounds, offset)| {
         notes.append(later, input.options().max_rejects)?;
         for ((name, logical), value_bounds) in targets.into_iter().zip(bounds) {
             let Some(logical) = logical else { continue };
-            let first = || Printed { logical: logical.clone(), value_bounds, from_line: 0 };
-            printed.entry(name).or_insert_with(first).add(logical, value_bounds, line);
+            let first = || Printed { logical: logical.clone(), value_bounds, from_offset: 0 };
+            printed.entry(name).or_insert_with(first).add(logical, value_bounds, offset);
         }
         Ok(ControlFlow::Continue(()))
     })?;
@@ -69,11 +69,11 @@ pub(super) fn survey(input: &Input) -> Result<Survey> {
 }
 
 impl Printed {
-    fn add(&mut self, logical: LogicalType, value_bounds: ValueBounds, line: u64) {
+    fn add(&mut self, logical: LogicalType, value_bounds: ValueBounds, offset: u64) {
         if prints_alike(&self.logical, &logical) {
             self.logical = logical;
         } else if !prints_alike(&logical, &self.logical) {
-            *self = Self { logical, value_bounds, from_line: line };
+            *self = Self { logical, value_bounds, from_offset: offset };
         }
         self.value_bounds = self.value_bounds.union(value_bounds);
     }
@@ -94,7 +94,7 @@ fn take_in(input: &Input, all: &mut Fields, own: &Fields) -> Result<Vec<Target>>
     let (mut paths, mut walk) = (all.paths(), new_walk(input));
     paths.sort_unstable();
     for (line, name_bytes) in paths {
-        walk.count(name_bytes).map_err(|flaw| lines::explain(input, flaw, "", line))?;
+        walk.count(name_bytes).map_err(|flaw| explain(input, flaw, "", line))?;
     }
     let target = |name: &str, own: &Evidence| all.get(name).filter(|_| own.is_nested()).and_then(nested_type);
     Ok(own.named().iter().map(|(name, own)| ((*name).to_owned(), target(name, own))).collect())
@@ -106,18 +106,18 @@ fn finish_lengths(
     columns: &mut [(String, Evidence)],
     mut printed: HashMap<String, Printed>,
 ) -> Result<()> {
-    let (mut stale, mut known, mut end_line) = (Vec::new(), Vec::new(), 0);
+    let (mut stale, mut known, mut end_offset) = (Vec::new(), Vec::new(), 0);
     for (name, evidence) in &*columns {
         let logical = nested_type(evidence);
         let found = printed.remove(name).filter(|found| logical.iter().any(|it| prints_alike(&found.logical, it)));
-        let from_line = found.as_ref().map_or(u64::MAX, |found| found.from_line);
-        end_line = end_line.max(if logical.is_some() { from_line } else { 0 });
-        stale.push((name.clone(), logical.clone().filter(|_| from_line > 0)));
+        let from_offset = found.as_ref().map_or(u64::MAX, |found| found.from_offset);
+        end_offset = end_offset.max(if logical.is_some() { from_offset } else { 0 });
+        stale.push((name.clone(), logical.clone().filter(|_| from_offset > 0)));
         known.push(logical.map(|logical| (logical, found.map(|found| found.value_bounds).unwrap_or_default())));
     }
     let mut again = vec![ValueBounds::default(); columns.len()];
-    if end_line > 0 {
-        again = measure_before(input, &stale, end_line)?.0;
+    if end_offset > 0 {
+        again = measure_before(input, &stale, end_offset)?.0;
     }
     for (((_, evidence), known), again) in columns.iter_mut().zip(known).zip(again) {
         if let Some((logical, value_bounds)) = known {
@@ -140,12 +140,13 @@ pub(super) fn measure(input: &Input, layout: &Arc<Layout>, targets: &Targets, st
     Ok(())
 }
 
-/// How far each column reaches in its target, and the number of rows, in the chunks before `end_line`.
-fn measure_before(input: &Input, targets: &[Target], end_line: u64) -> Result<(Vec<ValueBounds>, u64)> {
+/// How far each column reaches in its target, and the number of rows, in the chunks before `end_offset`.
+fn measure_before(input: &Input, targets: &[Target], end_offset: u64) -> Result<(Vec<ValueBounds>, u64)> {
     let (shapes, mut all, mut all_rows) = (shapes(targets), vec![ValueBounds::default(); targets.len()], 0);
-    let work =
-        |(): &mut (), chunk: Chunk| (chunk.line < end_line).then(|| measure_chunk(input, chunk, &shapes)).transpose();
-    Chunks::open(input)?.for_each(last_line_end, work, |measured| {
+    let work = |(): &mut (), chunk: Chunk| {
+        (chunk.offset < end_offset).then(|| measure_chunk(input, chunk, &shapes)).transpose()
+    };
+    Chunks::open(input)?.for_each(last_end(input), work, |measured| {
         let Some((bounds, rows)) = measured else { return Ok(ControlFlow::Break(())) };
         all.iter_mut().zip(bounds).for_each(|(all, own)| *all = all.union(own));
         all_rows += rows;
@@ -160,7 +161,7 @@ fn shapes(targets: &[Target]) -> Named<Option<Shape>> {
 
 fn measure_chunk(input: &Input, chunk: Chunk, shapes: &Named<Option<Shape>>) -> Result<(Vec<ValueBounds>, u64)> {
     let (mut bounds, mut rows) = (vec![ValueBounds::default(); shapes.entries.len()], 0);
-    for_each_object(input, chunk, &mut Notes::default(), |scanner, _| {
+    for_each_object(input, chunk, &mut Notes::default(), |scanner, _, _| {
         let mut next = 0;
         rows += 1;
         Ok(scanner.members(|scanner, key| {

@@ -32,6 +32,10 @@ pub(crate) enum Suspicion {
     StrayQuote,
     Total,
     HalfSurrogate,
+    Header,
+    ErrorCell,
+    Formula,
+    NoDate,
 }
 
 impl Notes {

@@ -1,4 +1,4 @@
-//! The rows of CSV and NDJSON files.
+//! The rows of CSV, NDJSON and JSON files.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use schema_profile_core::error::Result;
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::stats::{Layout, LayoutColumn};
 
-use super::chunks::{Chunk, Chunks, last_line_end};
+use super::chunks::{Chunk, Chunks};
 use super::forms::ColumnForms;
 use super::ndjson::Stop;
 use super::notes::Notes;
@@ -18,7 +18,7 @@ use crate::format::{Header, Sink};
 const BATCH_BYTES: usize = 256 << 10;
 
 /// Gathers rows into batches for a sink.
-struct Rows<'a> {
+pub(crate) struct Rows<'a> {
     sink: &'a mut dyn Sink,
     input: &'a Input<'a>,
     rows_left: u64,
@@ -31,7 +31,7 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    fn new(sink: &'a mut dyn Sink, input: &'a Input<'a>) -> Self {
+    pub fn new(sink: &'a mut dyn Sink, input: &'a Input<'a>) -> Self {
         Self {
             rows_left: sink.rows_left(),
             sink,
@@ -44,7 +44,7 @@ impl<'a> Rows<'a> {
     }
 
     /// NDJSON calls this again whenever the keys change, and its batch goes on.
-    fn choose(&mut self, names: &[impl AsRef<str>], header: Header) -> Result<Vec<Option<usize>>> {
+    pub fn choose(&mut self, names: &[impl AsRef<str>], header: Header) -> Result<Vec<Option<usize>>> {
         let column = |name: &str| LayoutColumn::optional(name.to_owned(), LogicalType::Text);
         let layout = Layout { columns: names.iter().map(|name| column(name.as_ref())).collect(), ..Layout::default() };
         let Input { job, file, .. } = self.input;
@@ -64,7 +64,7 @@ impl<'a> Rows<'a> {
     }
 
     /// `push` adds the value at a position of the record, and gives its length.
-    fn add(&mut self, line: u64, mut push: impl FnMut(usize, &mut WrittenBuilder) -> usize) -> Result<()> {
+    pub fn add(&mut self, line: u64, mut push: impl FnMut(usize, &mut WrittenBuilder) -> usize) -> Result<()> {
         for (position, _, values) in &mut self.columns {
             match position {
                 Some(position) => self.bytes += push(*position, values),
@@ -78,7 +78,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Also called after a failure, since an earlier row may hold an error of its own.
-    fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self) -> Result<()> {
         let (lines, Input { job, file, .. }) = (std::mem::take(&mut self.lines), self.input);
         if lines.is_empty() {
             return Ok(());
@@ -132,7 +132,7 @@ pub(super) fn csv(input: &Input, sink: &mut dyn Sink) -> Result<()> {
 pub(super) fn ndjson(input: &Input, sink: &mut dyn Sink) -> Result<()> {
     let write = |chunk: Chunk, sink: &mut dyn Sink, notes: &mut Notes| {
         let (mut rows, mut row) = (Rows::new(sink, input), ndjson::Row::default());
-        let read = ndjson::for_each_object(input, chunk, notes, |scanner, line| {
+        let read = ndjson::for_each_object(input, chunk, notes, |scanner, line, _| {
             if row.read(scanner)? {
                 rows.choose(&row.keys, Header::default()).map_err(Stop::Failed)?;
             }
@@ -142,6 +142,6 @@ pub(super) fn ndjson(input: &Input, sink: &mut dyn Sink) -> Result<()> {
     };
     let mut notes = Notes::default();
     let append = |notes: &mut Notes, later| notes.append(later, input.options().max_rejects);
-    let read = drafts::write_rows(Chunks::open(input)?, last_line_end, sink, &mut notes, write, append);
+    let read = drafts::write_rows(Chunks::open(input)?, ndjson::last_end(input), sink, &mut notes, write, append);
     read.and(input.job.note(input.file, notes))
 }

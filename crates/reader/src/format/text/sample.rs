@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::records::Field;
 use super::splitter::{Marks, Splitter, Stop, line_end};
 
-const SAMPLE_ROWS: usize = 200;
+pub(crate) const SAMPLE_ROWS: usize = 200;
 const MAX_TITLE_ROWS: usize = 20;
 
 /// The text at the start of a file.
@@ -41,7 +41,7 @@ impl<'a> Top<'a> {
     }
 }
 
-pub(super) struct Row<'a> {
+pub(crate) struct Row<'a> {
     /// With their escapes as they are written.
     pub fields: Vec<Field<'a>>,
     pub range: Range<usize>,
@@ -58,7 +58,7 @@ impl Row<'_> {
     }
 }
 
-pub(super) struct Sample<'a> {
+pub(crate) struct Sample<'a> {
     /// Those that are not empty.
     pub rows: Vec<Row<'a>>,
     /// Where each record with a bad quote begins, and what is wrong with it.
@@ -69,11 +69,11 @@ pub(super) struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    pub fn new(top: Top<'a>, marks: &Marks) -> Self {
+    pub(super) fn new(top: Top<'a>, marks: &Marks) -> Self {
         Self::of_rows(top, marks, SAMPLE_ROWS)
     }
 
-    pub fn of_rows(Top { text, is_all, mut start, .. }: Top<'a>, marks: &Marks, most: usize) -> Self {
+    pub(super) fn of_rows(Top { text, is_all, mut start, .. }: Top<'a>, marks: &Marks, most: usize) -> Self {
         let mut splitter = Splitter::new(text.as_bytes(), is_all, marks);
         let (mut rows, mut faults, mut follows_gap) = (Vec::<Row>::new(), Vec::new(), false);
         while rows.len() < most && faults.len() < SAMPLE_ROWS && start < text.len() {
@@ -97,6 +97,14 @@ impl<'a> Sample<'a> {
         rows.iter().for_each(|row| *counts.entry(row.fields.len()).or_insert(0) += 1);
         let (width, alike) = counts.into_iter().max_by_key(|&(width, count)| (count, width)).unwrap_or((0, 0));
         Self { rows, faults, width, alike }
+    }
+
+    /// A sheet's rows, all of one width, each with whether an empty row is above it.
+    pub fn of_cells(rows: impl Iterator<Item = (Vec<&'a str>, bool)>) -> Self {
+        let fields = |texts: Vec<&'a str>| texts.into_iter().map(|text| Field { text, is_quoted: false }).collect();
+        let rows: Vec<_> =
+            rows.map(|(texts, follows_gap)| Row { fields: fields(texts), range: 0..0, follows_gap }).collect();
+        Self { width: rows.first().map_or(0, |first| first.fields.len()), alike: rows.len(), faults: Vec::new(), rows }
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> + Clone {
@@ -156,7 +164,7 @@ impl<'a> Sample<'a> {
 
 /// How the first row compares with those below it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct HeaderSigns {
+pub(crate) struct HeaderSigns {
     /// It has text above numbers or dates.
     pub stands_out: bool,
     pub has_typed: bool,

@@ -65,7 +65,7 @@ impl<'a> Table<'a> {
                     return Err(input.malformed(line(*at), reason, QUOTE_HINT));
                 }
                 let mut records = Records::new(
-                    Chunk { text: &top.text[header.range.clone()], line: line(header.range.start) },
+                    Chunk { text: &top.text[header.range.clone()], line: line(header.range.start), offset: 0 },
                     &dialect.marks,
                 );
                 let names = records.next(|record, fields| match record.fault {
@@ -189,13 +189,13 @@ impl<'a> Table<'a> {
         mut visit: impl FnMut(&[Field], u64) -> Result<()>,
     ) -> Result<Notes> {
         let mut notes = self.notes.clone();
-        let copy = |(): &mut (), chunk: Chunk| Ok((chunk.text.to_owned(), chunk.line));
+        let copy = |(): &mut (), chunk: Chunk| Ok((chunk.text.to_owned(), chunk.line, chunk.offset));
         chunks.for_each(
             |bytes| self.last_end(bytes),
             copy,
-            |(text, line)| {
+            |(text, line, offset)| {
                 notes.append(
-                    self.for_each_row(Chunk { text: &text, line }, &mut visit)?,
+                    self.for_each_row(Chunk { text: &text, line, offset }, &mut visit)?,
                     self.input.options().max_rejects,
                 )?;
                 Ok(ControlFlow::Continue(()))

@@ -33,7 +33,7 @@ const LABELS: [&str; 19] = [
 const LONGEST_LABEL: usize = 40;
 
 /// Whether a row calls itself a total. Sums alone prove nothing: 1, 2 and 3 are ordinary ids.
-fn is_labelled<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+pub(crate) fn is_labelled<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     let is_label = |word: &str| LABELS.contains(&&*word.to_lowercase());
     let mut short = cells.filter(|cell| cell.len() <= LONGEST_LABEL);
     short.any(|cell| cell.split(|letter: char| !letter.is_alphabetic()).any(is_label))

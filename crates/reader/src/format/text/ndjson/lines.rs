@@ -1,17 +1,19 @@
-//! The objects in a chunk of NDJSON, and the errors for lines that hold none.
+//! The objects in a chunk of NDJSON or JSON, and the errors for records that hold none.
 
 use schema_profile_core::error::{Code, Error};
 use schema_profile_core::model::MAX_NESTING;
+use schema_profile_core::source::FileFormat;
 use schema_profile_core::text::json::{Flaw, Invalid, Scanner, Token, ensure_distinct, syntax_error};
 
-use crate::format::text::Input;
-use crate::format::text::chunks::Chunk;
+use crate::format::text::chunks::{Chunk, count_lines, last_line_end};
 use crate::format::text::notes::{Notes, Suspicion};
+use crate::format::text::{Input, json};
 
 const ONE_A_LINE: &str =
-    "Each line must be one JSON object. jq -c '.[]' turns an array into that, and jq -c . indented objects.";
+    "Each line must be one JSON object. For an array, or for objects over several lines, use the format \"json\".";
+const ONLY_OBJECTS: &str = "Each element of the array must be an object. Option \"max_rejects\" skips the others.";
 const STRICT_JSON: &str = "JSON has no NaN, Infinity, single quotes or trailing commas. \
-    Write the line again, or set option \"max_rejects\" to skip it.";
+    Write the row again, or set option \"max_rejects\" to skip it.";
 
 /// Why a line was not read to its end.
 pub(crate) enum Stop {
@@ -25,15 +27,29 @@ impl<T: Into<Flaw>> From<T> for Stop {
     }
 }
 
-/// Calls `visit` with each line's number and a scanner that has passed its opening brace, for it to take the members.
+/// For `Chunks::for_each`.
+pub(crate) fn last_end(input: &Input) -> fn(&[u8]) -> Option<usize> {
+    if is_json(input) { json::last_end } else { last_line_end }
+}
+
+fn is_json(input: &Input) -> bool {
+    input.job.format == FileFormat::Json
+}
+
+/// Calls `visit` with a scanner that has passed an object's opening brace, for it to take the members, and with the
+/// object's line and offset.
 pub(crate) fn for_each_object<'a>(
     input: &Input,
     chunk: Chunk<'a>,
     notes: &mut Notes,
-    mut visit: impl FnMut(&mut Scanner<'a>, u64) -> Result<(), Stop>,
+    mut visit: impl FnMut(&mut Scanner<'a>, u64, usize) -> Result<(), Stop>,
 ) -> Result<(), Error> {
     let max_rejects = input.options().max_rejects;
-    for (text, line) in split(chunk.text).zip(chunk.line..) {
+    let records: &mut dyn Iterator<Item = (&str, u64)> = match is_json(input) {
+        true => &mut json::split(chunk.text, chunk.line),
+        false => &mut split(chunk.text).zip(chunk.line..),
+    };
+    for (text, line) in records {
         // RFC 7464 starts each line with a separator, and joined files keep their marks.
         let text = text.trim_matches([' ', '\t', '\u{1E}', '\u{1A}', '\u{FEFF}']);
         if text.is_empty() {
@@ -48,7 +64,8 @@ pub(crate) fn for_each_object<'a>(
             notes.rejects.add(error, max_rejects)?;
             continue;
         }
-        if read(input, text, line, |scanner| visit(scanner, line))?.has_half_surrogate {
+        let offset = chunk.offset as usize + (text.as_ptr().addr() - chunk.text.as_ptr().addr());
+        if read(input, text, line, |scanner| visit(scanner, line, offset))?.has_half_surrogate {
             notes.warnings.entry(Suspicion::HalfSurrogate).or_insert_with(|| half_surrogate(input, line));
         }
     }
@@ -75,22 +92,28 @@ fn read<'a>(
     let mut scanner = start.clone();
     let read = match scanner.token() {
         Ok(Token::Object) => members(&mut scanner).and_then(|()| Ok(scanner.end()?)),
-        _ => Err(Stop::Failed(input.malformed(line, "it is not a JSON object", ONE_A_LINE))),
+        _ => {
+            let hint = if is_json(input) { ONLY_OBJECTS } else { ONE_A_LINE };
+            Err(Stop::Failed(input.malformed(line, "it is not a JSON object", hint)))
+        }
     };
     let Err(stop) = read else { return Ok(scanner) };
     // Of a line's faults, one in its syntax is told first.
     let mut whole = start;
-    Err(match whole.value().and_then(|_| whole.end()).map_or_else(Stop::from, |()| stop) {
-        Stop::Failed(error) => error,
-        Stop::Flaw(flaw) => explain(input, flaw, text, line),
+    Err(match (whole.value().and_then(|_| whole.end()), stop) {
+        (Err(invalid), _) => {
+            explain(input, invalid.into(), text, line + count_lines(&text.as_bytes()[..whole.position()]))
+        }
+        (_, Stop::Failed(error)) => error,
+        (_, Stop::Flaw(flaw)) => explain(input, flaw, text, line + count_lines(&text.as_bytes()[..scanner.position()])),
     })
 }
 
-pub(super) fn explain(input: &Input, flaw: Flaw, text: &str, line: u64) -> Error {
+pub(crate) fn explain(input: &Input, flaw: Flaw, text: &str, line: u64) -> Error {
     match flaw {
         Flaw::Invalid(Invalid::Syntax) => {
             let is_one_object = text.trim_start().starts_with('{') && text.trim_end().ends_with('}');
-            let hint = if is_one_object && !text.contains("}{") { STRICT_JSON } else { ONE_A_LINE };
+            let hint = if is_json(input) || (is_one_object && !text.contains("}{")) { STRICT_JSON } else { ONE_A_LINE };
             input.malformed(line, &format!("invalid JSON: {}", syntax_error(text)), hint)
         }
         Flaw::Invalid(Invalid::TooManyValues) => input.too_long(line),

@@ -1,4 +1,4 @@
-//! One line's object as a row: its keys, and its values as text.
+//! One object as a row: its keys, and its values as text.
 
 use std::borrow::Cow;
 use std::ops::Range;
