@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 from deltalake import write_deltalake
@@ -72,6 +73,11 @@ def write_files(data: Path) -> None:
     for name, content in texts.items():
         (data / name).parent.mkdir(parents=True, exist_ok=True)
         (data / name).write_bytes(content)
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("People")
+    for row in [], [], ["id", "name"], [1, "Ada"]:
+        sheet.append(row)
+    book.save(data / "staff.xlsx")
 
 
 def run_page(cluster: Cluster, database: str, page: Path, data: Path) -> None:

@@ -4,16 +4,19 @@ import gzip
 import re
 import socket
 
+import fastavro
 import pytest
+from pyarrow import orc
 
 import manual
 from harness.cluster import CHECKOUT, Cluster
 from harness.s3 import HOST, s3_server
 from manual import PAGES, code, follow, links, rows, sections, tables
 from manual_examples import run_page, write_files
+from samples import lakes
 
 REFERENCE, ADMINISTRATION, S3 = map(manual.page, ("reference", "administration", "stores"))
-FILE_FORMATS = ("parquet", "csv", "ndjson")
+FILE_FORMATS = ("parquet", "csv", "ndjson", "json", "avro", "orc", "xlsx", "delta", "iceberg")
 
 
 @pytest.fixture(scope="module")
@@ -85,10 +88,20 @@ def test_reference_has_every_view(db):
 def probes(db, data):
     """Each function that has options, with arguments that it accepts: once for each format or dialect that it takes."""
     db.execute("CREATE TABLE t (a integer)")
+    with (data / "a.avro").open("wb") as out:
+        fastavro.writer(out, {"type": "record", "name": "r", "fields": [{"name": "a", "type": "int"}]}, [{"a": 1}])
+    orc.write_table(lakes.ROWS, data / "a.orc")
+    lakes.iceberg(data / "iceberg")
     sources = {
         "parquet": data / "orders",
         "csv": data / "people.csv",
         "ndjson": data / "events",
+        "json": data / "events",
+        "avro": data / "a.avro",
+        "orc": data / "a.orc",
+        "xlsx": data / "staff.xlsx",
+        "delta": data / "lake/orders",
+        "iceberg": data / "iceberg",
         "table": "t",
         "query": "SELECT 1 AS a",
         "columns": "a integer",

@@ -49,3 +49,29 @@ def test_options_must_suit_the_format_found(db, folder):
     error = db.fails(MEASURE, write_as("parquet", folder, id=[1]), {"header": False})
     assert (error.sqlstate, '"header" for format "parquet"' in wording(error)) == ("22023", True)
     assert "no snapshots" in db.fails(MEASURE, folder / "f.parquet", {"snapshot": 1}).message_primary
+
+
+@pytest.mark.parametrize("name", ["f", "f.json", "f.jsonl"])
+@pytest.mark.parametrize(
+    ("content", "format"),
+    [
+        ('{"a": 1}\n{"a": 2}', "NDJSON"),
+        ('\x1e{"a": 1}\r\n\x1e{"a": 2}\r\n', "NDJSON"),
+        ('{"a": \n{"a": 1}\n{"a": 2}\n', "NDJSON"),
+        ('\ufeff [\n  {"a": 1},\n  {"a": 2}\n]', "JSON"),
+        ('{"a": 1}{"a": 2}\n', "JSON"),
+        ('{"a": 1}\n{\n  "a": 2\n}\n', "JSON"),
+        ('{"b": {"c": 1}\n, "a": 1}\n{"a": 2}', "JSON"),
+    ],
+)
+def test_json_is_told_from_ndjson(db, folder, name, content, format):
+    (folder / name).write_bytes(content.encode())
+    db.execute("SELECT save_profile('t', %s, options => %s)", folder, {"max_rejects": 1})
+    assert db.value("SELECT profile_type FROM v_sql_profile_table") == format
+    assert measure(db, folder, max_rejects=1)["a"]["row_count"] == 2
+
+
+def test_json_and_ndjson_are_one_source(db, folder):
+    write_as("ndjson", folder, id=[1])
+    (folder / "g.json").write_text('[{"id": 2}]')
+    assert figures(measure(db, folder), "row_count") == {"id": 2}
