@@ -8,6 +8,7 @@ from decimal import Decimal
 import openpyxl
 import pytest
 import xlsxwriter
+from msoffcrypto.format.ooxml import OOXMLFile
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from calls import figures, wording
@@ -74,7 +75,7 @@ def test_types_and_values(db, file, write, options):
         "int64": [2**31, 999_999_999_999_999, 0],
         "decimal(5,3)": [0.1, 19.99, 1.234],
         "double": [1.5e300, 2, 1e-30],
-        "string": ["007", " é\n<&> ", "2024-01-01"],
+        "string": ["007", " é\n<&> ", "12"],
         "boolean": [True, False, None],
         "date": [date(1904, 3, 1), date(2024, 2, 29), date(9999, 12, 31)],
         "timestamp(us)": [
@@ -191,6 +192,21 @@ def test_a_text_cell_among_numbers_is_told(db, file, stray, hint):
     assert summary(db, file, null=stray) == {"n": ("int32", 1, 4)}
 
 
+def test_dates_that_are_text(db, file):
+    by_openpyxl(file, [["d"], [date(2024, 1, 2)], ["03/04/1850"]])
+    assert '"date_order"' in refusal(db, file)
+    db.execute("SELECT load_profile(save_profile('t', %s, options => %s), 't')", file, {"date_order": "dmy"})
+    assert db.column("TABLE t") == [date(2024, 1, 2), date(1850, 4, 3)]
+    by_openpyxl(file, [["d"], ["n/a"], [date(2024, 1, 2)], [date(2024, 1, 3)]])
+    assert summary(db, file) == {"d": ("string", 0, 3)} and "line 2" in db.warnings[0]
+
+
+def test_an_encrypted_workbook(db, folder, file):
+    with by_openpyxl(folder / "plain", PEOPLE).open("rb") as plain, file.open("wb") as out:
+        OOXMLFile(plain).encrypt("password", out)
+    assert "0A000" in (told := refusal(db, file)) and "is encrypted" in told
+
+
 def test_a_row_of_totals_is_told(db, file):
     assert summary(db, by_openpyxl(file, [*PEOPLE, [6, "Total"]]))["id"] == ("int32", 0, 4)
     assert "row 5" in db.warnings[0]
@@ -243,7 +259,7 @@ def test_other_files_are_told_apart(db, file):
 def test_damage_never_changes_the_rows(db, file):
     whole = rewrite(by_xlsxwriter(file, PEOPLE), None, None, zipfile.ZIP_STORED).read_bytes()
     changed = [whole.replace(b"<v>3</v>", b"<v>4</v>"), whole.replace(b"Ann", b"Anm")]
-    for damaged in changed + [whole[:length] for length in range(1, len(whole) - 22, 997)]:
+    for damaged in changed + [whole[:length] for length in range(0, len(whole) - 22, 997)]:
         file.write_bytes(damaged)
         assert refusal(db, file).startswith("22P04")
 

@@ -118,11 +118,17 @@ impl Evidence {
         }
     }
 
-    /// A spreadsheet's cell that is text, whatever it looks like.
+    /// A spreadsheet's date, or its text, which may be a date but never a number.
     pub fn add_text(&mut self, text: &str, line: u64) {
         self.add_as_text(text);
-        if self.seen != Seen::Text {
-            let is_typed = values::parse(text, Style::BOTH[0]).is_some();
+        let takes_stamps = matches!(self.seen, Seen::Nothing | Seen::Stamps(_));
+        if self.seen == Seen::Text || (takes_stamps && self.seen.add_plain(text, false)) {
+            return;
+        }
+        if takes_stamps && Style::BOTH.iter().any(|style| values::parse_stamp(text.trim(), *style).is_some()) {
+            self.add_parsed(text, line, values::parse_stamp);
+        } else {
+            let is_typed = Style::BOTH.iter().any(|style| values::parse(text, *style).is_some());
             self.note_stray(text, line, TextReason::of(text).filter(|_| !is_typed).unwrap_or(TextReason::TextCell));
         }
     }

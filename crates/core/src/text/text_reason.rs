@@ -57,7 +57,7 @@ impl TextReason {
         match self {
             Self::NullWord => "If it stands for NULL, say so in option \"null\".",
             Self::TextCell => {
-                "The cell is stored as text. Convert it in the spreadsheet, or declare the column's type."
+                "The cell is stored as text, or is of another kind than the rest. Convert it in the spreadsheet."
             }
             Self::ShortYear => "Write years with four digits.",
             Self::Adorned => "Write numbers in plain digits with the sign in front, without units or brackets.",

@@ -48,6 +48,7 @@ pub(super) fn open<'a>(input: &Input<'a>, memory: &Memory) -> Outcome<Workbook<'
     let (mut bytes, mut start) = (Bytes(input.job.stream(input.file)?), Vec::new());
     bytes.by_ref().take(4).read_to_end(&mut start).and_then(|_| bytes.rewind()).map_err(fault)?;
     match start[..] {
+        [] => return Err(Fault::Cut),
         [b'P', b'K', ..] => {}
         [0xD0, 0xCF, 0x11, 0xE0] => {
             return Err(Fault::Reported(match Workbook::new(bytes) {

@@ -54,11 +54,10 @@ impl<'a> Cell<'a> {
 
     pub fn add_to(&self, column: &mut Evidence, row: u64) {
         match self.kind {
-            Kind::Text => column.add_text(&self.text, row),
+            Kind::Text | Kind::Stamp => column.add_text(&self.text, row),
             Kind::Blank => column.add_blank(),
             Kind::Number | Kind::NoDate => column.add_number(&self.text),
             Kind::Boolean => column.add_boolean(self.text == "true"),
-            Kind::Stamp => column.add_string(&self.text, row),
             Kind::Time | Kind::Duration => column.add_clock(&self.text, self.kind == Kind::Duration),
             Kind::Error | Kind::Formula => {}
         }
