@@ -239,3 +239,13 @@ def test_a_log_s_paths_pass_the_access_check(db, cloud, tmp_path):
     db.execute("SET schema_profile.allowed_paths = 'gs://lake, s3://lake/t'")
     db.execute("SET ROLE table_reader")
     assert refusal(db, "gs://lake/t").sqlstate == refusal(db, "s3a://lake/t").sqlstate == "42501"
+
+
+def test_discovery_finds_what_it_finds_in_a_folder(db, cloud, folder):
+    lakes.delta(folder / "table")
+    write(folder, "plain/day=1/a.parquet", t=["abc"])
+    cloud.put_folder("all", folder)
+    query = "SELECT replace(source, %s, ''), format FROM discover_sources(%s) ORDER BY 1"
+    found = db.rows(query, "gs://lake/all", "gs://lake/all")
+    assert [row["format"] for row in found] == ["parquet", "delta"]
+    assert found == db.rows(query, folder, folder)
