@@ -8,6 +8,7 @@ import pytest
 
 import lake_tables as log
 from calls import alter_steps, ddl, decisions
+from harness import command
 from samples.files import write
 from samples.lakes import iceberg_table
 
@@ -198,3 +199,10 @@ def test_iceberg_renames(db, folder):
     assert changes(db, "diff_versions(%s)", id) == [("b", "renamed", "a"), ("s.y", "added", None)]
     db.execute("SELECT load_profile(%s, 't')", id)
     assert db.column("SELECT b FROM t") == ["from a"] * 2
+
+
+def test_the_command_sees_a_rename(folder):
+    table, file = mapped_table(folder / "t"), folder / "t.profile.json"
+    command.run("profile", table, "--save", file)
+    set_schema(table, ID | {"c": 2, "b": 3})
+    assert [(row["column_name"], row["change"]) for row in command.rows("diff", file, table)] == [("c", "renamed")]
