@@ -15,6 +15,8 @@ pub enum Fault {
     Cut,
     /// Completes "It uses ...".
     Unsupported(&'static str),
+    /// The same, with a name from the file.
+    UnsupportedNamed(String),
     /// What there is too much of, and the most allowed.
     PastLimit(&'static str, usize),
     /// Bytes that would have to be in memory at once.
@@ -49,7 +51,8 @@ impl Fault {
             Self::Cut => Self::Damaged("its data ends too early").about(subject, memory_limit),
             Self::Damaged(reason) => Error::new(Code::BadFile, format!("could not read {subject}: {reason}"))
                 .with_hint("The file is damaged or incomplete. Write it again, or move it out of the source."),
-            Self::Unsupported(feature) => {
+            Self::Unsupported(feature) => Self::UnsupportedNamed(feature.to_owned()).about(subject, memory_limit),
+            Self::UnsupportedNamed(feature) => {
                 Error::new(Code::Unsupported, format!("cannot read {subject}: it uses {feature}"))
                     .with_hint("Write the file again with its writer's default settings.")
             }

@@ -64,7 +64,7 @@ impl Batch<'_> {
 /// The values of one array, ready to be read row by row.
 #[derive(Default)]
 pub(crate) struct Values<'a> {
-    nulls: Option<&'a NullBuffer>,
+    pub nulls: Option<&'a NullBuffer>,
     pub shape: Shape<'a>,
 }
 

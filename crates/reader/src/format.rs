@@ -2,12 +2,14 @@
 
 mod avro;
 pub(crate) mod lake;
+mod orc;
 pub(crate) mod parquet;
 pub(crate) mod recognize;
 pub(crate) mod text;
 mod tree;
 mod xlsx;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use schema_profile_core::error::{Error, Result};
@@ -25,7 +27,7 @@ pub(crate) fn of(format: FileFormat) -> &'static dyn Format {
         FileFormat::Ndjson | FileFormat::Json => &text::Ndjson,
 
         FileFormat::Avro => &avro::Avro,
-        FileFormat::Orc => todo!(),
+        FileFormat::Orc => &orc::Orc,
 
         FileFormat::Xlsx => &xlsx::Xlsx,
 
@@ -55,11 +57,16 @@ pub(crate) trait Format {
     }
 }
 
-/// An open file whose parts together hold each row once, in no order.
+/// An open file whose parts together hold each value once, in no order.
 pub(crate) trait Parts: Send + Sync {
     fn header(&self) -> Header;
 
     fn count(&self) -> usize;
+
+    /// The columns that a part is for. Other parts have the same rows for the rest.
+    fn columns(&self, _part: usize) -> Range<usize> {
+        0..usize::MAX
+    }
 
     /// As `Format::read`, for the rows of one part.
     fn read(&self, part: usize, sink: &mut dyn Sink) -> Outcome<()>;

@@ -1,5 +1,6 @@
 //! From files to a profile's columns.
 
+pub(crate) mod columnar;
 pub(crate) mod general;
 
 use std::io::BufReader;

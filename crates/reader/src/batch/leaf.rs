@@ -34,6 +34,8 @@ pub(crate) enum Storage<'a> {
     Int32(ScalarBuffer<i32>),
     Int64(ScalarBuffer<i64>),
     Decimal(&'a [i128], u32),
+    /// Timestamps too far from 1970 for 64 bits of nanoseconds.
+    Nanos(&'a [i128]),
     Float(&'a [f32]),
     Double(&'a [f64]),
     Bytes(BinaryArray),
@@ -65,6 +67,9 @@ impl<'a> Leaf<'a> {
             Int16 => Storage::Int32(integers::<i16>(array).iter().map(|number| i32::from(*number)).collect()),
             Int32 | UInt32 | Date32 | Time32(_) => Storage::Int32(integers(array)),
             Int64 | UInt64 | Time64(_) | Timestamp(..) | Duration(_) => Storage::Int64(integers(array)),
+            Decimal128(..) if meaning.logical.has_days() => {
+                Storage::Nanos(array.as_primitive::<Decimal128Type>().values())
+            }
             Decimal128(_, scale @ 0..) => {
                 Storage::Decimal(array.as_primitive::<Decimal128Type>().values(), *scale as u32)
             }
@@ -99,6 +104,10 @@ impl<'a> Leaf<'a> {
             Storage::Int32(values) => self.meaning.of_integer(values[row].into(), i32::MAX.into()),
             Storage::Int64(values) => self.meaning.of_integer(values[row], i64::MAX),
             Storage::Decimal(values, scale) => Scalar::Exact { unscaled: values[row], scale: *scale },
+            Storage::Nanos(values) => {
+                let [seconds, nanos] = [i128::div_euclid, i128::rem_euclid].map(|by| by(values[row], 1_000_000_000));
+                self.meaning.timestamp(seconds as i64, nanos as u32)
+            }
             Storage::Float(values) => Scalar::Float(values[row]),
             Storage::Double(values) => Scalar::Double(values[row]),
             _ => self.meaning.of_bytes(self.bytes(row).unwrap_or_default())?,

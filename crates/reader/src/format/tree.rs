@@ -108,24 +108,26 @@ impl Node {
         }
     }
 
-    /// The decoder's array as a batch holds it.
-    fn adapt(&self, array: &ArrayRef) -> Outcome<(FieldRef, ArrayRef)> {
+    /// The decoder's array as a batch holds it. Where a struct around it is null, in `outer`, it has a filler.
+    fn adapt(&self, array: &ArrayRef, outer: Option<&NullBuffer>) -> Outcome<(FieldRef, ArrayRef)> {
         let array: ArrayRef = match &self.shape {
+            Shape::Leaf(LogicalType::Null) => Arc::new(NullArray::new(array.len())),
             Shape::Leaf(_) | Shape::Julian(_) => array.clone(),
             Shape::Enum(symbols) => pick(symbols, array.as_primitive::<Int32Type>())?,
-            Shape::UuidText => Arc::new(parse_uuids(array)?),
+            Shape::UuidText => Arc::new(parse_uuids(array, outer)?),
             Shape::List(element) | Shape::Map(element) => {
                 let list = array.as_list::<i32>();
-                let (field, values) = element.adapt(list.values())?;
+                let (field, values) = element.adapt(list.values(), None)?;
                 let list = ListArray::try_new(field, list.offsets().clone(), values, list.nulls().cloned());
                 Arc::new(list.map_err(malformed)?)
             }
             Shape::Struct(fields) => {
-                let columns = fields.iter().zip(array.as_struct().columns()).map(|(field, array)| field.adapt(array));
+                let (outer, columns) = (NullBuffer::union(outer, array.nulls()), array.as_struct().columns());
+                let columns = fields.iter().zip(columns).map(|(field, array)| field.adapt(array, outer.as_ref()));
                 structure(columns.collect::<Outcome<_>>()?, array.nulls().cloned(), array.len())?
             }
             Shape::Union(branches) => {
-                let (mut members, nulls) = spread(branches, array.as_union())?;
+                let (mut members, nulls) = spread(branches, array.as_union(), outer)?;
                 if members.len() == 1 {
                     return Ok(members.remove(0));
                 }
@@ -169,7 +171,7 @@ pub(super) fn batch(
     decoded: impl Fn(usize) -> Outcome<ArrayRef>,
 ) -> Outcome<Batch<'static>> {
     let column = |position: &Option<usize>| match *position {
-        Some(at) => columns[at].adapt(&decoded(at)?),
+        Some(at) => columns[at].adapt(&decoded(at)?, None),
         None => Ok(Batch::column(Arc::new(NullArray::new(rows)))),
     };
     Ok(Batch::new(chosen.iter().map(column).collect::<Outcome<_>>()?, rows))
@@ -201,18 +203,24 @@ fn pick(values: &ArrayRef, positions: &Int32Array) -> Outcome<ArrayRef> {
 }
 
 /// An array for each branch that is not null, and which rows have one of those. Each branch is wrapped in a struct.
-fn spread(branches: &[Node], union: &UnionArray) -> Outcome<(Vec<(FieldRef, ArrayRef)>, NullBuffer)> {
+fn spread(
+    branches: &[Node],
+    union: &UnionArray,
+    outer: Option<&NullBuffer>,
+) -> Outcome<(Vec<(FieldRef, ArrayRef)>, NullBuffer)> {
     let mut members = Vec::new();
     for (tag, branch) in (0..).zip(branches).filter(|(_, branch)| !branch.is_null()) {
-        let (field, values) = branch.adapt(union.child(tag).as_struct().column(0))?;
+        let own_rows = |outer: &NullBuffer| {
+            outer.iter().zip(union.type_ids()).filter(|(_, own)| **own == tag).map(|(is_valid, _)| is_valid).collect()
+        };
+        let (field, values) = branch.adapt(union.child(tag).as_struct().column(0), outer.map(own_rows).as_ref())?;
         let rows = (0..union.len()).map(|row| (union.type_id(row) == tag).then(|| union.value_offset(row) as i32));
         members.push((field, pick(&values, &rows.collect())?));
     }
     Ok((members, union.type_ids().iter().map(|tag| !branches[*tag as usize].is_null()).collect()))
 }
 
-/// Under a null struct a text is empty, though it is not null itself.
-fn parse_uuids(texts: &ArrayRef) -> Outcome<FixedSizeBinaryArray> {
+fn parse_uuids(texts: &ArrayRef, outer: Option<&NullBuffer>) -> Outcome<FixedSizeBinaryArray> {
     let parse = |text: &[u8]| {
         let digits = text.iter().filter(|byte| **byte != b'-').map(|byte| char::from(*byte).to_digit(16));
         let (count, number) = digits.fold((0, Some(0_u128)), |(count, number), digit| {
@@ -223,7 +231,9 @@ fn parse_uuids(texts: &ArrayRef) -> Outcome<FixedSizeBinaryArray> {
             .map(u128::to_be_bytes)
             .ok_or(Fault::Damaged("a UUID is not 32 hexadecimal digits"))
     };
-    let uuids = texts.as_binary::<i32>().iter().map(|text| text.filter(|text| !text.is_empty()).map(parse).transpose());
+    let texts = texts.as_binary::<i32>().iter().enumerate();
+    let uuids =
+        texts.map(|(row, text)| text.filter(|_| outer.is_none_or(|it| it.is_valid(row))).map(parse).transpose());
     let uuids = uuids.collect::<Outcome<Vec<_>>>()?;
     FixedSizeBinaryArray::try_from_sparse_iter_with_size(uuids.into_iter(), 16).map_err(malformed)
 }

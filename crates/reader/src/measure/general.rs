@@ -1,16 +1,22 @@
 //! The general measurer: any column of any format, in any target type, from its Arrow batches.
 
-use schema_profile_core::control::Control;
+use std::ops::Range;
+use std::sync::Mutex;
+
+use schema_profile_core::control::{Control, lock};
 use schema_profile_core::error::Result;
 use schema_profile_core::fault::Outcome;
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::model::scalar::Counter;
 use schema_profile_core::stats::{ColumnStats, SharedStats, ValueBounds};
 
-use super::Job;
+use super::{Job, columnar};
 use crate::batch::{Batch, Leaf, Meaning, Shape, Values};
-use crate::format::{Header, Sink};
+use crate::format::{self, Header, Parts, Sink};
 use crate::runtime::pool::{self, Work};
+
+/// A file up to this size is not worth sharing between threads.
+const SMALL_FILE_BYTES: u64 = 1 << 20;
 
 /// Raises `bounds` to the first `rows` values as they print in `target`, and counts those that are not null.
 pub(crate) fn measure_values(
@@ -20,17 +26,23 @@ pub(crate) fn measure_values(
     bounds: &mut ValueBounds,
     control: &Control,
 ) -> Outcome<u64> {
+    if let Shape::Leaf(leaf) = &values.shape {
+        control.check()?;
+        let nulls = values.nulls.filter(|nulls| nulls.null_count() > 0).map(|nulls| nulls.slice(0, rows));
+        let is_measured = match &nulls {
+            Some(nulls) => columnar::measure(leaf, nulls.valid_indices(), target, bounds)?,
+            None => columnar::measure(leaf, 0..rows, target, bounds)?,
+        };
+        if is_measured {
+            return Ok((rows - nulls.map_or(0, |nulls| nulls.null_count())) as u64);
+        }
+    }
     let mut count = 0;
     for row in (0..rows).filter(|row| !values.is_null(*row)) {
         control.check()?;
         count += 1;
         if let Shape::Leaf(leaf) = &values.shape {
-            // Text with no more bytes than the most characters so far raises nothing.
-            let is_short =
-                |text: &[u8]| leaf.meaning.logical.is_text() && (1..=bounds.chars).contains(&(text.len() as u64));
-            if !leaf.bytes(row).is_some_and(is_short) {
-                bounds.observe(leaf.scalar(row)?, target);
-            }
+            bounds.observe(leaf.scalar(row)?, target);
             continue;
         }
         let mut printed = Counter::default();
@@ -62,7 +74,13 @@ pub(crate) fn measure_files(job: &Job, files: &[usize], stats: &SharedStats) -> 
 
 /// Of each file, only the columns that are wanted.
 pub(crate) fn measure_columns(job: &Job, files: &[usize], is_wanted: IsWanted, stats: &SharedStats) -> Result<()> {
-    pool::run(&Scan { job, stats, is_wanted }, job, files, job.threads().min(files.len()))
+    let has_large = files.iter().any(|file| is_large(job, *file));
+    let threads = if has_large { job.threads() } else { job.threads().min(files.len()) };
+    pool::run(&Scan { job, stats, is_wanted }, job, files, threads)
+}
+
+fn is_large(job: &Job, file: usize) -> bool {
+    job.listing.files[file].size > SMALL_FILE_BYTES
 }
 
 /// For a file and a column.
@@ -74,22 +92,58 @@ struct Scan<'a> {
     stats: &'a SharedStats,
 }
 
-impl Work for Scan<'_> {
-    type Worker = ();
-    type Opened = ();
+/// A file that threads share. Its rows are known, and so it is entered, only when its last part is done.
+struct Shared<'a> {
+    file: usize,
+    parts: Box<dyn Parts + 'a>,
+    found: Mutex<Found>,
+}
 
-    fn open(&self, (): &mut (), file: usize) -> Result<Option<((), usize)>> {
-        let mut meter = FileMeter { scan: self, file, header: Header::default(), rows: 0, columns: Vec::new() };
+#[derive(Default)]
+struct Found {
+    parts: usize,
+    rows: u64,
+    columns: Vec<ColumnStats>,
+}
+
+impl<'a> Work for Scan<'a> {
+    type Worker = ();
+    type Opened = Shared<'a>;
+
+    fn open(&self, (): &mut (), file: usize) -> Result<Option<(Shared<'a>, usize)>> {
+        let split = if is_large(self.job, file) { format::of(self.job.format).split(self.job, file) } else { Ok(None) };
+        if let Some(parts) = split.map_err(|fault| self.job.explain(fault, file, None))?
+            && let count @ 1.. = parts.count()
+        {
+            return Ok(Some((Shared { file, parts, found: Mutex::default() }, count)));
+        }
+        let mut meter = self.meter(file, 0..usize::MAX);
         self.job.read(file, &mut meter)?;
-        let FileMeter { header, rows, columns, .. } = meter;
-        let entered = self.stats.enter(file, &header.layout, rows, header.codecs.into_iter());
-        entered.map_err(|fault| self.job.explain(fault, file, None))?;
-        self.stats.record(file, &columns.into_iter().map(|(stats, _)| stats).collect::<Vec<_>>());
-        self.stats.warn(file, header.warnings);
-        Ok(None)
+        let columns = Vec::from_iter(meter.columns.into_iter().map(|(stats, _)| stats));
+        self.enter(file, meter.header, meter.rows, &columns).map(|()| None)
     }
 
-    fn part(&self, (): &mut (), (): &(), _: usize) -> Result<()> {
+    fn part(&self, (): &mut (), Shared { file, parts, found }: &Shared, part: usize) -> Result<()> {
+        let mut meter = self.meter(*file, parts.columns(part));
+        parts.read(part, &mut meter).map_err(|fault| self.job.explain(fault, *file, None))?;
+        let found = &mut *lock(found);
+        found.parts += 1;
+        found.rows += if meter.range.start == 0 { meter.rows } else { 0 };
+        found.columns.extend(meter.columns.into_iter().map(|(stats, _)| stats));
+        if found.parts == parts.count() { self.enter(*file, meter.header, found.rows, &found.columns) } else { Ok(()) }
+    }
+}
+
+impl Scan<'_> {
+    fn meter(&self, file: usize, range: Range<usize>) -> FileMeter<'_> {
+        FileMeter { scan: self, file, range, header: Header::default(), rows: 0, columns: Vec::new() }
+    }
+
+    fn enter(&self, file: usize, header: Header, rows: u64, columns: &[ColumnStats]) -> Result<()> {
+        let entered = self.stats.enter(file, &header.layout, rows, header.codecs.into_iter());
+        entered.map_err(|fault| self.job.explain(fault, file, None))?;
+        self.stats.record(file, columns);
+        self.stats.warn(file, header.warnings);
         Ok(())
     }
 }
@@ -97,6 +151,8 @@ impl Work for Scan<'_> {
 struct FileMeter<'a> {
     scan: &'a Scan<'a>,
     file: usize,
+    /// The columns that it is for.
+    range: Range<usize>,
     header: Header,
     rows: u64,
     /// Each with its target type.
@@ -107,7 +163,8 @@ impl Sink for FileMeter<'_> {
     fn choose(&mut self, header: Header) -> Outcome<Vec<Option<usize>>> {
         let targets = self.scan.stats.targets(self.file, &header.layout);
         let start = |column| ColumnStats { column, values: 0, value_bounds: ValueBounds::default() };
-        let targets = targets.iter().enumerate().filter(|(column, _)| (self.scan.is_wanted)(self.file, *column));
+        let is_wanted = |column| self.range.contains(&column) && (self.scan.is_wanted)(self.file, column);
+        let targets = targets.iter().enumerate().filter(|(column, _)| is_wanted(*column));
         self.columns = targets.filter_map(|(column, target)| Some((start(column), target.clone()?))).collect();
         self.header = header;
         Ok(self.columns.iter().map(|(stats, _)| Some(stats.column)).collect())

@@ -175,8 +175,10 @@ impl<'a> Parser<'a> {
         if let [first, second] = &parts[..]
             && first.node.is_null() != second.node.is_null()
         {
-            let (plain, at) = (json!([first.plain, second.plain]), usize::from(first.node.is_null()));
-            let node = Node { is_required: false, ..parts.swap_remove(at).node };
+            let is_null_first = first.node.is_null();
+            let Parsed { node, plain, .. } = parts.swap_remove(is_null_first.into());
+            let plain = Value::from_iter(if is_null_first { ["null".into(), plain] } else { [plain, "null".into()] });
+            let node = Node { is_required: false, ..node };
             return Ok(Parsed { node, plain, size: Size { depth, is_stored: true } });
         }
         // Branches of one plain type are allowed only as records of different names.
@@ -185,7 +187,7 @@ impl<'a> Parser<'a> {
         Ok(Parsed { node: Node::union(nodes), plain: plains.into(), size: Size { depth: depth + 1, is_stored: true } })
     }
 
-    fn leaf(&self, kind: &str, schema: &Value, plain: Value) -> Parsed {
+    fn leaf(&mut self, kind: &str, schema: &Value, plain: Value) -> Parsed {
         let shape = match logical_type(kind, schema) {
             _ if plain == "null" => Shape::Leaf(LogicalType::Null),
             LogicalType::Uuid if kind == "string" => Shape::UuidText,
@@ -193,7 +195,13 @@ impl<'a> Parser<'a> {
             logical if self.calendar.applies_to(&logical) => Shape::Julian(logical),
             logical => Shape::Leaf(logical),
         };
-        Parsed { node: Node::new(shape), size: Size { depth: 0, is_stored: plain != "null" }, plain }
+        // The crate fails on a null inside a list or a record. An empty record is encoded alike.
+        let size = Size { depth: 0, is_stored: plain != "null" };
+        Parsed {
+            node: Node::new(shape),
+            size,
+            plain: if size.is_stored { plain } else { self.plain_record(Vec::new()) },
+        }
     }
 
     fn id(&self, id: &Value) -> Option<i32> {

@@ -8,6 +8,7 @@ use schema_profile_core::stats::ValueBounds;
 use super::leaf::{Leaf, Physical};
 use super::values::take_plain;
 use crate::batch::{array, int96_micros};
+use crate::measure::columnar::is_surely_short;
 
 /// The length class above `MIN_LENGTH`. No double, date or timestamp prints longer.
 const SECOND_CLASS: u64 = 32;
@@ -65,25 +66,12 @@ impl Probe for Lengths {
 /// Doubles: all that matters is whether one prints longer than 16.
 pub struct Doubles;
 
-impl Doubles {
-    /// True only for a value that is the double nearest to a decimal short enough to print in 16 bytes:
-    /// `-9999999.9999999` below 10^7, and `-9.99999999999E9` below 10^10. Free of branches, so that it vectorizes.
-    #[inline]
-    fn is_surely_short(value: f64) -> bool {
-        const ROUNDER: f64 = (1_u64 << 52) as f64;
-        let size = value.abs();
-        let scale = if size < 1e7 { 1e7 } else { 1e2 };
-        // Both operands are exact, so the quotient is the correctly rounded decimal.
-        ((size * scale + ROUNDER - ROUNDER) / scale == size) & (size < 1e10)
-    }
-}
-
 impl Probe for Doubles {
     #[inline]
     fn observe(&self, value: &[u8], value_bounds: &mut ValueBounds) -> Outcome<()> {
         let value = f64::from_le_bytes(array(value, 0));
         value_bounds.bytes = value_bounds.bytes.max(MIN_LENGTH);
-        if !self.is_final(value_bounds) && !Self::is_surely_short(value) {
+        if !self.is_final(value_bounds) && !is_surely_short(value) {
             value_bounds.observe(Scalar::Double(value), &LogicalType::Double);
         }
         Ok(())
@@ -94,7 +82,7 @@ impl Probe for Doubles {
             if self.is_final(value_bounds) {
                 break;
             }
-            if !batch.iter().fold(true, |short, word| short & Self::is_surely_short(f64::from_le_bytes(*word))) {
+            if !batch.iter().fold(true, |short, word| short & is_surely_short(f64::from_le_bytes(*word))) {
                 batch.iter().try_for_each(|word| self.observe(word, value_bounds))?;
             }
         }
