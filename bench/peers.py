@@ -36,10 +36,10 @@ class Peer:
     queries: Callable[[Path, Sequence[Column]], list[Query]]
 
 
-def _files(folder: Path) -> str:
+def _files(folder: Path, ending: str = "parquet") -> str:
     """A pattern that needs no recursive walk. Every file of a set lies at the same depth."""
-    depth = len(next(folder.rglob("*.parquet")).relative_to(folder).parts)
-    return f"{folder}{'/*' * depth}.parquet"
+    depth = len(next(folder.rglob(f"*.{ending}")).relative_to(folder).parts)
+    return f"{folder}{'/*' * depth}.{ending}"
 
 
 def _duckdb_queries(folder: Path, columns: Sequence[Column]) -> list[Query]:
@@ -61,15 +61,15 @@ _CLICKHOUSE_SETTINGS = {
 }
 
 
-def _clickhouse_queries(folder: Path, columns: Sequence[Column]) -> list[Query]:
+def clickhouse_queries(folder: Path, columns: Sequence[Column], format: str = "Parquet") -> list[Query]:
     connection = chdb.connect(":memory:")
     lengths = ", ".join(f"max(length({c.name if c.is_text else f'toString({c.name})'}))" for c in columns)
-    files = _files(folder).replace("\\", "\\\\").replace("'", "\\'")
+    files = _files(folder, format.lower()).replace("\\", "\\\\").replace("'", "\\'")
     settings = ", ".join(f"{name} = {value}" for name, value in _CLICKHOUSE_SETTINGS.items())
 
     def query(nullable: int) -> list[int | None]:
         row = connection.query(
-            f"SELECT {lengths} FROM file('{files}', Parquet) "
+            f"SELECT {lengths} FROM file('{files}', {format}) "
             f"SETTINGS {settings}, schema_inference_make_columns_nullable = {nullable}",
             "TabSeparated",
         )
@@ -96,6 +96,6 @@ def _polars_queries(folder: Path, columns: Sequence[Column]) -> list[Query]:
 
 PEERS = [
     Peer("DuckDB", duckdb.__version__, _duckdb_queries),
-    Peer("ClickHouse", chdb.engine_version, _clickhouse_queries),
+    Peer("ClickHouse", chdb.engine_version, clickhouse_queries),
     Peer("Polars", pl.__version__, _polars_queries),
 ]

@@ -26,7 +26,9 @@ def by_hand(file, schema, rows, block, codec="null"):
 
     keys = [b"avro.schema", json.dumps(schema).encode(), b"avro.codec", codec.encode()]
     marker = bytes(range(16))
-    file.write_bytes(b"Obj\1\4" + b"".join(map(sized, keys)) + b"\0" + marker + varint(2 * rows) + sized(block) + marker)
+    file.write_bytes(
+        b"Obj\1\4" + b"".join(map(sized, keys)) + b"\0" + marker + varint(2 * rows) + sized(block) + marker
+    )
     return file
 
 
@@ -43,7 +45,12 @@ def test_logical_types(db, folder):
         "us": (logical("long", "time-micros"), time(1, 2, 3), "time(us)", "01:02:03"),
         "local": (logical("long", "local-timestamp-millis"), 43_200_000, "timestamp(ms)", noon),
         "ice": (logical("long", "timestamp-micros", **{"adjust-to-utc": False}), 432 * 10**8, "timestamp(us)", noon),
-        "span": (logical("fixed", "duration", name="s", size=12), struct.pack("<3I", 1, 2, 3), "interval", "P1M2DT0.003S"),
+        "span": (
+            logical("fixed", "duration", name="s", size=12),
+            struct.pack("<3I", 1, 2, 3),
+            "interval",
+            "P1M2DT0.003S",
+        ),
         "unknown": (logical("int", "weekday"), 3, "int32", "3"),
         "nothing": ("null", None, "null", None),
         "empty": (record("none"), {}, "null", None),

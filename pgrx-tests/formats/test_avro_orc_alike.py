@@ -127,7 +127,7 @@ def test_partitions_merging_saving_and_loading(db, folder, format):
     found = figures(measure(db, folder), "logical_type", "max_length")
     assert (found["id"], found["v"]) == (("int64", None), ("string", 7))
     db.execute("SELECT refresh_profile(%s)", profile_id)
-    db.execute("SELECT load_profile(%s)", profile_id)
+    db.execute("SELECT load_profile(%s, 't')", profile_id)
     rows = db.execute("SELECT id, v, more, day::text FROM t ORDER BY id").fetchall()
     assert rows == [(1, "1234567", None, "1"), (2**40, "abc", True, "2")]
 

@@ -33,7 +33,9 @@ def test_far_years_and_small_integers(db, folder):
 
 
 def test_a_union_is_a_struct_of_its_branches(db, folder):
-    union = pa.UnionArray.from_sparse(pa.array([0, 1, 0], pa.int8()), [pa.array([5, 6, None]), pa.array(["a", "b", "c"])])
+    union = pa.UnionArray.from_sparse(
+        pa.array([0, 1, 0], pa.int8()), [pa.array([5, 6, None]), pa.array(["a", "b", "c"])]
+    )
     assert texts(db, write_table(folder / "f.orc", pa.table({"u": union}))) == [
         ('{"member0":5,"member1":null}',),
         ('{"member0":null,"member1":"b"}',),

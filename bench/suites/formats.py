@@ -1,0 +1,68 @@
+"""`profile_source` on Avro and ORC, in several files and in one, beside ClickHouse."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import chdb
+import pyarrow.orc
+import pyarrow.parquet as pq
+
+from bench.context import THREADS, Context
+from bench.peers import Column, clickhouse_queries
+from bench.report import megabytes, milliseconds, peak_bytes, print_table
+
+
+def run(context: Context) -> None:
+    originals = sorted(context.data_set("extract").glob("*.parquet"))
+    shapes = [[[file] for file in originals], [originals]] if len(originals) > 1 else [[originals]]
+    rows = []
+    for name, write in [("Avro", _write_avro), ("ORC", _write_orc)]:
+        for groups in shapes:
+            folder = context.cluster.make_folder()
+            for number, group in enumerate(groups):
+                write(group, folder / f"part-{number}.{name.lower()}")
+            rows.append({"Format": name, "Files": str(len(groups))} | _measure(context, folder, name))
+    print(f"ClickHouse {chdb.engine_version}; the target is above 1\n")
+    print_table(rows)
+
+
+def _literal(text: object) -> str:
+    return "'" + str(text).replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def _write_avro(originals: Sequence[Path], file: Path) -> None:
+    rows = " UNION ALL ".join(f"SELECT * FROM file({_literal(original)})" for original in originals)
+    chdb.query(
+        f"INSERT INTO FUNCTION file({_literal(file)}, Avro) SELECT * FROM ({rows}) "
+        "SETTINGS output_format_avro_codec = 'snappy', output_format_avro_string_column_pattern = '.'"
+    )
+
+
+def _write_orc(originals: Sequence[Path], file: Path) -> None:
+    # As Hive and Spark do, it keeps a dictionary where values repeat.
+    with pyarrow.orc.ORCWriter(file, compression="zstd", dictionary_key_size_threshold=0.8) as writer:
+        for original in originals:
+            writer.write(pq.read_table(original))
+
+
+def _measure(context: Context, folder: Path, name: str) -> dict[str, str]:
+    with context.new_database() as database:
+        sql = "SELECT * FROM profile_source(%s, %s, %s)"
+        measure = partial(database.rows, sql, folder, name.lower(), {"threads": THREADS})
+        our_ms, profile = context.median_ms(measure)
+        memory = megabytes(peak_bytes(database, measure))
+
+    columns = [Column(row["column_name"], row["logical_type"] == "string", is_nested=False) for row in profile]
+    timed = [context.median_ms(query) for query in clickhouse_queries(folder, columns, name)]
+    their_ms, theirs = min(timed, key=lambda pair: pair[0])
+    for row, length in zip(profile, theirs, strict=True):
+        if row["logical_type"] == "string" and row["max_length"] != length:
+            raise SystemExit(f"ClickHouse has {length} for {row['column_name']}, and we have {row['max_length']}")
+    return {
+        "Size": megabytes(sum(file.stat().st_size for file in folder.iterdir())),
+        "profile_source": milliseconds(our_ms),
+        "ClickHouse": milliseconds(their_ms),
+        "ClickHouse / ours": f"{their_ms / our_ms:.2f}",
+        "Our peak memory": memory,
+    }
