@@ -2,6 +2,7 @@ PG_CONFIG ?= pg_config
 DIALECT ?= redshift
 SCALE ?= 1
 RUNS ?= 7
+WORKERS ?= 2
 DURATION ?= 600
 MAJORS ?= 15 16 17 18
 FILE ?= examples/orders
@@ -42,11 +43,11 @@ wheel: ## Write only the wheel, which needs no PostgreSQL
 release-sql: ## Record this version's install script in sql/releases [FORCE=1]
 	@scripts/release_sql.sh
 
-test: ## Run the Rust tests, then the SQL tests in a throwaway cluster [PYTEST_ARGS='-k name']
+test: ## Run the Rust tests, then the SQL tests in a throwaway cluster for each worker [WORKERS=2] [PYTEST_ARGS='-k name']
 	@scripts/deps.sh build server python jdbc browser
 	@scripts/cargo.sh build --release
-	scripts/cargo.sh test -p schema_profile_core -p schema_profile_reader
-	$(VENV)/pytest -m 'not packaging and not server_engine' $(PYTEST_ARGS)
+	scripts/cargo.sh test --release --workspace
+	$(VENV)/pytest -n $(WORKERS) --dist loadfile -m 'not packaging and not server_engine' $(PYTEST_ARGS)
 
 test-full: test ## Also test the packages and the engines that need a server, and run the SQL tests on the other PostgreSQL versions [MAJORS='17 18']
 	$(VENV)/pytest -m 'packaging or server_engine'

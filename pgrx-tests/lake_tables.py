@@ -85,7 +85,7 @@ def with_ids(rows: pa.Table, *ids: int) -> pa.Table:
 
 def commit_file(table: Table, file: Path, rows: int, *partition: object, **described: Any) -> None:
     """Adds a data file or a delete file that was written by other means to an Iceberg table."""
-    usual = {"content": DataFileContent.DATA, "file_format": FileFormat(file.suffix[1:].upper())}
+    usual: dict[str, Any] = {"content": DataFileContent.DATA, "file_format": FileFormat(file.suffix[1:].upper())}
     entry = DataFile.from_args(
         file_path=file.as_uri(),
         partition=Record(*partition),

@@ -14,6 +14,5 @@ feature=pg$(pg_major)
 cd "$CHECKOUT"
 case "$*" in
     fmt*) exec cargo "$@" ;;
-    *"-p schema_profile_core"*) exec cargo "$1" --locked "${@:2}" ;;
     *) exec cargo "$1" --locked --no-default-features --features "$feature" "${@:2}" ;;
 esac

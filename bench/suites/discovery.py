@@ -26,11 +26,8 @@ def _compare(context: Context, shape: str, prefix: str) -> dict[str, str]:
         for part in range(1, FILES_PER_FOLDER):
             os.link(folder / "part-0.parquet", folder / f"part-{part}.parquet")
     with context.new_database() as database:
-        calls = [
-            partial(database.rows, "SELECT * FROM discover_sources(%s)", root),
-            partial(database.fails, LIST, root),
-        ]
-        discovery_ms, listing_ms = context.interleaved_ms(calls, 1)
+        discover = partial(database.rows, "SELECT * FROM discover_sources(%s)", root)
+        discovery_ms, listing_ms = context.interleaved_ms([discover, partial(database.fails, LIST, root)], 1)
         files = database.value("SELECT sum(files) FROM discover_sources(%s) WHERE note IS NULL", root)
     return {
         "Folders": shape,

@@ -123,6 +123,7 @@ def probes(db, data):
             yield function, dialect, f"{orders}, '{dialect}'"
         yield "render_load", dialect, f"{orders}, '{dialect}', '/orders/'"
     yield "profile_parquet", "parquet", f"'{sources['parquet']}'"
+    yield "discover_sources", None, f"'{data}'"
     yield "diff_versions", None, orders
     yield "diff_profiles", None, f"{orders}, {orders}"
     yield "diff_table", None, f"{orders}, 't'"

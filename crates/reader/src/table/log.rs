@@ -17,6 +17,8 @@ use crate::runtime::memory::zeroed;
 use crate::runtime::pool::guarded;
 use crate::store::Folder;
 
+type Take<'a> = &'a mut dyn FnMut(&Layout, &[Option<usize>], Batch) -> Outcome<()>;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Log<'a> {
     pub listing: &'a Listing,
@@ -72,7 +74,7 @@ impl Log<'_> {
         file: SourceFile,
         format: FileFormat,
         choose: &dyn Fn(&Layout) -> Outcome<Vec<Option<usize>>>,
-        take: &mut dyn FnMut(&Layout, &[Option<usize>], Batch) -> Outcome<()>,
+        take: Take,
     ) -> Result<()> {
         let (listing, options) = (self.listing.beside(vec![file], format), MeasureOptions::default());
         let job = Job { wants_field_ids: true, ..Job::of(format, &listing, &options, self.host, self.control) };
@@ -111,7 +113,7 @@ impl Log<'_> {
 
 struct Callbacks<'a> {
     choose: &'a dyn Fn(&Layout) -> Outcome<Vec<Option<usize>>>,
-    take: &'a mut dyn FnMut(&Layout, &[Option<usize>], Batch) -> Outcome<()>,
+    take: Take<'a>,
     layout: Arc<Layout>,
     chosen: Vec<Option<usize>>,
 }
