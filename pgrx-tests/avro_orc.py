@@ -75,6 +75,11 @@ def measure(db: Database, source: Path, **options: object) -> Columns:
     return {row["column_name"]: row for row in db.rows("SELECT * FROM profile_source(%s, 'auto', %s)", source, options)}
 
 
+def saved_columns(db: Database, file: Path) -> Any:
+    """With what `profile_source` does not show, such as the range of days."""
+    return db.value("SELECT export_profile(save_profile(%s, %s, 'auto'))", file.suffix[1:], file)["columns"]
+
+
 def texts(db: Database, source: Path, **options: object) -> list[tuple[Any, ...]]:
     """Every row, with each value as text."""
     columns = ", ".join(f'"{name}" text' for name in measure(db, source, **options))

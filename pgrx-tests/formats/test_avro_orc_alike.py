@@ -9,8 +9,10 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from avro_orc import measure, refusal, texts, write_table
+from avro_orc import measure, record, refusal, saved_columns, texts, write_avro, write_table
 from calls import figures
+from lake_tables import commit_file
+from samples.lakes import iceberg_table
 
 both = pytest.mark.parametrize("format", ["avro", "orc"])
 
@@ -48,6 +50,9 @@ def varied(rows, seed=1):
         "day": (pa.date32(), lambda: date.fromordinal(draw.randint(1, date.max.toordinal()))),
         "clock": (pa.timestamp("ns"), instant),
         "moment": (pa.timestamp("ns", "UTC"), instant),
+        "recent_day": (pa.date32(), lambda: draw.randrange(20_000)),
+        "recent": (pa.timestamp("ns"), lambda: abs(instant())),
+        "recent_moment": (pa.timestamp("ns", "UTC"), lambda: abs(instant())),
         "pairs": (pa.list_(pair), lambda: some(lambda: {"n": number(62), "tags": maybe(lambda: some(text))})),
         "lookup": (pa.map_(pa.string(), pa.float64()), lambda: {text(): maybe(draw.random)}),
     }
@@ -63,6 +68,7 @@ def rows_of(db, file):
 def assert_alike(db, file, table):
     twin = write_table(file.with_name("twin.parquet"), table)
     assert measure(db, file, threads=2) == measure(db, twin)
+    assert saved_columns(db, file) == saved_columns(db, twin)
     assert rows_of(db, file) == rows_of(db, twin)
 
 
@@ -80,7 +86,7 @@ def test_columns_and_rows_are_those_of_parquet(db, folder, format, options):
 
 @pytest.mark.parametrize(("format", "options"), [("avro", {}), ("orc", {"stripe_size": 1 << 18})], ids=str)
 def test_threads_share_a_large_file(db, folder, format, options):
-    table = pa.concat_tables([varied(1000)] * 15 + [varied(100, seed=2)])
+    table = pa.concat_tables([varied(1000)] * 11 + [varied(100, seed=2)])
     file = write_table(folder / f"f.{format}", table, **options)
     assert file.stat().st_size > 1 << 20
     assert_alike(db, file, table)
@@ -165,3 +171,31 @@ def test_changed_bytes_give_all_rows_or_an_error(db, folder, format):
         file.write_bytes(data[:at] + draw.randbytes(1) + data[at + 1 :])
         outcomes.add(db.value("SELECT outcome(%s, %s)", file, format))
     assert {"20", "22P04"} <= outcomes <= {"20", "22P04", "0A000", "54000"}
+
+
+@both
+def test_an_iceberg_table_finds_nested_fields_by_their_ids(db, folder, format):
+    point = pa.struct({"x": pa.int32(), "y": pa.int32()})
+    table = iceberg_table(folder / "t", pa.schema({"m": pa.map_(pa.int32(), point)}))
+    names = ["m", "m.key", "m.value", "m.value.x", "m.value.y"]
+    outer, key, value, x, y = (table.schema().find_field(name).field_id for name in names)
+    file = folder / f"t/f.{format}"
+
+    def avro(name, **fields):
+        plain = record(name, **{field: kind for field, (kind, _) in fields.items()})
+        return plain | {"fields": [it | {"field-id": fields[it["name"]][1]} for it in plain["fields"]]}
+
+    def orc(name, kind, id):
+        return pa.field(name, kind, nullable=name != "key", metadata={"iceberg.id": str(id)})
+
+    # The file's names are the table's, swapped.
+    if format == "avro":
+        pair = avro("pair", key=("int", key), value=(avro("point", x=("int", y), y=("int", x)), value))
+        schema = avro("row", old=({"type": "array", "logicalType": "map", "items": pair}, outer))
+        write_avro(file, schema, [{"old": [{"key": 7, "value": {"x": 2, "y": 1}}]}])
+    else:
+        swapped = orc("value", pa.struct([orc("x", pa.int32(), y), orc("y", pa.int32(), x)]), value)
+        schema = pa.schema([orc("old", pa.map_(orc("key", pa.int32(), key), swapped), outer)])
+        write_table(file, pa.table([[[(7, {"x": 2, "y": 1})]]], schema=schema))
+    commit_file(table, file, 1)
+    assert texts(db, folder / "t") == [('{"7":{"x":1,"y":2}}',)]

@@ -3,9 +3,10 @@
 from datetime import datetime
 
 import pyarrow as pa
+import pyarrow.orc
 import pytest
 
-from avro_orc import measure, refusal, texts, varint, write_table
+from avro_orc import measure, refusal, saved_columns, texts, varint, write_table
 from calls import figures, wording
 from engines import spark
 
@@ -104,3 +105,19 @@ def test_files_from_spark(db, folder, writer):
     session.sql("INSERT INTO sized VALUES ('a', 'b')")
     session.sql("DROP TABLE sized")
     assert texts(db, folder / "sized") == [("a  ", "b")]
+
+
+@pytest.mark.parametrize("writer", ["spark"])
+def test_the_footer_of_a_large_file_from_spark_gives_what_its_rows_give(db, folder, writer):
+    rows = spark.session().sql(
+        """SELECT md5(id::string) AS filler, nullif(id % 7, 0) * -1000000000000000 AS n, id % 2 = 0 AS flag,
+        (id * -1234567.5)::decimal(18, 4) AS price, (id / 3)::decimal(38, 20) AS wide,
+        date_from_unix_date(id::int) AS day, timestamp_micros(id * 3600000001 + 1000) AS at
+        FROM range(0, 40000, 1, 1)"""
+    )
+    rows.write.orc(str(folder / "orc"), compression="none")
+    [file] = (folder / "orc").glob("*.orc")
+    assert file.stat().st_size > 1 << 20
+    table = pa.orc.read_table(file)
+    twin = write_table(folder / "twin.parquet", table.set_column(6, "at", table["at"].cast(pa.timestamp("us"))))
+    assert saved_columns(db, file) == saved_columns(db, twin)

@@ -12,6 +12,7 @@ mod xlsx;
 use std::ops::Range;
 use std::sync::Arc;
 
+use arrow_array::ArrayRef;
 use schema_profile_core::error::{Error, Result};
 use schema_profile_core::fault::Outcome;
 use schema_profile_core::source::{self, FileFormat};
@@ -66,6 +67,11 @@ pub(crate) trait Parts: Send + Sync {
     /// The columns that a part is for. Other parts have the same rows for the rest.
     fn columns(&self, _part: usize) -> Range<usize> {
         0..usize::MAX
+    }
+
+    /// Where the file tells without its rows: how many values a column has, and some that reach as far in its type.
+    fn extremes(&self, _column: usize) -> Option<(u64, ArrayRef)> {
+        None
     }
 
     /// As `Format::read`, for the rows of one part.

@@ -2,14 +2,16 @@
 
 mod arrays;
 mod schema;
+mod statistics;
 mod storage;
 mod timestamps;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ops::Range;
 use std::sync::Arc;
 
+use arrow_array::ArrayRef;
 use orc_rust::proto::{Footer, StripeInformation};
 use schema_profile_core::error::{Code, Error};
 use schema_profile_core::fault::{Fault, Outcome};
@@ -70,11 +72,11 @@ impl<'a> OrcFile<'a> {
         }
         let explain = |fault, at: usize| Fault::from(self.job.explain(fault, self.index, Some(&self.columns[at].name)));
         let mut stripe = Stripe::open(&self.storage, &self.footer.types, stripe)?;
-        let zone = Zone::new(stripe.footer.writer_timezone.clone(), schema::is_from_java(&self.footer));
+        let zone = self.zone(&stripe);
         let mut decoders = BTreeMap::new();
         for &at in chosen.iter().flatten() {
-            if !decoders.contains_key(&at) {
-                decoders.insert(at, stripe.decoder(self.roots[at]).map_err(|fault| explain(fault, at))?);
+            if let Entry::Vacant(place) = decoders.entry(at) {
+                place.insert(stripe.decoder(self.roots[at]).map_err(|fault| explain(fault, at))?);
             }
         }
         while rows_left > 0 {
@@ -93,6 +95,10 @@ impl<'a> OrcFile<'a> {
             rows = (rows * BATCH_BYTES / bytes).clamp(1, MAX_BATCH_ROWS.min(4 * rows));
         }
         Ok(())
+    }
+
+    fn zone(&self, stripe: &Stripe) -> Zone {
+        Zone::new(stripe.footer.writer_timezone.clone(), schema::is_from_java(&self.footer))
     }
 
     fn groups(&self) -> usize {
@@ -124,6 +130,14 @@ impl Parts for OrcFile<'_> {
     fn columns(&self, part: usize) -> Range<usize> {
         let start = |group| group * self.columns.len() / self.groups();
         start(part % self.groups())..start(part % self.groups() + 1)
+    }
+
+    fn extremes(&self, column: usize) -> Option<(u64, ArrayRef)> {
+        let is_in_utc = || {
+            let first = self.footer.stripes.first().map(|first| Stripe::open(&self.storage, &self.footer.types, first));
+            matches!(first, Some(Ok(first)) if matches!(self.zone(&first), Zone::Fixed(0)))
+        };
+        statistics::extremes(&self.footer, self.roots[column], &self.layout.columns[column].logical, is_in_utc)
     }
 
     fn read(&self, part: usize, sink: &mut dyn Sink) -> Outcome<()> {

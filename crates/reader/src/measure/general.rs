@@ -1,6 +1,5 @@
 //! The general measurer: any column of any format, in any target type, from its Arrow batches.
 
-use std::ops::Range;
 use std::sync::Mutex;
 
 use schema_profile_core::control::{Control, lock};
@@ -96,6 +95,8 @@ struct Scan<'a> {
 struct Shared<'a> {
     file: usize,
     parts: Box<dyn Parts + 'a>,
+    /// The columns that need not be read, in order.
+    answered: Vec<usize>,
     found: Mutex<Found>,
 }
 
@@ -115,28 +116,53 @@ impl<'a> Work for Scan<'a> {
         if let Some(parts) = split.map_err(|fault| self.job.explain(fault, file, None))?
             && let count @ 1.. = parts.count()
         {
-            return Ok(Some((Shared { file, parts, found: Mutex::default() }, count)));
+            let columns = self.answer(file, &*parts).map_err(|fault| self.job.explain(fault, file, None))?;
+            let answered = columns.iter().map(|stats| stats.column).collect();
+            return Ok(Some((
+                Shared { file, parts, answered, found: Found { columns, ..Found::default() }.into() },
+                count,
+            )));
         }
-        let mut meter = self.meter(file, 0..usize::MAX);
+        let mut meter = self.meter(file, &|_| true);
         self.job.read(file, &mut meter)?;
         let columns = Vec::from_iter(meter.columns.into_iter().map(|(stats, _)| stats));
         self.enter(file, meter.header, meter.rows, &columns).map(|()| None)
     }
 
-    fn part(&self, (): &mut (), Shared { file, parts, found }: &Shared, part: usize) -> Result<()> {
-        let mut meter = self.meter(*file, parts.columns(part));
+    fn part(&self, (): &mut (), Shared { file, parts, answered, found }: &Shared, part: usize) -> Result<()> {
+        let columns = parts.columns(part);
+        let is_own = |column| columns.contains(&column) && answered.binary_search(&column).is_err();
+        let mut meter = self.meter(*file, &is_own);
         parts.read(part, &mut meter).map_err(|fault| self.job.explain(fault, *file, None))?;
         let found = &mut *lock(found);
         found.parts += 1;
-        found.rows += if meter.range.start == 0 { meter.rows } else { 0 };
+        found.rows += if columns.start == 0 { meter.rows } else { 0 };
         found.columns.extend(meter.columns.into_iter().map(|(stats, _)| stats));
         if found.parts == parts.count() { self.enter(*file, meter.header, found.rows, &found.columns) } else { Ok(()) }
     }
 }
 
 impl Scan<'_> {
-    fn meter(&self, file: usize, range: Range<usize>) -> FileMeter<'_> {
-        FileMeter { scan: self, file, range, header: Header::default(), rows: 0, columns: Vec::new() }
+    /// The figures that a file gives without its rows.
+    fn answer(&self, file: usize, parts: &dyn Parts) -> Outcome<Vec<ColumnStats>> {
+        let (layout, mut found) = (parts.header().layout, Vec::new());
+        for (column, target) in self.stats.targets(file, &layout).iter().enumerate() {
+            let own = &layout.columns[column].logical;
+            if target.as_ref() == Some(own)
+                && (self.is_wanted)(file, column)
+                && let Some((values, extremes)) = parts.extremes(column)
+            {
+                let (rows, mut value_bounds) = (extremes.len(), ValueBounds::default());
+                let batch = Batch::new(vec![Batch::column(extremes)], rows);
+                measure_values(&batch.values(0, own, own)?, rows, own, &mut value_bounds, self.job.control)?;
+                found.push(ColumnStats { column, values, value_bounds });
+            }
+        }
+        Ok(found)
+    }
+
+    fn meter<'a>(&'a self, file: usize, is_own: &'a dyn Fn(usize) -> bool) -> FileMeter<'a> {
+        FileMeter { scan: self, file, is_own, header: Header::default(), rows: 0, columns: Vec::new() }
     }
 
     fn enter(&self, file: usize, header: Header, rows: u64, columns: &[ColumnStats]) -> Result<()> {
@@ -151,8 +177,8 @@ impl Scan<'_> {
 struct FileMeter<'a> {
     scan: &'a Scan<'a>,
     file: usize,
-    /// The columns that it is for.
-    range: Range<usize>,
+    /// Whether a column is this meter's, and no other's.
+    is_own: &'a dyn Fn(usize) -> bool,
     header: Header,
     rows: u64,
     /// Each with its target type.
@@ -163,7 +189,7 @@ impl Sink for FileMeter<'_> {
     fn choose(&mut self, header: Header) -> Outcome<Vec<Option<usize>>> {
         let targets = self.scan.stats.targets(self.file, &header.layout);
         let start = |column| ColumnStats { column, values: 0, value_bounds: ValueBounds::default() };
-        let is_wanted = |column| self.range.contains(&column) && (self.scan.is_wanted)(self.file, column);
+        let is_wanted = |column| (self.is_own)(column) && (self.scan.is_wanted)(self.file, column);
         let targets = targets.iter().enumerate().filter(|(column, _)| is_wanted(*column));
         self.columns = targets.filter_map(|(column, target)| Some((start(column), target.clone()?))).collect();
         self.header = header;
