@@ -130,7 +130,7 @@ pub(super) fn expand<'a>(codec: &str, stored: &'a [u8], out: &'a mut Vec<u8>, ma
     let mut make_room = |length: usize| {
         // Neither Snappy nor LZ4 expands further.
         ensure(length / 256 <= stored.len(), "a block claims more bytes than it can hold")?;
-        if length > max_bytes { Err(too_large(length)) } else { Ok(out.resize(length, 0)) }
+        (length <= max_bytes).then(|| out.resize(length, 0)).ok_or_else(|| too_large(length))
     };
     let decoder: Box<dyn Read> = match codec {
         "snappy" => {
