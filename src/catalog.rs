@@ -13,6 +13,7 @@ mod overview;
 mod save;
 mod sources;
 mod statements;
+mod upkeep;
 mod versions;
 mod workflow;
 
@@ -29,7 +30,7 @@ pub use overview::origin;
 use crate::pg::spi::{self, Argument, Connection, Rows, Snapshot};
 use crate::pg::syscache;
 
-/// The newest layout of the side tables. Format 1 lacks only `t_sql_profile_source`, and serves until the next setup.
+/// The newest layout of the side tables. Format 1 only lacks some of them, and serves until the next setup.
 const FORMAT: i32 = 2;
 
 pub struct SqlCatalog<'a> {
@@ -64,6 +65,11 @@ pub fn ensure_exists(call: FunctionCallInfo, with_side_tables: bool) -> Result<(
         call,
         |catalog| if with_side_tables { required(catalog.schema, c"t_sql_profile_state").map(drop) } else { Ok(()) },
     )
+}
+
+/// For what came after the first format of the storage.
+pub fn ensure_has_table(call: FunctionCallInfo, name: &CStr) -> Result<()> {
+    required(syscache::schema_of(call), name).map(drop)
 }
 
 fn required(schema: Oid, name: &CStr) -> Result<Oid> {

@@ -14,3 +14,4 @@ mod profiles;
 mod render;
 mod report;
 mod save;
+mod sync;

@@ -3,22 +3,23 @@
 pub mod changes;
 mod renames;
 pub mod rows;
+pub mod sync;
 
 use pgrx::pg_sys::{self, FunctionCallInfo, Oid};
 use schema_profile_core::change_list::TableChange;
 use schema_profile_core::dialect;
-use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::error::{Error, Result};
 use schema_profile_core::model::{LogicalType, Profile, pair_names};
 use schema_profile_core::render::{self, Placement, RenderOptions};
-use schema_profile_core::source::{Undeclared, Wanted};
-use schema_profile_core::workflow::{Catalog, History, Request, Session};
+use schema_profile_core::source::Undeclared;
+use schema_profile_core::stats::CachedFiles;
+use schema_profile_core::workflow::{Catalog, History, LoadColumn, Request, Session};
 
 use crate::catalog;
-use crate::pg::destination::Destination;
 use crate::pg::pinned::PinnedSettings;
 use crate::pg::relation::{self, Attribute};
 use crate::pg::syscache::quote_identifier;
-use crate::pg::{copy, query, spi, transaction};
+use crate::pg::{query, report, spi, transaction};
 use crate::session::Backend;
 
 /// Gives the number of rows. `changes` apply only to a table that was there before.
@@ -39,7 +40,9 @@ pub fn load_into(
         renames::follow(call, table, history, options)?;
     }
     let placements = evolve(call, table, history, profile, options, request.strict)?;
-    load(table, profile, &placements, request)
+    let (columns, undeclared) = (LoadColumn::all(profile, &placements), Undeclared::Warn.or_refuse(request.strict));
+    let loaded = rows::copy(table, &columns, request.for_files(&Backend)?, &CachedFiles::new(), undeclared)?;
+    Ok(Backend.heed(loaded, request.strict)?.rows as i64)
 }
 
 fn find_or_create(profile: &Profile, name: &str, options: &RenderOptions, strict: bool) -> Result<(Oid, bool)> {
@@ -118,7 +121,9 @@ fn evolve(
     if !actions.is_empty() {
         // Files' times without a zone are read as UTC, so those in the table must be too, whatever the session's zone.
         let settings = PinnedSettings::begin();
-        spi::run_once(&format!("ALTER TABLE {name} {}", actions.join(", ")));
+        let hint = "The table needs wider or further columns for the files. Make that change yourself, as its owner and after \
+            dropping any view that stands in its way. diff_table lists what it lacks.";
+        report::adding_hint(hint, || spi::run_once(&format!("ALTER TABLE {name} {}", actions.join(", "))));
         drop(settings);
         catalog::open(call, |catalog| catalog.log_changes(table, &changes))?;
     }
@@ -190,26 +195,4 @@ fn widening(column: &Attribute, sql_type: &str, is_empty: bool) -> Result<Vec<St
     let retype = format!("TYPE {sql_type}{}{using}", column.collate_clause(type_id));
     let actions = [&*retype].into_iter().chain(column.storage_actions(type_id));
     Ok(actions.map(|action| format!("ALTER COLUMN {name} {action}")).collect())
-}
-
-fn load(table: Oid, profile: &Profile, placements: &[Placement], request: &Request) -> Result<i64> {
-    let attributes = relation::attributes(table)?;
-    let (mut names, mut destinations, mut wanted) = (Vec::new(), Vec::new(), Vec::new());
-    for placement in placements {
-        let Some(column) = attributes.iter().find(|column| column.name == placement.name) else {
-            return Err(Error::new(
-                Code::UndefinedColumn,
-                format!("column \"{}\" is missing from the table", placement.name),
-            )
-            .with_hint("Retry the load."));
-        };
-        let destination = Destination::new(column)?;
-        let source = &profile.columns[placement.index];
-        let field_key = source.field_key().map(str::to_owned);
-        wanted.push(Wanted { field_key, ..rows::wanted(&source.name, column, &destination) });
-        names.push(&*column.name);
-        destinations.push(destination);
-    }
-    rows::read(request, wanted, Undeclared::Warn, |next| copy::copy_from(table, &names, &mut destinations, next))
-        .map(|rows| rows as i64)
 }

@@ -33,6 +33,14 @@ impl Session for Backend {
         syscache::parse_timestamp(text)
     }
 
+    fn parse_interval(&self, text: &str) -> Option<i64> {
+        syscache::parse_interval(text)
+    }
+
+    fn digest_files(&self, request: &FileRequest) -> Result<Vec<String>> {
+        worker::digest_files(request)
+    }
+
     fn listing_digest(&self, request: &FileRequest) -> Result<i64> {
         worker::listing_digest(request)
     }

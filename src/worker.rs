@@ -6,7 +6,7 @@ use std::io::{self, BufReader, BufWriter, ErrorKind, Write};
 
 use schema_profile_core::error::{Error, Result, Warned};
 use schema_profile_core::protocol::{self, Call, GREETING, Reply};
-use schema_profile_core::source::{Batch, DataSet, FileRequest, RowRequest};
+use schema_profile_core::source::{Batch, DataSet, FileRequest, Reject, RowRequest};
 use schema_profile_core::stats::{CachedFiles, Measurement};
 
 use crate::pg::worker::{Process, library_path};
@@ -14,46 +14,44 @@ use crate::pg::worker::{Process, library_path};
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub fn discover(root: FileRequest) -> Result<Vec<DataSet>> {
-    let mut worker = Worker::start(Call::Discover(root), &CachedFiles::new())?;
-    match worker.reply()? {
-        Reply::Discovered(found) => Ok(found),
-        _ => Err(worker.lost(ErrorKind::InvalidData.into())),
-    }
+    ask(Call::Discover(root), &CachedFiles::new(), Reply::discovered)
 }
 
 pub fn listing_digest(request: &FileRequest) -> Result<i64> {
-    let mut worker = Worker::start(Call::Digest(request.clone()), &CachedFiles::new())?;
-    match worker.reply()? {
-        Reply::Digest(digest) => Ok(digest),
-        _ => Err(worker.lost(ErrorKind::InvalidData.into())),
-    }
+    ask(Call::Digest(request.clone()), &CachedFiles::new(), Reply::digest)
+}
+
+pub fn digest_files(request: &FileRequest) -> Result<Vec<String>> {
+    ask(Call::DigestFiles(request.clone()), &CachedFiles::new(), Reply::file_digests)
 }
 
 pub fn measure_files(request: &FileRequest, cached: &CachedFiles) -> Result<Warned<Measurement>> {
-    let mut worker = Worker::start(Call::Measure(request.clone()), cached)?;
-    match worker.reply()? {
-        Reply::Measured(measured) => Ok(measured),
-        _ => Err(worker.lost(ErrorKind::InvalidData.into())),
-    }
+    ask(Call::Measure(request.clone()), cached, Reply::measured)
+}
+
+fn ask<T>(call: Call, cached: &CachedFiles, expected: fn(Reply) -> Option<T>) -> Result<T> {
+    let mut worker = Worker::start(call, cached)?;
+    expected(worker.reply()?).ok_or_else(|| worker.lost(ErrorKind::InvalidData.into()))
 }
 
 /// `consume` takes the batches, until it is given `None`.
 pub fn read_rows<T>(
-    request: &RowRequest,
+    request: RowRequest,
+    cached: &CachedFiles,
     consume: impl FnOnce(&mut dyn FnMut() -> Result<Option<Batch>>) -> Result<T>,
-) -> Result<Warned<T>> {
-    let mut worker = Some(Worker::start(Call::Rows(request.clone()), &CachedFiles::new())?);
-    let mut warnings = Vec::new();
+) -> Result<Warned<(T, Vec<Reject>)>> {
+    let mut worker = Some(Worker::start(Call::Rows(request), cached)?);
+    let mut end = Warned { value: Vec::new(), warnings: Vec::new() };
     let value = consume(&mut || {
         let Some(running) = &mut worker else { return Ok(None) };
         match running.reply()? {
             Reply::Batch(batch) => return Ok(Some(batch)),
-            Reply::EndOfRows(told) => (warnings, worker) = (told, None),
+            Reply::EndOfRows(told) => (end, worker) = (told, None),
             _ => return Err(running.lost(ErrorKind::InvalidData.into())),
         }
         Ok(None)
     })?;
-    Ok(Warned { value, warnings })
+    Ok(Warned { value: (value, end.value), warnings: end.warnings })
 }
 
 struct Worker {

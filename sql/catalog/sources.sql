@@ -9,13 +9,6 @@ VALUES ($1, $2, CURRENT_USER)
 ON CONFLICT (profile_id) DO UPDATE
    SET agent_arg_data = excluded.agent_arg_data, stored_by = excluded.stored_by, last_upd_ts = DEFAULT, upd_by_user = DEFAULT
 
--- name: forget_storer
-DELETE FROM @schema@.t_sql_profile_source WHERE profile_id == $1
-
--- name: prune_storers
-DELETE FROM @schema@.t_sql_profile_source s
- WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == s.profile_id)
-
 -- name: read_rights
 -- The role's allowed_paths as at its login. Where it has none, the present value counts, unless that is the caller's own.
 SELECT r.rolsuper, pg_catalog.pg_has_role(r.oid, 'pg_read_server_files', 'USAGE'),

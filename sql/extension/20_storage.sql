@@ -105,6 +105,36 @@ BEGIN
             row_count   bigint NOT NULL,
             figures     json,
             PRIMARY KEY (profile_id, stamp)'),
+        ('t_sql_profile_sync', true, 'Each table that a profile is synced into, and how.', '
+            profile_id bigint,
+            target     regclass,
+            state      json NOT NULL,
+            synced_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+            PRIMARY KEY (profile_id, target)'),
+        ('t_sql_profile_loaded_file', true, 'The files that each sync has loaded, by their paths below its source.', format('
+            profile_id    bigint,
+            target        regclass,
+            file          text,
+            bytes         bigint NOT NULL,
+            stamp         text,
+            digest        text NOT NULL,
+            modified_ns   bigint NOT NULL,
+            row_count     bigint NOT NULL,
+            loaded_at     timestamptz NOT NULL DEFAULT clock_timestamp(),
+            batch_run_num bigint,
+            PRIMARY KEY (profile_id, target, file),
+            FOREIGN KEY (profile_id, target) REFERENCES %s.t_sql_profile_sync ON DELETE CASCADE', home)),
+        ('t_sql_profile_reject', true, 'The rows that a sync has set aside.', format('
+            profile_id  bigint,
+            target      regclass,
+            file        text,
+            row_number  bigint,
+            column_name text,
+            value       text,
+            reason      text NOT NULL,
+            rejected_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+            PRIMARY KEY (profile_id, target, file, row_number),
+            FOREIGN KEY (profile_id, target, file) REFERENCES %s.t_sql_profile_loaded_file ON DELETE CASCADE', home)),
         -- Only the table's owner has the grant option, so a writer can name no role but itself. A restore passes too.
         ('t_sql_profile_source', true, 'Who stored each profile''s source. No role means that release 0.1.0 did.', '
             profile_id     bigint PRIMARY KEY,
@@ -120,6 +150,12 @@ BEGIN
             IF wanted.name = 't_sql_profile_change_log' THEN
                 EXECUTE format('COMMENT ON SEQUENCE %s IS %L', pg_get_serial_sequence(relation::text, 'change_id'),
                                'Numbers the applied change lists.');
+            ELSIF wanted.name = 't_sql_profile_reject' THEN
+                -- It holds values from files, which are for those who may read all of the table that they were meant for.
+                ALTER TABLE @extschema@.t_sql_profile_reject ENABLE ROW LEVEL SECURITY;
+                CREATE POLICY for_readers_of_the_table ON @extschema@.t_sql_profile_reject
+                 USING (has_table_privilege(target, 'SELECT') AND NOT row_security_active(target))
+                  WITH CHECK (has_any_column_privilege(target, 'INSERT'));
             ELSIF wanted.name = 't_sql_profile_source' THEN
                 PERFORM @extschema@._profile_migrate_format_1();
             END IF;

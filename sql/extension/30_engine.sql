@@ -30,6 +30,10 @@ CREATE FUNCTION _profile_require_storage(with_side_tables boolean) RETURNS boole
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'require_storage_wrapper';
 COMMENT ON FUNCTION _profile_require_storage(boolean) IS 'Internal: fails unless the profile tables exist.';
 
+CREATE FUNCTION _profile_require_table(name cstring) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'require_table_wrapper';
+COMMENT ON FUNCTION _profile_require_table(cstring) IS 'Internal: fails unless a table of the newest storage exists.';
+
 -- A view that named a table could not be created during a restore, so each stands on a function with a quoted body.
 -- These functions stay inlinable (no STRICT, no SET), which gives the views index scans; and they run with the
 -- caller's rights, so the tables' own grants decide who sees what.

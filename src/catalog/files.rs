@@ -18,10 +18,6 @@ fn stats(record: &FileRecord) -> Option<String> {
     record.is_settled.then(|| encoding::to_json(&record.stats))
 }
 
-fn modified_ns(record: &FileRecord) -> i64 {
-    record.file.modified.clamp(i64::MIN.into(), i64::MAX.into()) as i64
-}
-
 impl SqlCatalog<'_> {
     /// Writes only the rows that differ.
     pub(super) fn write_files(&self, id: i64, files: &[FileRecord]) {
@@ -66,7 +62,7 @@ impl SqlCatalog<'_> {
                 numbers(|record| record.cache_key).into(),
                 texts(|record| Some(record.file.relative_path())).into(),
                 numbers(|record| record.file.size as i64).into(),
-                numbers(modified_ns).into(),
+                numbers(FileRecord::modified_ns).into(),
                 texts(|record| record.file.etag.as_deref()).into(),
                 rows.iter().map(|row| row.1).collect::<Vec<_>>().into(),
                 numbers(|record| record.rows as i64).into(),
@@ -92,7 +88,7 @@ impl SqlCatalog<'_> {
             let state = (
                 Some(stored(file.relative_path())),
                 Some(file.size as i64),
-                Some(modified_ns(record)),
+                Some(record.modified_ns()),
                 file.etag.as_deref().map(stored),
             );
             cache_keys.get(&digest(&state)).is_some_and(|cache_key| *cache_key != record.cache_key)

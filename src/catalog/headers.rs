@@ -117,6 +117,7 @@ impl SqlCatalog<'_> {
         // Users empty the legacy tables and restart the sequence; what an earlier profile left must not return.
         self.beside_legacy_rows(id, || {
             self.run("forget_profile", &[id.into()]);
+            self.forget_format_2(id);
             Ok(())
         });
         Ok(id)
@@ -136,7 +137,7 @@ impl SqlCatalog<'_> {
         self.lock_header(id).ok_or_else(|| no_such_profile(id))?;
         if self.state.is_some() {
             self.run("forget_profile", &[id.into()]);
-            self.forget_storer(id);
+            self.forget_format_2(id);
         }
         self.run("delete_columns", &[id.into()]);
         self.run("delete_header", &[id.into()]);

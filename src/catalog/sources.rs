@@ -8,32 +8,16 @@ use super::SqlCatalog;
 use crate::pg::syscache;
 
 impl SqlCatalog<'_> {
-    fn knows_storers(&self) -> bool {
-        syscache::relation(self.schema, c"t_sql_profile_source").is_some()
-    }
-
     /// Notes that the caller has stored these arguments, if they name a source.
     pub(super) fn write_storer(&self, id: i64, agent_args: &str) {
-        if AgentArgs::parse(agent_args).source.is_some() && self.knows_storers() {
+        if AgentArgs::parse(agent_args).source.is_some() && self.has_format_2() {
             self.run("write_storer", &[id.into(), agent_args.into()]);
-        }
-    }
-
-    pub(super) fn forget_storer(&self, id: i64) {
-        if self.knows_storers() {
-            self.run("forget_storer", &[id.into()]);
-        }
-    }
-
-    pub(super) fn prune_storers(&self) {
-        if self.knows_storers() {
-            self.run("prune_storers", &[]);
         }
     }
 
     /// None for the caller's own source, and for one from before storers were noted.
     pub(super) fn read_storer(&self, id: i64, recorded: &AgentArgs) -> Option<Storer> {
-        if !self.knows_storers() {
+        if !self.has_format_2() {
             return None;
         }
         let rows = self.run("read_storer", &[id.into()]);

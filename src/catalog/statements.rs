@@ -17,6 +17,7 @@ const FILES: &[&str] = &[
     include_str!("../../sql/catalog/legacy.sql"),
     include_str!("../../sql/catalog/side.sql"),
     include_str!("../../sql/catalog/sources.sql"),
+    include_str!("../../sql/catalog/upkeep.sql"),
 ];
 
 thread_local! {

@@ -161,10 +161,11 @@ impl SqlCatalog<'_> {
     pub fn prune(&self, older_than: pgrx::datum::Interval) -> i64 {
         let old: i64 = self.run("prune_history", &[older_than.into()]).value().unwrap_or(0);
         // A profile that row security hides cannot be told from one that plain DML has deleted.
-        if syscache::hides_rows(self.headers) {
+        let sees_all = !syscache::hides_rows(self.headers);
+        self.prune_format_2(older_than, sees_all);
+        if !sees_all {
             return old;
         }
-        self.prune_storers();
         old + self.run("prune_deleted", &[]).value().unwrap_or(0)
     }
 }

@@ -21,6 +21,10 @@ impl Catalog for SqlCatalog<'_> {
         self.check_writable()
     }
 
+    fn lock(&self, id: i64) -> Result<()> {
+        self.check_writable().and_then(|()| self.lock_target(Target::Id(id))).map(drop)
+    }
+
     fn find(&self, name: &str) -> Result<i64> {
         self.find_or_suggest(name)
     }

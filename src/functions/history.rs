@@ -1,6 +1,8 @@
 //! What the two history views stand on, and the upkeep of history.
 
 use pgrx::datum::Interval;
+use std::ffi::CStr;
+
 use pgrx::pg_sys::FunctionCallInfo;
 use pgrx::prelude::*;
 use schema_profile_core::workflow::Catalog;
@@ -12,6 +14,11 @@ use crate::pg::report::boundary;
 #[pg_extern(sql = false)]
 fn require_storage(call: FunctionCallInfo, with_side_tables: bool) -> bool {
     boundary(|| catalog::ensure_exists(call, with_side_tables).map(|()| true))
+}
+
+#[pg_extern(sql = false)]
+fn require_table(call: FunctionCallInfo, name: &CStr) -> bool {
+    boundary(|| catalog::ensure_has_table(call, name).map(|()| true))
 }
 
 #[pg_extern(sql = false)]

@@ -105,6 +105,15 @@ impl WholeError {
         unsafe { (*self.data).context = self.copy(text) };
     }
 
+    pub fn or_hint(&mut self, hint: &str) {
+        // SAFETY: the copy lives as long as the error.
+        unsafe {
+            if (*self.data).hint.is_null() {
+                (*self.data).hint = self.copy(hint.into());
+            }
+        }
+    }
+
     fn copy(&self, text: Vec<u8>) -> *mut c_char {
         let text = CString::new(text).unwrap_or_default();
         // SAFETY: the context exists, and the string ends in NUL.

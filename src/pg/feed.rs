@@ -31,8 +31,8 @@ pub struct Feed<'a> {
     /// The rows given so far, and those of them that an earlier COPY took.
     rows: u64,
     earlier_rows: u64,
-    /// Each file, with the number of rows before it.
-    files: Vec<(u64, String)>,
+    /// Each run of a file's consecutive rows: the number of rows before it, the first one's number in the file, and the file.
+    files: Vec<(u64, u64, String)>,
     /// It stays set after an error in fetching, which is about no row that COPY has.
     is_fetching: bool,
 }
@@ -86,8 +86,8 @@ impl<'a> Feed<'a> {
     /// Where the row that COPY counts as `line` came from.
     pub fn origin(&self, line: u64) -> Option<String> {
         let row = self.earlier_rows.checked_add(line).filter(|_| !self.is_fetching)?;
-        let (before, file) = self.files.iter().rfind(|(before, _)| *before < row)?;
-        Some(format!("row {} of file \"{file}\"", row - before))
+        let (before, first, file) = self.files.iter().rfind(|(before, ..)| *before < row)?;
+        Some(format!("row {} of file \"{file}\"", row - before + first - 1))
     }
 
     fn refill(&mut self) -> Result<()> {
@@ -99,8 +99,9 @@ impl<'a> Feed<'a> {
             self.held_back = Some(batch);
             return Ok(());
         }
-        if batch.first_row == 1 {
-            self.files.push((self.rows, batch.file.clone()));
+        let goes_on = |(before, first, file): &(u64, u64, String)| self.rows - before + first == batch.first_row && *file == batch.file;
+        if !self.files.last().is_some_and(goes_on) {
+            self.files.push((self.rows, batch.first_row, batch.file.clone()));
         }
         self.rows += batch.rows;
         self.bytes = if self.is_binary { batch.bytes } else { self.lines(&batch) };

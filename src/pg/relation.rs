@@ -113,6 +113,18 @@ pub fn is_users_type(type_id: Oid) -> bool {
     type_id.to_u32() >= pg_sys::FirstNormalObjectId
 }
 
+/// So that no role locks a table that it could not load.
+pub fn ensure_may_insert(relation: Oid) -> Result<()> {
+    let (mode, any) = (pg_sys::ACL_INSERT as pg_sys::AclMode, pg_sys::AclMaskHow::ACLMASK_ANY);
+    // SAFETY: a cache look-up by id.
+    let on_columns = || unsafe { pg_sys::pg_attribute_aclcheck_all(relation, pg_sys::GetUserId(), mode, any) };
+    if syscache::may(relation, pg_sys::ACL_INSERT) || on_columns() == pg_sys::AclResult::ACLCHECK_OK {
+        return Ok(());
+    }
+    Err(Error::new(Code::Privilege, format!("permission denied for table {}", qualified_name(relation)))
+        .with_hint("Loading it needs INSERT, a mirror also SELECT and DELETE, and an upsert also SELECT and UPDATE."))
+}
+
 pub fn lock(relation: Oid, mode: u32) {
     // SAFETY: any id can be locked.
     unsafe { pg_sys::LockRelationOid(relation, mode as i32) }

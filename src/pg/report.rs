@@ -41,6 +41,16 @@ pub fn adding_context<T>(work: impl FnOnce() -> T, line: impl FnOnce(&str) -> Op
     })
 }
 
+/// Runs `work`. If PostgreSQL raises an error in it that has no hint, it gets this one.
+pub fn adding_hint<T>(hint: &str, work: impl FnOnce() -> T) -> T {
+    catch(work).unwrap_or_else(|failure| {
+        let (caught, error) = *failure;
+        let Some(mut error) = error else { restate(caught, None) };
+        error.or_hint(hint);
+        error.raise()
+    })
+}
+
 fn is_cancel(caught: &CaughtError) -> bool {
     matches!(caught, CaughtError::PostgresError(cause) if cause.sql_error_code() == PgSqlErrorCode::ERRCODE_QUERY_CANCELED)
 }
@@ -111,6 +121,7 @@ fn sqlstate(code: Code) -> PgSqlErrorCode {
         Code::UndefinedTable => ERRCODE_UNDEFINED_TABLE,
         Code::TypeConflict => ERRCODE_DATATYPE_MISMATCH,
         Code::Refused => ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION,
+        Code::NullKey => ERRCODE_NOT_NULL_VIOLATION,
         Code::Limit => ERRCODE_PROGRAM_LIMIT_EXCEEDED,
         Code::TooManyColumns => ERRCODE_TOO_MANY_COLUMNS,
         Code::NotReady => ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,

@@ -140,10 +140,7 @@ impl Connection {
 
     /// `arguments` are of the types that the plan was prepared with.
     pub fn execute(&self, plan: Plan, arguments: &[Argument], snapshot: Snapshot) -> Rows<'_> {
-        let mut values: Vec<_> =
-            arguments.iter().map(|argument| argument.datum.unwrap_or(pg_sys::Datum::null())).collect();
-        let nulls: Vec<_> =
-            arguments.iter().map(|argument| if argument.datum.is_some() { b' ' } else { b'n' } as c_char).collect();
+        let (mut values, nulls) = values_and_nulls(arguments);
         assert!(plan.takes(arguments));
         // SAFETY: connected, and the arguments are checked against the plan.
         unsafe {
@@ -159,13 +156,36 @@ impl Connection {
                 true,
                 0,
             );
-            assert!(status > 0, "SPI failed with status {status}");
+            self.rows(status)
+        }
+    }
+
+    /// For a statement that is planned for these very arguments, under a new snapshot.
+    pub fn execute_once(&self, sql: &str, arguments: &[Argument]) -> Rows<'_> {
+        let (sql, (mut values, nulls)) = (to_server_cstring(sql), values_and_nulls(arguments));
+        let (mut types, count) = (Vec::from_iter(arguments.iter().map(|it| it.oid)), arguments.len() as c_int);
+        // SAFETY: connected, and the three arrays have the length given. A faulty statement raises an error.
+        self.rows(unsafe {
+            pg_sys::SPI_execute_with_args(sql.as_ptr(), count, types.as_mut_ptr(), values.as_mut_ptr(), nulls.as_ptr(), false, 0)
+        })
+    }
+
+    /// Those of the statement that has just run.
+    fn rows(&self, status: c_int) -> Rows<'_> {
+        assert!(status > 0, "SPI failed with status {status}");
+        // SAFETY: SPI has set its globals, and the table is null or lives as long as the connection.
+        unsafe {
             let table = pg_sys::SPI_tuptable;
             let columns = table.as_ref().map_or(0, |table| (*table.tupdesc).natts);
             let types = (1..=columns).map(|column| pg_sys::SPI_gettypeid((*table).tupdesc, column)).collect();
             Rows { table, types, count: pg_sys::SPI_processed as usize, connection: PhantomData }
         }
     }
+}
+
+fn values_and_nulls(arguments: &[Argument]) -> (Vec<pg_sys::Datum>, Vec<c_char>) {
+    let value = |it: &Argument| it.datum.map_or((pg_sys::Datum::null(), b'n' as c_char), |datum| (datum, b' ' as c_char));
+    arguments.iter().map(value).unzip()
 }
 
 /// The rows that a statement gave, or the count of those that it changed.
@@ -216,6 +236,10 @@ impl Row<'_> {
         assert_eq!(self.types[column], T::type_oid(), "column {column} is of another type");
         // SAFETY: the datum is of that type, and lives as long as the connection.
         unsafe { T::from_datum(self.values[column], self.nulls[column]) }
+    }
+
+    pub fn width(&self) -> usize {
+        self.types.len()
     }
 
     pub fn text(&self, column: usize) -> Option<String> {

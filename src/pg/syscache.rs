@@ -80,6 +80,15 @@ pub fn parse_timestamp(text: &str) -> Option<i64> {
     Some(micros.saturating_add(DAYS_FROM_1970_TO_2000 * 86_400_000_000))
 }
 
+/// Microseconds, with a month as 30 days.
+pub fn parse_interval(text: &str) -> Option<i64> {
+    let text = to_server_cstring(text);
+    let arguments = [Some(text.as_ptr().into()), Some(Oid::INVALID.into()), Some((-1_i32).into())];
+    // SAFETY: as in `parse_timestamp`.
+    let parse = || unsafe { pgrx::direct_function_call::<pgrx::datum::Interval>(pg_sys::interval_in, &arguments) };
+    pgrx::PgTryBuilder::new(parse).catch_others(|_| None).execute()?.as_micros().try_into().ok()
+}
+
 pub fn quote_identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }

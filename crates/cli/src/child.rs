@@ -10,24 +10,19 @@ use schema_profile_core::source::{DataSet, FileRequest};
 use schema_profile_core::stats::{CachedFiles, Measurement};
 
 pub fn discover(root: FileRequest) -> Result<Vec<DataSet>> {
-    ask(&Call::Discover(root), &CachedFiles::new(), |reply| match reply {
-        Reply::Discovered(found) => Some(found),
-        _ => None,
-    })
+    ask(&Call::Discover(root), &CachedFiles::new(), Reply::discovered)
 }
 
 pub fn listing_digest(request: FileRequest) -> Result<i64> {
-    ask(&Call::Digest(request), &CachedFiles::new(), |reply| match reply {
-        Reply::Digest(digest) => Some(digest),
-        _ => None,
-    })
+    ask(&Call::Digest(request), &CachedFiles::new(), Reply::digest)
+}
+
+pub fn digest_files(request: FileRequest) -> Result<Vec<String>> {
+    ask(&Call::DigestFiles(request), &CachedFiles::new(), Reply::file_digests)
 }
 
 pub fn measure_files(request: FileRequest, cached: &CachedFiles) -> Result<Warned<Measurement>> {
-    ask(&Call::Measure(request), cached, |reply| match reply {
-        Reply::Measured(measured) => Some(measured),
-        _ => None,
-    })
+    ask(&Call::Measure(request), cached, Reply::measured)
 }
 
 fn ask<T>(call: &Call, cached: &CachedFiles, expected: fn(Reply) -> Option<T>) -> Result<T> {

@@ -50,6 +50,14 @@ impl Session for Terminal {
         Some(time.timestamp_micros())
     }
 
+    fn parse_interval(&self, text: &str) -> Option<i64> {
+        humantime::parse_duration(text).ok()?.as_micros().try_into().ok()
+    }
+
+    fn digest_files(&self, request: &FileRequest) -> Result<Vec<String>> {
+        child::digest_files(request.clone())
+    }
+
     fn listing_digest(&self, request: &FileRequest) -> Result<i64> {
         child::listing_digest(request.clone())
     }

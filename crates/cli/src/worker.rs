@@ -62,8 +62,9 @@ fn answer(call: &Call, cached: &CachedFiles, control: &Control, output: &mut dyn
     Ok(match call {
         Call::Discover(request) => Reply::Discovered(reader::discover(request, control)?),
         Call::Digest(request) => Reply::Digest(reader::listing_digest(request, control)?),
+        Call::DigestFiles(request) => Reply::FileDigests(reader::digest_files(request, control)?),
         Call::Measure(request) => Reply::Measured(reader::measure_files(request, cached, control)?),
-        Call::Rows(request) => Reply::EndOfRows(reader::read_rows(request, control, &mut |batch| {
+        Call::Rows(request) => Reply::EndOfRows(reader::read_rows(request, cached, control, &mut |batch| {
             or_exit(protocol::write_reply(output, &Reply::Batch(batch)));
             Ok(())
         })?),

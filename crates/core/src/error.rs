@@ -27,6 +27,7 @@ pub enum Code {
     UndefinedTable,
     TypeConflict,
     Refused,
+    NullKey,
     Limit,
     TooManyColumns,
     NotReady,
@@ -98,6 +99,10 @@ impl Error {
     pub fn with_detail(mut self, detail: impl Into<String>) -> Self {
         self.0.detail = Some(detail.into());
         self
+    }
+
+    pub fn or_hint(self, hint: &str) -> Self {
+        if self.hint.is_some() { self } else { self.with_hint(hint) }
     }
 
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use status::{Status, StatusLog};
 
 use crate::error::{Error, Warned};
-use crate::source::{Batch, DataSet, FileRequest, RowRequest};
+use crate::source::{Batch, DataSet, FileRequest, Reject, RowRequest};
 use crate::stats::{CachedFile, CachedFiles, FileRecord, FileStats, Layout, Measurement};
 
 /// The first line in both directions. Its form is the same in every release.
@@ -25,13 +25,14 @@ pub const GREETING: &str = concat!("schema-profile ", env!("CARGO_PKG_VERSION"),
 pub enum Call {
     Discover(FileRequest),
     Digest(FileRequest),
+    DigestFiles(FileRequest),
     Measure(FileRequest),
     Rows(RowRequest),
 }
 
 impl Call {
     pub fn files(&self) -> &FileRequest {
-        let (Self::Discover(files) | Self::Digest(files) | Self::Measure(files) | Self::Rows(RowRequest { files, .. })) =
+        let (Self::Discover(files) | Self::Digest(files) | Self::DigestFiles(files) | Self::Measure(files) | Self::Rows(RowRequest { files, .. })) =
             self;
         files
     }
@@ -43,11 +44,30 @@ impl Call {
 pub enum Reply {
     Discovered(Vec<DataSet>),
     Digest(i64),
+    FileDigests(Vec<String>),
     Measured(Warned<Measurement>),
     Batch(Batch),
-    /// With the warnings.
-    EndOfRows(Vec<Error>),
+    EndOfRows(Warned<Vec<Reject>>),
     Failed(Error),
+}
+
+/// Each gives the answer to its call, and `None` for any other reply.
+impl Reply {
+    pub fn discovered(self) -> Option<Vec<DataSet>> {
+        if let Self::Discovered(found) = self { Some(found) } else { None }
+    }
+
+    pub fn digest(self) -> Option<i64> {
+        if let Self::Digest(digest) = self { Some(digest) } else { None }
+    }
+
+    pub fn file_digests(self) -> Option<Vec<String>> {
+        if let Self::FileDigests(digests) = self { Some(digests) } else { None }
+    }
+
+    pub fn measured(self) -> Option<Warned<Measurement>> {
+        if let Self::Measured(measured) = self { Some(measured) } else { None }
+    }
 }
 
 /// A layout travels once, however many files have it.

@@ -13,11 +13,11 @@ use std::path::PathBuf;
 
 pub use format::FileFormat;
 pub use host::{Host, RemoteSettings, Rights};
-pub use measure_options::MeasureOptions;
+pub use measure_options::{MeasureOptions, Syncing};
 pub use partition::{NULL_FOLDER, PartitionValue, ProfilePartitions, partition_values};
 pub use pattern::{Pattern, compile_glob, ensure_glob_fits, escape_glob};
 pub use reading::{Decided, Form, Reading};
-pub use rows::{Batch, RowRequest, Undeclared, Wanted};
+pub use rows::{Batch, Reject, Role, RowRequest, Undeclared, Wanted};
 use serde::{Deserialize, Serialize};
 pub use text_options::TextOptions;
 
@@ -27,12 +27,28 @@ pub struct FileRequest {
     pub format: FileFormat,
     pub options: MeasureOptions,
     pub host: Host,
+    pub pinned: Option<Pinned>,
+}
+
+/// The listing that an earlier call made, in place of a new one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pinned {
+    pub files: Vec<SourceFile>,
+    /// The positions of those to read, in the order in which to read them.
+    pub chosen: Vec<usize>,
+    /// As in `Measurement`.
+    pub table_state: Option<String>,
 }
 
 impl FileRequest {
     /// With the default options.
     pub fn new(source: impl Into<String>, format: FileFormat, host: Host) -> Self {
-        Self { source: source.into(), format, options: MeasureOptions::default(), host }
+        Self { source: source.into(), format, options: MeasureOptions::default(), host, pinned: None }
+    }
+
+    /// Which of the `listed` files to read, in order.
+    pub fn chosen(&self, listed: usize) -> Vec<usize> {
+        self.pinned.as_ref().map_or_else(|| (0..listed).collect(), |pinned| pinned.chosen.clone())
     }
 }
 

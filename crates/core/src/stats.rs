@@ -36,4 +36,8 @@ pub struct Measurement {
     pub summary: Option<Summary>,
     /// Empty but for the text formats.
     pub reading: Reading,
+    /// Names a lake table's snapshot, so that it can be read again.
+    pub table_state: Option<String>,
+    /// The files that a sync's `min_age` has left out, by their paths below the source.
+    pub young: Vec<String>,
 }

@@ -11,6 +11,7 @@ mod memory;
 mod render;
 mod request;
 mod save;
+mod sync;
 
 use std::collections::HashMap;
 
@@ -18,6 +19,7 @@ pub use catalog::{Catalog, History, Revision, Save, Storer, Target, object_name_
 pub use diff::diff_files;
 pub use memory::MemoryCatalog;
 pub use request::{Format, ProfileRow, Request, profile_source};
+pub use sync::{Answer, Database, LoadColumn, Loaded, SyncOptions, SyncTable, Synced};
 
 use crate::error::{Code, Error, Result, Warned};
 use crate::model::Column;
@@ -30,6 +32,12 @@ pub trait Session {
 
     /// Microseconds since 1970.
     fn parse_time(&self, text: &str) -> Option<i64>;
+
+    /// Microseconds.
+    fn parse_interval(&self, text: &str) -> Option<i64>;
+
+    /// A digest of the bytes of each file that the request has pinned and chosen.
+    fn digest_files(&self, request: &FileRequest) -> Result<Vec<String>>;
 
     /// The digest of the `Summary` that measuring would give now.
     fn listing_digest(&self, request: &FileRequest) -> Result<i64>;

@@ -30,6 +30,14 @@ impl Session for Lake {
         ["noon", "1970-01-01T12:00:00Z"].contains(&text).then_some(12 * 3_600_000_000)
     }
 
+    fn parse_interval(&self, _: &str) -> Option<i64> {
+        None
+    }
+
+    fn digest_files(&self, _: &FileRequest) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     fn listing_digest(&self, _: &FileRequest) -> Result<i64> {
         Ok(0)
     }

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod batch;
+mod digest;
 mod discover;
 mod format;
 mod measure;
@@ -10,6 +11,7 @@ pub mod runtime;
 mod store;
 mod table;
 
+pub use digest::digest_files;
 pub use discover::discover;
 pub use format::parquet::NeededPages;
 pub use measure::{listing_digest, measure_batches, measure_files};

@@ -34,6 +34,8 @@ pub(crate) struct Job<'a> {
     pub ends_at_damage: bool,
     /// The files are a lake table's, so a layout is to have their field ids.
     pub wants_field_ids: bool,
+    /// Rows are being read, so the text of those that do not parse may be kept.
+    pub keeps_rejects: bool,
     pub idle: IdleThreads,
     pub dialects: Dialects,
     pub notes: SourceNotes,
@@ -60,6 +62,7 @@ impl<'a> Job<'a> {
             host,
             control,
             ends_at_damage: false,
+            keeps_rejects: false,
             wants_field_ids: format.is_lake_table(),
             idle: IdleThreads::default(),
             dialects: Dialects::default(),
@@ -80,6 +83,18 @@ impl<'a> Job<'a> {
 
     pub fn stream(&self, file: usize) -> Result<BufReader<Stream<'a>>> {
         Ok(Stream::buffered(self.listing.open(&self.listing.files[file])?, self.listing.is_remote(), self.control))
+    }
+
+    /// Decides a CSV source's dialect without opening the files that are `known`.
+    pub fn recall_starts(&self, known: &CachedFiles, keys: &CacheKeys) -> Result<()> {
+        if self.format != FileFormat::Csv || known.is_empty() || self.listing.files.is_empty() {
+            return Ok(());
+        }
+        let start = |file: usize| {
+            let stats = &known.get(&keys.cache_key(&self.listing.files[file]))?.stats;
+            Remembered::recall(stats).filter(|_| self.encodings.seed(self, file, stats.encoding.as_deref()))?.into_start()
+        };
+        self.dialects.whole_from(self, start).map(drop)
     }
 
     pub fn read(&self, file: usize, sink: &mut dyn Sink) -> Result<()> {
@@ -149,9 +164,7 @@ fn measure_by(
     // type is read a second time, so uniform files take one pass.
     let shared_stats = SharedStats::new(listing.files.len(), options.keep_files, host.memory_limit);
     let recall = |file: usize| Remembered::recall(&cached(file)?.stats);
-    if job.format == FileFormat::Csv && !known.is_empty() {
-        job.dialects.whole_from(&job, |file| recall(file)?.into_start())?;
-    }
+    job.recall_starts(known, &cache_keys)?;
     let mut unread = Vec::new();
     for file in 0..listing.files.len() {
         let notes =
@@ -195,7 +208,7 @@ fn measure_by(
         .chain(source_stats.first_warnings())
         .chain(merge.warnings)
         .chain(other_encoding)
-        .chain(job.noted()?)
+        .chain(job.noted(options.syncing.is_none())?)
         .collect();
     let dialect = decision.map(|decision| decision.reading.clone()).unwrap_or_default();
     let reading = Reading { encoding, columns: merge.reading.columns, ..dialect };
@@ -207,5 +220,6 @@ fn measure_by(
         warnings: warnings.iter().map(Error::without_value).collect(),
         reading: reading.clone(),
     });
-    Ok(Warned { value: Measurement { columns, format, compression, files, summary, reading }, warnings })
+    let (table_state, young) = (listing.snapshot.as_ref().map(|table| table.name.clone()), listing.young.clone());
+    Ok(Warned { value: Measurement { columns, format, compression, files, summary, reading, table_state, young }, warnings })
 }

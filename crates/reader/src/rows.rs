@@ -3,12 +3,15 @@
 
 mod columns;
 mod direct;
+mod rejects;
 mod sinks;
 mod writer;
 
 use schema_profile_core::control::Control;
-use schema_profile_core::error::{Error, Result};
-use schema_profile_core::source::{Batch, Reading, RowRequest};
+use schema_profile_core::error::{Result, Warned};
+use schema_profile_core::source::{Batch, Reading, Reject, RowRequest};
+use schema_profile_core::stats::{CacheKeys, CachedFiles};
+use rejects::Rejected;
 use sinks::Output;
 use writer::RowWriter;
 
@@ -16,18 +19,22 @@ use crate::measure::Job;
 use crate::runtime::pool::guarded;
 use crate::table::{Listing, PartitionPath, locate};
 
-/// Hands each batch to `emit`, in the order of the files, and gives the warnings.
+/// Hands each batch to `emit`, in the order of the files, and gives the rows that were set aside.
 pub fn read_rows(
     request: &RowRequest,
+    known: &CachedFiles,
     control: &Control,
     emit: &mut dyn FnMut(Batch) -> Result<()>,
-) -> Result<Vec<Error>> {
+) -> Result<Warned<Vec<Reject>>> {
     let listing = Listing::new(&request.files, control)?;
-    let job = Job::new(&request.files, &listing, control);
+    let keeps_rejects = request.files.options.text.max_rejects > 0;
+    let job = Job { keeps_rejects, ..Job::new(&request.files, &listing, control) };
+    job.recall_starts(known, &CacheKeys::new(&request.files, job.format))?;
     crate::format::of(job.format).prepare(&job)?;
-    control.expect(listing.files.len(), listing.files.iter().map(|file| file.size).sum());
+    let (chosen, mut rejected) = (request.files.chosen(listing.files.len()), Rejected::default());
+    control.expect(chosen.len(), chosen.iter().map(|file| listing.files[*file].size).sum());
     let mut output = Output { writer: RowWriter::new(request, control), emit };
-    for (index, file) in listing.files.iter().enumerate() {
+    for (index, file) in chosen.into_iter().map(|index| (index, &listing.files[index])) {
         if output.writer.rows_left == 0 {
             break;
         }
@@ -38,16 +45,19 @@ pub fn read_rows(
             Some(partitions) => locate(partitions, file),
             None => PartitionPath { path: file.relative_path().to_owned(), unknown: Vec::new() },
         };
-        output.writer.begin_file(&file.path, partitions);
+        output.writer.begin_file(file, partitions);
+        output.writer.rejects_left = rejected.room(&job);
         let read = guarded(&job, index, || job.read(index, &mut output));
         // Past the limit nothing is an error.
         if output.writer.rows_left > 0 {
             read?;
         }
         output.writer.flush(output.emit)?;
+        rejected.add(&job, index, std::mem::take(&mut output.writer.misfits))?;
     }
     let (encoding, other_encoding) = job.encodings.decide(&job);
     let guessed = Reading { encoding: encoding.filter(|_| job.encodings.is_guessed(&job)), ..Reading::default() };
     let warnings = listing.warnings.iter().cloned().chain(output.writer.columns.warnings);
-    Ok(warnings.chain(job.noted()?).chain(other_encoding).chain(guessed.notice()).collect())
+    let warnings = warnings.chain(job.noted(true)?).chain(rejected.warnings()).chain(other_encoding);
+    Ok(Warned { warnings: warnings.chain(guessed.notice()).collect(), value: rejected.rejects })
 }

@@ -121,7 +121,7 @@ pub fn is_hidden(name: &[u8], is_folder: bool) -> bool {
     }
 }
 
-fn changed(noun: &str, path: &str) -> Error {
+pub fn changed(noun: &str, path: &str) -> Error {
     Error::new(Code::Io, format!("{noun} \"{path}\" changed while it was being read"))
         .with_hint("Run the call again once nothing is writing to it.")
 }

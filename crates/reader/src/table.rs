@@ -19,11 +19,12 @@ pub(crate) use profile_partitions::{PartitionPath, locate};
 use schema_profile_core::control::Control;
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::source::{FileFormat, FileRequest, SourceFile};
+use schema_profile_core::stats::digest;
 
 use self::log::Log;
 use self::snapshot::Snapshot;
 use crate::format::recognize;
-use crate::store::{Found, ReadAt, Store, Stores};
+use crate::store::{self, Found, ReadAt, Store, Stores};
 
 /// A file younger than a tick of its file system's clock can change again and keep its time. In nanoseconds:
 /// a tick of the kernel's, and one of the coarsest among those that count whole seconds.
@@ -37,6 +38,8 @@ pub struct Listing {
     pub format: FileFormat,
     pub warnings: Vec<Error>,
     pub(crate) snapshot: Option<Snapshot>,
+    /// As in `Measurement`.
+    pub young: Vec<String>,
     /// When reading could begin, in nanoseconds since 1970.
     listed_at: i128,
     /// That of the source itself.
@@ -73,6 +76,8 @@ impl Listing {
         let may_be_table = matches!(format, FileFormat::Auto | FileFormat::Parquet) && !options.raw_files;
         if format.is_lake_table() {
             return listing.of_table(request, *format, control);
+        } else if let Some(pinned) = &request.pinned {
+            return Ok(Self { files: pinned.files.clone(), ..listing });
         } else if may_be_table && iceberg::is_metadata_file(source) {
             return listing.of_table(request, FileFormat::Iceberg, control);
         }
@@ -92,6 +97,10 @@ impl Listing {
             !is_marker && selection.modified_after.is_none_or(|micros| file.modified > i128::from(micros) * 1000)
         });
         listing.listed_at = now();
+        if let Some(age) = options.syncing.and_then(|syncing| syncing.min_age) {
+            let young = files.extract_if(.., |file| file.modified > listing.listed_at - i128::from(age) * 1000);
+            listing.young = young.map(|file| file.relative_path().to_owned()).collect();
+        }
         for file in files.extract_if(.., |file| file.path != source && file.path.ends_with("manifest")) {
             if !listing.is_unload_manifest(&file)? {
                 listing.files.push(file);
@@ -101,6 +110,8 @@ impl Listing {
         if files.is_empty() {
             if let Some(left_out) = warnings.pop() {
                 return Err(left_out);
+            } else if options.syncing.is_some() {
+                return Ok(Self { format: if *format == FileFormat::Auto { FileFormat::Parquet } else { *format }, ..listing });
             }
             let hint = match selection.modified_after {
                 Some(_) if found > 0 => "None was modified after the time in option \"modified_after\".",
@@ -129,8 +140,8 @@ impl Listing {
 
     /// With the source's store, and no files yet.
     pub fn empty(FileRequest { source, format, host, .. }: &FileRequest) -> Result<Self> {
-        let (stores, (files, warnings)) = (Arc::new(Stores::new(host)), Default::default());
-        Ok(Self { files, format: *format, warnings, snapshot: None, listed_at: 0, store: stores.of(source)?, stores })
+        let (stores, (files, warnings, young)) = (Arc::new(Stores::new(host)), Default::default());
+        Ok(Self { files, format: *format, warnings, young, snapshot: None, listed_at: 0, store: stores.of(source)?, stores })
     }
 
     pub fn store(&self) -> &dyn Store {
@@ -150,12 +161,16 @@ impl Listing {
         let is_file = format == FileFormat::Iceberg && iceberg::is_metadata_file(source);
         let folder = format!("{}/", source.trim_end_matches('/'));
         let log = Log { listing: &self, host, control };
+        let pinned = request.pinned.as_ref().and_then(|pinned| pinned.table_state.as_deref());
         let state = match format {
-            FileFormat::Delta => delta::read(log, &folder, options.snapshot)?,
-            _ => iceberg::read(log, if is_file { source } else { &folder }, options.snapshot)?,
+            FileFormat::Delta => delta::read(log, &folder, pinned.and_then(|it| it.parse().ok()).or(options.snapshot))?,
+            _ => iceberg::read(log, pinned.unwrap_or(if is_file { source } else { &folder }), options.snapshot)?,
         };
         let root = iceberg::root_of(source).filter(|_| is_file).unwrap_or(&folder);
         let (files, snapshot, warnings) = state.split(root)?;
+        if request.pinned.as_ref().is_some_and(|pinned| digest(&pinned.files) != digest(&files)) {
+            return Err(store::changed("table", root));
+        }
         self.warnings.extend(warnings);
         control.turn_to(None);
         Ok(Self { files, format, snapshot: Some(snapshot), ..self })
@@ -169,7 +184,7 @@ impl Listing {
     /// Other files, such as a table's checkpoint, to be read through the same stores.
     pub fn beside(&self, files: Vec<SourceFile>, format: FileFormat) -> Self {
         let (store, stores) = (self.store.clone(), self.stores.clone());
-        Self { files, format, warnings: Vec::new(), snapshot: None, listed_at: self.listed_at, store, stores }
+        Self { files, format, warnings: Vec::new(), young: Vec::new(), snapshot: None, listed_at: self.listed_at, store, stores }
     }
 
     /// Redshift's UNLOAD writes its list of files beside them. A data file may have such a name too, so content decides.

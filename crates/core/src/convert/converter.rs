@@ -64,9 +64,14 @@ impl Cell<'_> {
     }
 
     pub fn excerpt(&self) -> String {
+        excerpt(&self.start(1000))
+    }
+
+    /// The value as text, cut after some `bytes`.
+    pub fn start(&self, bytes: usize) -> String {
         match (self.bytes(), self) {
-            (None, Self::Scalar(value)) => excerpt(&value.to_string()),
-            (bytes, _) => excerpt(&String::from_utf8_lossy(bytes.map_or(&[], |bytes| &bytes[..bytes.len().min(1000)]))),
+            (None, Self::Scalar(value)) => value.to_string(),
+            (own, _) => String::from_utf8_lossy(own.map_or(&[], |own| &own[..own.len().min(bytes)])).into_owned(),
         }
     }
 }

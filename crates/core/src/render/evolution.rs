@@ -35,9 +35,11 @@ pub fn evolution(
     let placements = edits.into_iter().filter_map(|edit| {
         let (changes, before) = (changes(&edit), edit.before.as_ref());
         let has_least_text = before.and_then(|before| before.source.detail.as_ref()).is_some_and(|detail| {
-            detail.logical_type == LogicalType::Text && detail.declared_length == Some(MIN_LENGTH)
+            detail.logical_type == LogicalType::Text
+                && detail.declared_length.map_or(options.is_unbounded, |length| length == MIN_LENGTH)
         });
-        let column = edit.wanted?;
+        let mut column = edit.wanted?;
+        column.lift_limits(options);
         Some(Placement {
             index: column.index,
             existing: before.map(|before| before.target.index),

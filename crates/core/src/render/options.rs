@@ -37,6 +37,8 @@ pub struct RenderOptions {
     pub name_case: NameCase,
     pub column_types: Vec<(String, String)>,
     pub terminator: String,
+    /// Not an option of the user's: PostgreSQL's text and numbers get no limits, so that longer values need no ALTER.
+    pub is_unbounded: bool,
 }
 
 impl RenderOptions {
@@ -78,6 +80,7 @@ impl RenderOptions {
             name_case: options.choice("name_case", &cases)?.unwrap_or_default(),
             column_types,
             terminator: terminator.unwrap_or_default(),
+            is_unbounded: false,
         })
     }
 

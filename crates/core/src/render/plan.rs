@@ -78,6 +78,17 @@ impl TargetColumn {
         (self.requirement, self.problems) = (requirement, mapper.problems);
     }
 
+    pub(super) fn lift_limits(&mut self, options: &RenderOptions) {
+        for (limited, unlimited) in [("VARCHAR(", "TEXT"), ("NUMERIC(", "NUMERIC")] {
+            if let Some((_, dimensions)) = self.sql_type.strip_prefix(limited).and_then(|rest| rest.split_once(')'))
+                && options.is_unbounded
+                && !self.is_overridden
+            {
+                self.sql_type = format!("{unlimited}{dimensions}");
+            }
+        }
+    }
+
     pub fn warning(&self) -> Option<String> {
         (!self.problems.is_empty()).then(|| self.problems.join("; "))
     }
@@ -106,6 +117,7 @@ pub fn render_columns(
     for position in positions {
         spill(&mut targets[position], dialect);
     }
+    targets.iter_mut().for_each(|target| target.lift_limits(options));
     let too_wide = too_wide.or_else(|| too_long_tuple(&targets, profile, dialect));
     Ok(Warned {
         warnings: targets.iter().filter_map(TargetColumn::as_warning).chain(too_wide).collect(),

@@ -59,6 +59,11 @@ impl<'a> TableRenames<'a> {
         }
     }
 
+    /// For a table whose version has been recorded.
+    pub fn known_to_be(self, version: &Version) -> Self {
+        Self { best: Some(self.fit(version)), doubt: None, ..self }
+    }
+
     fn fit(&self, version: &Version) -> Fit {
         let bounds = widest(&version.bounds, &version.columns);
         let names = target_names(&bounds, self.dialect, self.options);

@@ -23,7 +23,7 @@ use FileFormat::*;
 const OPTIONS: [(&[&str], &[FileFormat]); 7] = [
     (&["binary_as_string"], &[Parquet, Avro, Orc, Delta, Iceberg]),
     (&["snapshot"], &[Parquet, Delta, Iceberg]),
-    (&["encoding", "max_rejects"], &[Csv, Ndjson, Json]),
+    (&["encoding"], &[Csv, Ndjson, Json]),
     (&["date_order"], &[Csv, Ndjson, Json, Xlsx]),
     (&["delimiter", "quote", "escape", "decimal_separator"], &[Csv]),
     (&["header", "skip", "null", "keep_empty_rows"], &[Csv, Xlsx]),

@@ -32,6 +32,14 @@ pub struct MeasureOptions {
     pub keep_files: bool,
     /// Not an option of the user's: the partitions of the profile that another source's rows are loaded for.
     pub profile_partitions: Option<ProfilePartitions>,
+    pub syncing: Option<Syncing>,
+}
+
+/// The files are measured for a sync, so that there may be none.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Syncing {
+    /// In microseconds. Younger files are left out.
+    pub min_age: Option<i64>,
 }
 
 impl Default for MeasureOptions {
@@ -51,6 +59,7 @@ impl Default for MeasureOptions {
             limit: None,
             keep_files: false,
             profile_partitions: None,
+            syncing: None,
         }
     }
 }

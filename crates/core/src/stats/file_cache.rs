@@ -62,7 +62,7 @@ impl Summary {
     pub fn measurement(&self) -> Warned<Measurement> {
         let Self { columns, format, compression, reading, .. } = self.clone();
         let value =
-            Measurement { columns, format, compression, files: Vec::new(), summary: Some(self.clone()), reading };
+            Measurement { columns, format, compression, summary: Some(self.clone()), reading, ..Measurement::default() };
         Warned { value, warnings: self.warnings.clone() }
     }
 }
@@ -94,6 +94,8 @@ pub fn reading_digest(source: &str, format: FileFormat, options: &MeasureOptions
     let mut options = MeasureOptions { threads: None, modified_after: None, keep_files: true, ..options.clone() };
     // A snapshot chooses files, and changes none.
     (options.text.earlier, options.specific, options.snapshot) = Default::default();
+    // What is remembered of a file has its rejects, whatever their number.
+    (options.syncing, options.text.max_rejects) = (None, 0);
     digest(&(source, format!("{format:?} {options:?}")))
 }
 

@@ -71,6 +71,10 @@ impl FileRecord {
         self.stats.evidence = std::mem::take(&mut source.layouts[source.files[index].layout_stats].evidence);
     }
 
+    pub fn modified_ns(&self) -> i64 {
+        self.file.modified.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    }
+
     pub fn cached(&self) -> CachedFile {
         CachedFile { layout: self.layout.clone(), rows: self.rows, stats: self.stats.clone() }
     }

@@ -15,6 +15,9 @@ pub trait Catalog {
     /// Spares a long measurement that could not be stored.
     fn ensure_can_save(&self) -> Result<()>;
 
+    /// Keeps every other writer from the profile until the transaction ends.
+    fn lock(&self, id: i64) -> Result<()>;
+
     /// The newest profile of a name.
     fn find(&self, name: &str) -> Result<i64>;
 

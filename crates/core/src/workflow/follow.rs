@@ -49,7 +49,8 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             return request.measure(self.session, Some(&CachedFiles::new()));
         };
         // A summary's reading may rest on the stored one, which `reset` forgets.
-        if let Some(summary) = self.catalog.summary(id).filter(|summary| summary.reading.is_empty() || !sequel.reset)
+        if request.options.syncing.is_none()
+            && let Some(summary) = self.catalog.summary(id).filter(|summary| summary.reading.is_empty() || !sequel.reset)
             && self.session.listing_digest(&request.for_files(self.session)?)? == summary.digest
         {
             let measured = summary.measurement();

@@ -98,6 +98,10 @@ impl Catalog for MemoryCatalog {
         Ok(())
     }
 
+    fn lock(&self, id: i64) -> Result<()> {
+        self.read(id, |_| ())
+    }
+
     fn find(&self, name: &str) -> Result<i64> {
         let has_name = |stored: &Stored| stored.heading.profile_name.as_deref() == Some(name);
         let missing = || Error::new(Code::UndefinedObject, format!("profile \"{}\" does not exist", excerpt(name)));

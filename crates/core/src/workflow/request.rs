@@ -61,7 +61,7 @@ impl Request {
         };
         let mut host = session.host();
         host.rights.storer = self.storer.clone().map(Box::new);
-        Ok(FileRequest { source: self.source.clone(), format, options: self.options.clone(), host })
+        Ok(FileRequest { source: self.source.clone(), format, options: self.options.clone(), host, pinned: None })
     }
 
     /// Reads only the files that are not `cached`. With a cache, even an empty one, the result has each file's record.

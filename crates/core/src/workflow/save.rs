@@ -11,7 +11,8 @@ use crate::error::{Code, Error, Result, Warned, excerpt};
 use crate::exchange::AgentArgs;
 use crate::model::calendar::format_instant;
 use crate::options::Options;
-use crate::source::{FileFormat, Reading};
+use crate::source::{FileFormat, Reading, Syncing};
+use crate::stats::Measurement;
 
 /// These steer one call, and are not replayed by a refresh.
 const ONE_CALL_OPTIONS: [&str; 5] = ["threads", "reset", "rescan", "allow_query", "allow_source"];
@@ -33,20 +34,36 @@ enum Origin {
     Allowed,
 }
 
+/// What a save has measured.
+pub(super) struct Saved {
+    id: i64,
+    pub request: Request,
+    pub measurement: Measurement,
+    pub warnings: Vec<Error>,
+    /// As the profile's options have it.
+    pub max_rejects: u64,
+}
+
 impl<C: Catalog, S: Session> Workflow<'_, C, S> {
     pub fn save_profile(&self, name: &str, source: &str, format: &str, options: &Options) -> Result<i64> {
         if name.is_empty() {
             return Err(Error::invalid("a profile's name must not be empty")
                 .with_hint("Name it after its table, such as 'sales.orders'."));
         }
-        self.save(Target::Name(name), || {
+        let arguments = || {
             let [name, source, format] = [name, source, format].map(str::to_owned);
             Ok(Arguments { name, source, format, options: options.clone(), origin: Origin::Caller })
-        })
+        };
+        Ok(self.save(Target::Name(name), None, arguments)?.id)
     }
 
     pub fn refresh_profile(&self, id: i64, options: &Options) -> Result<i64> {
-        self.save(Target::Id(id), || self.recorded_arguments(id, options.clone()))
+        Ok(self.save(Target::Id(id), None, || self.recorded_arguments(id, options.clone()))?.id)
+    }
+
+    /// The result has each file's record. Where no file is there to be measured, the profile stays as it is.
+    pub(super) fn refresh_for_sync(&self, id: i64, options: &Options, syncing: Syncing) -> Result<Saved> {
+        self.save(Target::Id(id), Some(syncing), || self.recorded_arguments(id, options.clone()))
     }
 
     fn recorded_arguments(&self, id: i64, mut options: Options) -> Result<Arguments> {
@@ -79,15 +96,15 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
     }
 
     /// Measures without a lock. If another writer comes in between, starts again under the lock, so there is no third try.
-    fn save(&self, target: Target, arguments: impl Fn() -> Result<Arguments>) -> Result<i64> {
+    fn save(&self, target: Target, syncing: Option<Syncing>, arguments: impl Fn() -> Result<Arguments>) -> Result<Saved> {
         loop {
-            if let Some(id) = self.try_save(target, self.catalog.revision(target), arguments()?)? {
-                return Ok(id);
+            if let Some(saved) = self.try_save(target, self.catalog.revision(target), syncing, arguments()?)? {
+                return Ok(saved);
             }
         }
     }
 
-    fn try_save(&self, target: Target, seen: Option<Revision>, arguments: Arguments) -> Result<Option<i64>> {
+    fn try_save(&self, target: Target, seen: Option<Revision>, syncing: Option<Syncing>, arguments: Arguments) -> Result<Option<Saved>> {
         let Arguments { name, source, format, mut options, origin } = arguments;
         let mut request = Request::read(self.session, source, &format, &mut options)?;
         if let Origin::Recorded(storer) = &origin {
@@ -102,7 +119,16 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         self.catalog.ensure_can_save()?;
         let recorded = id.map(|id| self.catalog.recorded(id)).transpose()?.unwrap_or_default();
 
+        let max_rejects = request.options.text.max_rejects;
+        if syncing.is_some() {
+            request.for_files(self.session)?;
+            // Only the rejects of the files that are due count, and loading them does that.
+            (request.options.syncing, request.options.text.max_rejects) = (syncing, u64::MAX);
+        }
         let Warned { value: measurement, warnings } = self.measure_again(&request, &sequel)?;
+        if let Some(id) = id.filter(|_| syncing.is_some() && measurement.columns.is_empty()) {
+            return Ok(Some(Saved { id, request, measurement, warnings, max_rejects }));
+        }
         if measurement.columns.is_empty() {
             return Err(Error::invalid(format!("source \"{}\" has no columns to save", excerpt(&request.source)))
                 .with_hint("Its files are empty."));
@@ -132,8 +158,8 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             files: &measurement.files,
             summary: measurement.summary.as_ref(),
         };
-        self.catalog.save(&save, |before| {
-            self.session.heed(Warned { value: (), warnings }, request.strict)?;
+        let id = self.catalog.save(&save, |before| {
+            self.session.heed(Warned { value: (), warnings: warnings.clone() }, request.strict)?;
             let (columns, step) = self.fold_in(before, &request, &measurement, &sequel)?;
             // The source has not drifted, and a stored gate would refuse every refresh from now on.
             if becomes_table(&recorded, &request.source, measurement.format) {
@@ -142,7 +168,8 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
                 refusal.check(&name, &step.changes)?;
             }
             Ok((columns, step))
-        })
+        })?;
+        Ok(id.map(|id| Saved { id, request, measurement, warnings, max_rejects }))
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) mod ndjson;
 pub(crate) mod notes;
 pub(crate) mod read;
 mod records;
-mod rejects;
+pub(crate) mod rejects;
 pub(crate) mod remembered;
 pub(crate) mod sample;
 mod splitter;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use schema_profile_core::convert::Wire;
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::model::{DayRange, Identity, LogicalType, pair_identities, pair_names};
-use schema_profile_core::source::{RowRequest, Undeclared, Wanted, partition_values};
+use schema_profile_core::source::{Role, RowRequest, SourceFile, Undeclared, Wanted, partition_values};
 use schema_profile_core::stats::{Caution, Layout, MAX_WARNINGS};
 
 use crate::format::Header;
@@ -32,12 +32,15 @@ impl<'a> Columns<'a> {
         Self { request, path, folders, unknown_partitions, undeclared_names, cautions, units, warnings }
     }
 
-    pub fn begin_file(&mut self, path: &str, partitions: PartitionPath) {
+    pub fn begin_file(&mut self, file: &SourceFile, partitions: PartitionPath) {
         let folders = partition_values(&partitions.path);
         let pairs = self.pair(folders.iter().map(|folder| &*folder.key));
         self.folders =
             pairs.into_iter().map(|index| Some(folders[index?].text.as_deref().map(str::to_owned))).collect();
-        (self.path, self.unknown_partitions) = (path.to_owned(), partitions.unknown);
+        for (value, _) in self.folders.iter_mut().zip(&self.request.wanted).filter(|(_, it)| it.role == Role::FileName) {
+            *value = Some(Some(file.relative_path().to_owned()));
+        }
+        (self.path, self.unknown_partitions) = (file.path.clone(), partitions.unknown);
     }
 
     /// For each wanted column, its position in the file's layout.
@@ -52,7 +55,7 @@ impl<'a> Columns<'a> {
             if goes_by_name { self.by_name(&header.layout, &names, header.unused)? } else { self.by_position(&names)? };
         if let Some(error) = header.if_none_wanted
             && positions.iter().all(Option::is_none)
-            && self.folders.iter().all(Option::is_none)
+            && self.folders.iter().zip(&self.request.wanted).all(|(folder, it)| folder.is_none() || it.role == Role::FileName)
         {
             return Err(error);
         }

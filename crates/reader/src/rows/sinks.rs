@@ -55,6 +55,7 @@ impl<'a> Drafted<'a> {
     fn after(writer: &RowWriter<'a>) -> Self {
         let mut draft = Self { writer: writer.clone(), batches: Vec::new(), warnings: 0 };
         draft.writer.max_row_bytes = writer.max_row_bytes.min(DRAFT_BYTES);
+        draft.writer.rejects_left = 0;
         draft.finish();
         draft
     }

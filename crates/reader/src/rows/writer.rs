@@ -7,12 +7,13 @@ use schema_profile_core::convert::{Cell, Converter, Misfit, Nul, Wire};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::fault::{Fault, Outcome};
 use schema_profile_core::model::scalar::{Output, Scalar};
-use schema_profile_core::source::{self, Form, RowRequest};
+use schema_profile_core::source::{self, Form, Reject, Role, RowRequest, SourceFile, Wanted};
 use schema_profile_core::stats::{Caution, Layout, ValueBounds};
 use schema_profile_core::text::values::{Clue, Topic};
 
 use super::columns::Columns;
 use super::direct::{self, Direct};
+use super::rejects;
 use crate::batch::written::{Kind, Written};
 use crate::batch::{Batch, ChooseForm, Shape, Values};
 use crate::format::Header;
@@ -31,6 +32,11 @@ pub(super) struct RowWriter<'a> {
     pub max_row_bytes: usize,
     /// How many more rows option `limit` allows.
     pub rows_left: u64,
+    /// How many more may be set aside, and those of this file that have been.
+    pub rejects_left: u64,
+    pub misfits: Vec<rejects::Misfit>,
+    /// The value at hand and the reason, once it is known not to fit.
+    unfit: Option<(Option<String>, String)>,
     pub columns: Columns<'a>,
     layout: Arc<Layout>,
     positions: Vec<Option<usize>>,
@@ -82,12 +88,13 @@ impl RowWriter<'_> {
             .map(|column| self.encoder(&batch, column).map_err(|fault| self.explain(fault, column)))
             .collect::<Result<Vec<_>>>()?;
         let mut json = Bounded { bytes: Vec::new(), limit: self.max_row_bytes };
-        for row in 0..rows {
+        'rows: for row in 0..rows {
             self.control.check()?;
             if self.bytes.len() >= BATCH_BYTES {
                 self.flush(emit)?;
             }
             (self.row, self.line) = (self.row + 1, batch.lines.get(row).copied());
+            let start = self.bytes.len();
             self.bytes.extend_from_slice(&(encoders.len() as i16).to_be_bytes());
             for (column, encoder) in encoders.iter().enumerate() {
                 let (limit, out) = (BATCH_BYTES + self.max_row_bytes, &mut self.bytes);
@@ -100,14 +107,29 @@ impl RowWriter<'_> {
                     }),
                     _ => false,
                 };
-                if !is_written {
-                    self.convert(column, encoder, row, &mut json, &mut choose_form)
-                        .map_err(|fault| self.explain(fault, column))?;
+                if !is_written && let Err(fault) = self.convert(column, encoder, row, &mut json, &mut choose_form) {
+                    self.bytes.truncate(start);
+                    self.reject(self.explain(fault, column), column, emit)?;
+                    continue 'rows;
                 }
             }
             self.rows_left -= 1;
             self.ensure_wanted()?;
         }
+        Ok(())
+    }
+
+    /// Sets the row aside, if the `error` is about its value and there is room. A batch's rows are consecutive, so one ends.
+    #[cold]
+    fn reject(&mut self, error: Error, column: usize, emit: Emit) -> Result<()> {
+        let (most, row) = (self.request.files.options.text.max_rejects, self.row);
+        self.row -= 1;
+        let Some((value, reason)) = self.unfit.take().filter(|_| most > 0) else { return Err(error) };
+        self.rejects_left = self.rejects_left.checked_sub(1).ok_or_else(|| rejects::too_many(error.clone(), most))?;
+        let column = Some(self.request.wanted[column].name.clone());
+        self.misfits.push((Reject { file: 0, row, column, value, reason }, error));
+        self.flush(emit)?;
+        (self.row, self.first_row) = (row, row + 1);
         Ok(())
     }
 
@@ -130,6 +152,9 @@ impl<'a> RowWriter<'a> {
             control,
             rows_left: request.files.options.limit.unwrap_or(u64::MAX),
             max_row_bytes: (request.files.host.memory_limit / 4).min(MAX_ROW_BYTES),
+            rejects_left: 0,
+            misfits: Vec::new(),
+            unfit: None,
             columns: Columns::new(request),
             layout: Arc::default(),
             positions: Vec::new(),
@@ -141,8 +166,8 @@ impl<'a> RowWriter<'a> {
         }
     }
 
-    pub fn begin_file(&mut self, path: &str, partitions: PartitionPath) {
-        self.columns.begin_file(path, partitions);
+    pub fn begin_file(&mut self, file: &SourceFile, partitions: PartitionPath) {
+        self.columns.begin_file(file, partitions);
         (self.row, self.first_row) = (0, 1);
     }
 
@@ -208,9 +233,10 @@ impl<'a> RowWriter<'a> {
                     }
                     choose_form.as_mut()?(column, row, clue, text).map_err(|error| refusal = Some(error)).ok()?
                 });
-                refusal.map_or(put, Err)?;
+                // A value in doubt is no bad value.
+                refusal.inspect(|_| self.unfit = None).map_or(put, Err)?;
             }
-            Encoder::Typed(values, _) if values.is_null(row) => self.bytes.extend_from_slice(&(-1_i32).to_be_bytes()),
+            Encoder::Typed(values, _) if values.is_null(row) => self.put_null(column)?,
             Encoder::Typed(Values { shape: Shape::Leaf(leaf), .. }, _) => {
                 self.put(column, Some(Cell::Scalar(leaf.scalar(row)?)))?
             }
@@ -224,6 +250,17 @@ impl<'a> RowWriter<'a> {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn put_null(&mut self, column: usize) -> Result<()> {
+        if self.request.wanted[column].role != Role::Key {
+            self.bytes.extend_from_slice(&(-1_i32).to_be_bytes());
+            return Ok(());
+        }
+        self.unfit = Some((None, "a key must not be NULL".to_owned()));
+        Err(Error::new(Code::NullKey, format!("{} is NULL, and is part of the key", self.error_context(column)))
+            .with_hint("Choose a key that every row has, or set such rows aside with option \"max_rejects\"."))
     }
 
     /// A column that the file lacks: its folder's value, or NULL.
@@ -255,6 +292,9 @@ impl<'a> RowWriter<'a> {
             Some(Cell::Written("")) if !matches!(wanted.wire, Wire::Text(_)) => None,
             cleaned => cleaned.or(cell),
         };
+        if cell.is_none() {
+            return self.put_null(column);
+        }
         if cell.is_some_and(|cell| self.bytes.len() + cell.size() > BATCH_BYTES + self.max_row_bytes) {
             return Err(self.too_large(column));
         }
@@ -286,8 +326,10 @@ impl<'a> RowWriter<'a> {
     }
 
     #[cold]
-    fn misfit(&self, column: usize, cell: Option<Cell>, misfit: &Misfit) -> Error {
-        let wire = &self.request.wanted[column].wire;
+    fn misfit(&mut self, column: usize, cell: Option<Cell>, misfit: &Misfit) -> Error {
+        let Wanted { wire, type_name, .. } = &self.request.wanted[column];
+        let value = cell.map(|cell| Reject::keep(&cell.start(Reject::MAX_VALUE_BYTES + 4)));
+        self.unfit = Some((value, format!("it does not fit type {type_name}: {}", misfit.reason)));
         let has_nul = cell.is_some_and(|cell| Nul::Strip.remove(cell, wire, &mut Vec::new()).is_some());
         let hint = match misfit.code {
             Code::InvalidCharacter if has_nul && misfit.reason.contains("NUL") => {
@@ -296,7 +338,10 @@ impl<'a> RowWriter<'a> {
             Code::InvalidText if has_nul => "It holds a NUL character. Set option \"nul\" to \"strip\" to remove that.",
             Code::InvalidText if misfit.reason.contains("date_order") => Topic::Dates.hint(),
             Code::InvalidText if misfit.reason.contains("decimal_separator") => Topic::Numbers.hint(),
-            _ => "Nothing is cut or rounded. Declare a type that holds it, or read it as text or bytea.",
+            _ => {
+                "Nothing is cut or rounded. Declare a type that holds it, or read it as text or bytea. \
+                Option \"max_rejects\" sets such rows aside."
+            }
         };
         Error::new(
             misfit.code,

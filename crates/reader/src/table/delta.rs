@@ -37,7 +37,9 @@ const READER_FEATURES: [&str; 8] = [
 
 /// `root` ends in a slash.
 pub(super) fn read(log: Log, root: &str, version: Option<i64>) -> Result<State> {
-    let Replay { protocol, metadata, files, .. } = Replay::of(log, root, segment::find(log, root, version)?)?;
+    let segment = segment::find(log, root, version)?;
+    let name = segment.version.to_string();
+    let Replay { protocol, metadata, files, .. } = Replay::of(log, root, segment)?;
     let (Some(protocol), Some(metadata)) = (protocol, metadata) else {
         return Err(damaged(root, "its log has no protocol or no schema"));
     };
@@ -92,6 +94,7 @@ pub(super) fn read(log: Log, root: &str, version: Option<i64>) -> Result<State> 
     let table_id = excerpt(metadata.id.as_deref().unwrap_or(root));
     let field_keys = fields.iter().map(|field| format!("{table_id}/{}", field.stored_names[0])).collect();
     Ok(State {
+        name,
         field_keys,
         fields,
         partitioned_by,

@@ -94,6 +94,7 @@ pub(super) fn read(log: Log, source: &str, snapshot_id: Option<i64>) -> Result<S
     let partitioned_by = table.identity_columns(table.default_spec_id, &fields).into_iter().flatten().collect();
     let table_id = excerpt(table.table_uuid.as_deref().unwrap_or(&table.location));
     Ok(State {
+        name: file.path,
         field_keys: fields.iter().map(|field| format!("{table_id}/{}", field.id.unwrap_or_default())).collect(),
         fields,
         partitioned_by,

@@ -12,6 +12,8 @@ use super::deletes::{Deletes, Vector};
 use super::schema::TableField;
 
 pub(crate) struct Snapshot {
+    /// Delta's version, or Iceberg's metadata file.
+    pub name: String,
     pub fields: Vec<TableField>,
     pub layout: Arc<Layout>,
     /// The positions of the columns that the table is now partitioned by, as they are.
@@ -32,6 +34,7 @@ pub(crate) struct DataFile {
 
 /// What a log says, before it becomes a listing.
 pub(super) struct State {
+    pub name: String,
     /// For each of the `fields`, its `Detail::field_key`.
     pub field_keys: Vec<String>,
     pub fields: Vec<TableField>,
@@ -50,11 +53,11 @@ impl State {
         }
         let (mut listed, files): (Vec<_>, _) = self.files.into_iter().unzip();
         listed.iter_mut().for_each(|file| file.below = if file.path.starts_with(root) { root.len() } else { 0 });
-        let Self { field_keys, fields, partitioned_by, has_stored_names, warnings, .. } = self;
+        let Self { name, field_keys, fields, partitioned_by, has_stored_names, warnings, .. } = self;
         let column = |(field, key): (&TableField, _)| LayoutColumn { field_key: Some(key), ..field.column() };
         let layout =
             Layout { columns: fields.iter().zip(field_keys).map(column).collect(), ..Layout::default() }.into();
-        Ok((listed, Snapshot { fields, layout, partitioned_by, files, has_stored_names }, warnings))
+        Ok((listed, Snapshot { name, fields, layout, partitioned_by, files, has_stored_names }, warnings))
     }
 }
 

@@ -74,7 +74,7 @@ impl Job<'_> {
     }
 
     /// The warnings and the NOTICE for all that has been noted, in the order of the files.
-    pub fn noted(&self) -> Result<Vec<Error>> {
+    pub fn noted(&self, with_rejects: bool) -> Result<Vec<Error>> {
         let (files, _) = &*lock(&self.notes.0);
         let suspicions = files.values().flat_map(|notes| notes.warnings.values()).take(MAX_WARNINGS).cloned();
         let empty: Vec<_> = files.iter().filter(|(_, notes)| notes.empty_rows > 0).collect();
@@ -88,6 +88,6 @@ impl Job<'_> {
             Error::new(Code::Notice, format!("skipped {rows} without any value in file \"{path}\"{others}"))
                 .with_hint("Set option \"keep_empty_rows\" to true to read them as rows of NULLs.")
         });
-        Ok(suspicions.chain(self.rejects(files)?.warnings()).chain(notice).collect())
+        Ok(suspicions.chain(self.rejects(files)?.warnings().into_iter().filter(|_| with_rejects)).chain(notice).collect())
     }
 }

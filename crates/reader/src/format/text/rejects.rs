@@ -1,17 +1,26 @@
 //! Rows that do not parse, which option `max_rejects` lets a source skip.
 
 use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::source::Reject;
 use serde::{Deserialize, Serialize};
 
-/// The most rows that get a warning each.
-const MAX_NAMED: usize = 100;
+use super::Input;
+use crate::measure::Job;
 
-/// Those of a chunk, a file or a source, in order. It holds no value from a file.
+/// The most rows that get a warning each.
+pub(crate) const MAX_NAMED: usize = 100;
+
+/// Those of a chunk, a file or a source, in order. What is cached of it holds no value from a file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rejects {
     count: u64,
     /// The first `MAX_NAMED`, and the last.
     errors: Vec<Error>,
+    /// Only where the job keeps rejects, which is never one that caches: all of them, and how many rows there were.
+    #[serde(skip)]
+    pub kept: Vec<Reject>,
+    #[serde(skip)]
+    rows: u64,
 }
 
 impl Rejects {
@@ -19,13 +28,22 @@ impl Rejects {
         self.count
     }
 
-    /// Skips the row that `error` is about, or fails where `most` have been skipped already.
+    /// Counts a row that parses.
+    #[inline]
+    pub fn pass(&mut self, job: &Job) {
+        self.rows += u64::from(job.keeps_rejects);
+    }
+
+    /// Skips the row `text` that `error` is about, or fails where `max_rejects` have been skipped already.
     #[cold]
-    pub fn add(&mut self, error: Error, most: u64) -> Result<()> {
+    pub fn add(&mut self, Input { job, file, .. }: &Input, error: Error, text: &str) -> Result<()> {
+        let most = job.options.text.max_rejects;
         if most == 0 {
             return Err(error);
         }
-        self.append(&Self { count: 1, errors: vec![error.without_value()] }, most)
+        let reject = || Reject { file: *file, row: 1, column: None, value: Some(Reject::keep(text)), reason: error.message.clone() };
+        let (kept, rows) = (Vec::from_iter(job.keeps_rejects.then(reject)), job.keeps_rejects.into());
+        self.append(&Self { count: 1, errors: vec![error.without_value()], kept, rows }, most)
     }
 
     /// Adds those of a later chunk or file, and fails where they make more than `most`.
@@ -35,7 +53,8 @@ impl Rejects {
             let error = later.errors.get(room as usize).unwrap_or(last).clone();
             return Err(error.with_detail(format!("More rows do not parse than the {most} of option \"max_rejects\".")));
         }
-        self.count += later.count;
+        self.kept.extend(later.kept.iter().map(|reject| Reject { row: self.rows + reject.row, ..reject.clone() }));
+        (self.count, self.rows) = (self.count + later.count, self.rows + later.rows);
         self.errors.extend_from_slice(&later.errors);
         if self.errors.len() > MAX_NAMED + 1 {
             self.errors.drain(MAX_NAMED..self.errors.len() - 1);
@@ -44,10 +63,6 @@ impl Rejects {
     }
 
     pub fn warnings(&self) -> Vec<Error> {
-        let skipped = |error: &Error| {
-            let warning = Error::new(error.code, format!("skipped a row: {error}"));
-            error.hint.iter().fold(warning, Error::with_hint)
-        };
         let unnamed = self.count - self.errors.len() as u64;
         let rest = (unnamed > 0).then(|| {
             Error::new(
@@ -58,4 +73,8 @@ impl Rejects {
         });
         self.errors.iter().map(skipped).chain(rest).collect()
     }
+}
+
+pub(crate) fn skipped(error: &Error) -> Error {
+    error.hint.iter().fold(Error::new(error.code, format!("skipped a row: {error}")), Error::with_hint)
 }

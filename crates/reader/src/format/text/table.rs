@@ -176,6 +176,7 @@ impl<'a> Table<'a> {
                 fields.iter_mut().for_each(|field| self.touch_up(field));
             }
             notes.fills_unused |= fields[width - self.unused..width].iter().any(|field| !field.text.is_empty());
+            notes.rejects.pass(self.input.job);
             visit(&fields[..width], record.line)
         };
         while records.next(&mut take).transpose()?.is_some() {}
@@ -225,7 +226,7 @@ impl<'a> Table<'a> {
             return Ok(is_kept);
         }
         if record.fault.is_some() || !fits {
-            notes.rejects.add(self.malformed(record, fields.len()), options.max_rejects)?;
+            notes.rejects.add(self.input, self.malformed(record, fields.len()), line)?;
         }
         Ok(record.fault.is_none() && fits)
     }

@@ -81,7 +81,7 @@ pub(super) struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    pub fn of(log: Log, root: &'a str, Segment { checkpoint, commits }: Segment) -> Result<Self> {
+    pub fn of(log: Log, root: &'a str, Segment { checkpoint, commits, .. }: Segment) -> Result<Self> {
         let mut replay = Self { root, protocol: None, metadata: None, files: HashMap::new(), sidecars: Vec::new() };
         checkpoint.into_iter().try_for_each(|part| replay.read(log, part))?;
         for sidecar in std::mem::take(&mut replay.sidecars) {

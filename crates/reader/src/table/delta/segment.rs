@@ -8,6 +8,7 @@ use schema_profile_core::source::SourceFile;
 use crate::table::log::Log;
 
 pub(super) struct Segment {
+    pub version: i64,
     /// Its parts. None where the commits begin with the first.
     pub checkpoint: Vec<SourceFile>,
     pub commits: Vec<SourceFile>,
@@ -50,5 +51,5 @@ pub(super) fn find(log: Log, root: &str, wanted: Option<i64>) -> Result<Segment>
     let (first, checkpoint) = usable.map_or((0, Vec::new()), |((at, ..), files)| (at.saturating_add(1), files));
     // A listing can miss a commit that lands while it is made, and still see the next.
     let commit = |at| commits.remove(&at).map_or_else(|| log.file(&format!("{folder}{at:020}.json"), None), Ok);
-    Ok(Segment { checkpoint, commits: (first..=version).map(commit).collect::<Result<_>>()? })
+    Ok(Segment { version, checkpoint, commits: (first..=version).map(commit).collect::<Result<_>>()? })
 }

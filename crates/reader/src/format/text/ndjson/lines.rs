@@ -61,9 +61,10 @@ pub(crate) fn for_each_object<'a>(
             && let Err(error) = read(input, text, line, |scanner| Ok(check_members(scanner)?))
             && error.code == Code::BadFile
         {
-            notes.rejects.add(error, max_rejects)?;
+            notes.rejects.add(input, error, text)?;
             continue;
         }
+        notes.rejects.pass(input.job);
         let offset = chunk.offset as usize + (text.as_ptr().addr() - chunk.text.as_ptr().addr());
         if read(input, text, line, |scanner| visit(scanner, line, offset))?.has_half_surrogate {
             notes.warnings.entry(Suspicion::HalfSurrogate).or_insert_with(|| half_surrogate(input, line));
