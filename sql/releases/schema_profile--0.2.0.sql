@@ -165,6 +165,36 @@ BEGIN
             row_count   bigint NOT NULL,
             figures     json,
             PRIMARY KEY (profile_id, stamp)'),
+        ('t_sql_profile_sync', true, 'Each table that a profile is synced into, and how.', '
+            profile_id bigint,
+            target     regclass,
+            state      json NOT NULL,
+            synced_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+            PRIMARY KEY (profile_id, target)'),
+        ('t_sql_profile_loaded_file', true, 'The files that each sync has loaded, by their paths below its source.', format('
+            profile_id    bigint,
+            target        regclass,
+            file          text,
+            bytes         bigint NOT NULL,
+            stamp         text,
+            digest        text NOT NULL,
+            modified_ns   bigint NOT NULL,
+            row_count     bigint NOT NULL,
+            loaded_at     timestamptz NOT NULL DEFAULT clock_timestamp(),
+            batch_run_num bigint,
+            PRIMARY KEY (profile_id, target, file),
+            FOREIGN KEY (profile_id, target) REFERENCES %s.t_sql_profile_sync ON DELETE CASCADE', home)),
+        ('t_sql_profile_reject', true, 'The rows that a sync has set aside.', format('
+            profile_id  bigint,
+            target      regclass,
+            file        text,
+            row_number  bigint,
+            column_name text,
+            value       text,
+            reason      text NOT NULL,
+            rejected_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+            PRIMARY KEY (profile_id, target, file, row_number),
+            FOREIGN KEY (profile_id, target, file) REFERENCES %s.t_sql_profile_loaded_file ON DELETE CASCADE', home)),
         -- Only the table's owner has the grant option, so a writer can name no role but itself. A restore passes too.
         ('t_sql_profile_source', true, 'Who stored each profile''s source. No role means that release 0.1.0 did.', '
             profile_id     bigint PRIMARY KEY,
@@ -180,6 +210,12 @@ BEGIN
             IF wanted.name = 't_sql_profile_change_log' THEN
                 EXECUTE format('COMMENT ON SEQUENCE %s IS %L', pg_get_serial_sequence(relation::text, 'change_id'),
                                'Numbers the applied change lists.');
+            ELSIF wanted.name = 't_sql_profile_reject' THEN
+                -- It holds values from files, which are for those who may read all of the table that they were meant for.
+                ALTER TABLE @extschema@.t_sql_profile_reject ENABLE ROW LEVEL SECURITY;
+                CREATE POLICY for_readers_of_the_table ON @extschema@.t_sql_profile_reject
+                 USING (has_table_privilege(target, 'SELECT') AND NOT row_security_active(target))
+                  WITH CHECK (has_any_column_privilege(target, 'INSERT'));
             ELSIF wanted.name = 't_sql_profile_source' THEN
                 PERFORM @extschema@._profile_migrate_format_1();
             END IF;
@@ -352,6 +388,10 @@ COMMENT ON FUNCTION _profile_decode(text) IS 'Internal: decodes base64, and leav
 CREATE FUNCTION _profile_require_storage(with_side_tables boolean) RETURNS boolean
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'require_storage_wrapper';
 COMMENT ON FUNCTION _profile_require_storage(boolean) IS 'Internal: fails unless the profile tables exist.';
+
+CREATE FUNCTION _profile_require_table(name cstring) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'require_table_wrapper';
+COMMENT ON FUNCTION _profile_require_table(cstring) IS 'Internal: fails unless a table of the newest storage exists.';
 
 -- A view that named a table could not be created during a restore, so each stands on a function with a quoted body.
 -- These functions stay inlinable (no STRICT, no SET), which gives the views index scans; and they run with the
@@ -643,6 +683,42 @@ CREATE VIEW v_sql_profile_change_log AS
 SELECT * FROM @extschema@._profile_change_log_rows(@extschema@._profile_require_storage(true));
 COMMENT ON VIEW v_sql_profile_change_log IS 'The change lists applied to tables, in order. Each can be passed to apply_changes again.';
 GRANT SELECT ON v_sql_profile_change_log TO PUBLIC;
+
+CREATE FUNCTION sync_profile(profile_id bigint, table_name text, options jsonb DEFAULT '{}')
+RETURNS TABLE (files bigint, rows_added bigint, rows_removed bigint, rows_rejected bigint, version integer)
+ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'sync_profile_wrapper';
+COMMENT ON FUNCTION sync_profile(bigint, text, jsonb) IS
+    'Refreshes a profile, creates or widens its table, and loads what the table has not had. Each row is loaded once.';
+
+CREATE FUNCTION _profile_loaded_file_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, table_name text, file text, bytes bigint, row_count bigint, loaded_at timestamptz,
+    batch_run_num bigint
+) STABLE LANGUAGE sql AS $$
+    SELECT f.profile_id, f.target::pg_catalog.text, f.file, f.bytes, f.row_count, f.loaded_at, f.batch_run_num
+      FROM @extschema@.t_sql_profile_loaded_file f
+     WHERE EXISTS (SELECT FROM pg_catalog.pg_class c WHERE c.oid OPERATOR(pg_catalog.=) f.target)
+$$;
+COMMENT ON FUNCTION _profile_loaded_file_rows(boolean) IS 'Internal: the rows of v_sql_profile_loaded_file.';
+
+CREATE VIEW v_sql_profile_loaded_file AS
+SELECT * FROM @extschema@._profile_loaded_file_rows(@extschema@._profile_require_table('t_sql_profile_loaded_file'));
+COMMENT ON VIEW v_sql_profile_loaded_file IS 'Each file that a sync has loaded into a table.';
+
+-- The table's policy says the same, but does not hold for its owner.
+CREATE FUNCTION _profile_reject_rows(ready boolean) RETURNS TABLE (
+    table_name text, file text, row_number bigint, column_name text, value text, reason text, rejected_at timestamptz
+) STABLE LANGUAGE sql AS $$
+    SELECT r.target::pg_catalog.text, r.file, r.row_number, r.column_name, r.value, r.reason, r.rejected_at
+      FROM @extschema@.t_sql_profile_reject r
+     WHERE pg_catalog.has_table_privilege(r.target, 'SELECT') AND NOT pg_catalog.row_security_active(r.target)
+$$;
+COMMENT ON FUNCTION _profile_reject_rows(boolean) IS 'Internal: the rows of v_sql_profile_reject.';
+
+CREATE VIEW v_sql_profile_reject AS
+SELECT * FROM @extschema@._profile_reject_rows(@extschema@._profile_require_table('t_sql_profile_reject'));
+COMMENT ON VIEW v_sql_profile_reject IS 'Each row that a sync has set aside, for those who may read its table.';
+
+GRANT SELECT ON v_sql_profile_loaded_file, v_sql_profile_reject TO PUBLIC;
 
 CREATE FUNCTION render_report(profile_id bigint DEFAULT NULL, options jsonb DEFAULT '{}')
 RETURNS text LANGUAGE c AS 'MODULE_PATHNAME', 'render_report_wrapper';

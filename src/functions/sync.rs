@@ -19,7 +19,13 @@ fn sync_profile(
     options: Option<Jsonb>,
 ) -> TableIterator<
     'static,
-    (name!(files, i64), name!(rows_added, i64), name!(rows_removed, i64), name!(rows_rejected, i64), name!(version, i32)),
+    (
+        name!(files, i64),
+        name!(rows_added, i64),
+        name!(rows_removed, i64),
+        name!(rows_rejected, i64),
+        name!(version, i32),
+    ),
 > {
     let Synced { files, rows_added, rows_removed, rows_rejected, version } = boundary(|| {
         let (id, options) = (required(profile_id, "profile_id")?, arguments::options(options)?);

@@ -30,7 +30,8 @@ pub fn read<T>(
     undeclared: Undeclared,
     consume: impl FnOnce(&mut dyn FnMut() -> Result<Option<Batch>>) -> Result<T>,
 ) -> Result<T> {
-    let rows = RowRequest { files: request.for_files(&Backend)?, wanted, undeclared: undeclared.or_refuse(request.strict) };
+    let rows =
+        RowRequest { files: request.for_files(&Backend)?, wanted, undeclared: undeclared.or_refuse(request.strict) };
     Ok(Backend.heed(worker::read_rows(rows, &CachedFiles::new(), consume)?, request.strict)?.0)
 }
 

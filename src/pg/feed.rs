@@ -99,7 +99,9 @@ impl<'a> Feed<'a> {
             self.held_back = Some(batch);
             return Ok(());
         }
-        let goes_on = |(before, first, file): &(u64, u64, String)| self.rows - before + first == batch.first_row && *file == batch.file;
+        let goes_on = |(before, first, file): &(u64, u64, String)| {
+            self.rows - before + first == batch.first_row && *file == batch.file
+        };
         if !self.files.last().is_some_and(goes_on) {
             self.files.push((self.rows, batch.first_row, batch.file.clone()));
         }

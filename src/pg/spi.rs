@@ -166,7 +166,15 @@ impl Connection {
         let (mut types, count) = (Vec::from_iter(arguments.iter().map(|it| it.oid)), arguments.len() as c_int);
         // SAFETY: connected, and the three arrays have the length given. A faulty statement raises an error.
         self.rows(unsafe {
-            pg_sys::SPI_execute_with_args(sql.as_ptr(), count, types.as_mut_ptr(), values.as_mut_ptr(), nulls.as_ptr(), false, 0)
+            pg_sys::SPI_execute_with_args(
+                sql.as_ptr(),
+                count,
+                types.as_mut_ptr(),
+                values.as_mut_ptr(),
+                nulls.as_ptr(),
+                false,
+                0,
+            )
         })
     }
 
@@ -184,7 +192,8 @@ impl Connection {
 }
 
 fn values_and_nulls(arguments: &[Argument]) -> (Vec<pg_sys::Datum>, Vec<c_char>) {
-    let value = |it: &Argument| it.datum.map_or((pg_sys::Datum::null(), b'n' as c_char), |datum| (datum, b' ' as c_char));
+    let value =
+        |it: &Argument| it.datum.map_or((pg_sys::Datum::null(), b'n' as c_char), |datum| (datum, b' ' as c_char));
     arguments.iter().map(value).unzip()
 }
 

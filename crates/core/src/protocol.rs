@@ -32,8 +32,11 @@ pub enum Call {
 
 impl Call {
     pub fn files(&self) -> &FileRequest {
-        let (Self::Discover(files) | Self::Digest(files) | Self::DigestFiles(files) | Self::Measure(files) | Self::Rows(RowRequest { files, .. })) =
-            self;
+        let (Self::Discover(files)
+        | Self::Digest(files)
+        | Self::DigestFiles(files)
+        | Self::Measure(files)
+        | Self::Rows(RowRequest { files, .. })) = self;
         files
     }
 }

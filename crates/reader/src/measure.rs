@@ -92,7 +92,9 @@ impl<'a> Job<'a> {
         }
         let start = |file: usize| {
             let stats = &known.get(&keys.cache_key(&self.listing.files[file]))?.stats;
-            Remembered::recall(stats).filter(|_| self.encodings.seed(self, file, stats.encoding.as_deref()))?.into_start()
+            Remembered::recall(stats)
+                .filter(|_| self.encodings.seed(self, file, stats.encoding.as_deref()))?
+                .into_start()
         };
         self.dialects.whole_from(self, start).map(drop)
     }
@@ -221,5 +223,8 @@ fn measure_by(
         reading: reading.clone(),
     });
     let (table_state, young) = (listing.snapshot.as_ref().map(|table| table.name.clone()), listing.young.clone());
-    Ok(Warned { value: Measurement { columns, format, compression, files, summary, reading, table_state, young }, warnings })
+    Ok(Warned {
+        value: Measurement { columns, format, compression, files, summary, reading, table_state, young },
+        warnings,
+    })
 }

@@ -7,11 +7,11 @@ mod rejects;
 mod sinks;
 mod writer;
 
+use rejects::Rejected;
 use schema_profile_core::control::Control;
 use schema_profile_core::error::{Result, Warned};
 use schema_profile_core::source::{Batch, Reading, Reject, RowRequest};
 use schema_profile_core::stats::{CacheKeys, CachedFiles};
-use rejects::Rejected;
 use sinks::Output;
 use writer::RowWriter;
 

@@ -111,7 +111,10 @@ impl Listing {
             if let Some(left_out) = warnings.pop() {
                 return Err(left_out);
             } else if options.syncing.is_some() {
-                return Ok(Self { format: if *format == FileFormat::Auto { FileFormat::Parquet } else { *format }, ..listing });
+                return Ok(Self {
+                    format: if *format == FileFormat::Auto { FileFormat::Parquet } else { *format },
+                    ..listing
+                });
             }
             let hint = match selection.modified_after {
                 Some(_) if found > 0 => "None was modified after the time in option \"modified_after\".",
@@ -141,7 +144,16 @@ impl Listing {
     /// With the source's store, and no files yet.
     pub fn empty(FileRequest { source, format, host, .. }: &FileRequest) -> Result<Self> {
         let (stores, (files, warnings, young)) = (Arc::new(Stores::new(host)), Default::default());
-        Ok(Self { files, format: *format, warnings, young, snapshot: None, listed_at: 0, store: stores.of(source)?, stores })
+        Ok(Self {
+            files,
+            format: *format,
+            warnings,
+            young,
+            snapshot: None,
+            listed_at: 0,
+            store: stores.of(source)?,
+            stores,
+        })
     }
 
     pub fn store(&self) -> &dyn Store {
@@ -184,7 +196,16 @@ impl Listing {
     /// Other files, such as a table's checkpoint, to be read through the same stores.
     pub fn beside(&self, files: Vec<SourceFile>, format: FileFormat) -> Self {
         let (store, stores) = (self.store.clone(), self.stores.clone());
-        Self { files, format, warnings: Vec::new(), young: Vec::new(), snapshot: None, listed_at: self.listed_at, store, stores }
+        Self {
+            files,
+            format,
+            warnings: Vec::new(),
+            young: Vec::new(),
+            snapshot: None,
+            listed_at: self.listed_at,
+            store,
+            stores,
+        }
     }
 
     /// Redshift's UNLOAD writes its list of files beside them. A data file may have such a name too, so content decides.

@@ -61,8 +61,14 @@ impl Summary {
     /// Without the records of its files.
     pub fn measurement(&self) -> Warned<Measurement> {
         let Self { columns, format, compression, reading, .. } = self.clone();
-        let value =
-            Measurement { columns, format, compression, summary: Some(self.clone()), reading, ..Measurement::default() };
+        let value = Measurement {
+            columns,
+            format,
+            compression,
+            summary: Some(self.clone()),
+            reading,
+            ..Measurement::default()
+        };
         Warned { value, warnings: self.warnings.clone() }
     }
 }

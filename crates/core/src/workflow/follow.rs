@@ -50,7 +50,8 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         };
         // A summary's reading may rest on the stored one, which `reset` forgets.
         if request.options.syncing.is_none()
-            && let Some(summary) = self.catalog.summary(id).filter(|summary| summary.reading.is_empty() || !sequel.reset)
+            && let Some(summary) =
+                self.catalog.summary(id).filter(|summary| summary.reading.is_empty() || !sequel.reset)
             && self.session.listing_digest(&request.for_files(self.session)?)? == summary.digest
         {
             let measured = summary.measurement();

@@ -96,7 +96,12 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
     }
 
     /// Measures without a lock. If another writer comes in between, starts again under the lock, so there is no third try.
-    fn save(&self, target: Target, syncing: Option<Syncing>, arguments: impl Fn() -> Result<Arguments>) -> Result<Saved> {
+    fn save(
+        &self,
+        target: Target,
+        syncing: Option<Syncing>,
+        arguments: impl Fn() -> Result<Arguments>,
+    ) -> Result<Saved> {
         loop {
             if let Some(saved) = self.try_save(target, self.catalog.revision(target), syncing, arguments()?)? {
                 return Ok(saved);
@@ -104,7 +109,13 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         }
     }
 
-    fn try_save(&self, target: Target, seen: Option<Revision>, syncing: Option<Syncing>, arguments: Arguments) -> Result<Option<Saved>> {
+    fn try_save(
+        &self,
+        target: Target,
+        seen: Option<Revision>,
+        syncing: Option<Syncing>,
+        arguments: Arguments,
+    ) -> Result<Option<Saved>> {
         let Arguments { name, source, format, mut options, origin } = arguments;
         let mut request = Request::read(self.session, source, &format, &mut options)?;
         if let Origin::Recorded(storer) = &origin {

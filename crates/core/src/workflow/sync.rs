@@ -8,8 +8,8 @@ mod table;
 mod upsert;
 
 pub use database::{Answer, Database, LoadColumn, Loaded, SyncTable};
-pub use options::SyncOptions;
 use options::Mode;
+pub use options::SyncOptions;
 use plan::Plan;
 use record::Record;
 use serde::Serialize;
@@ -23,7 +23,8 @@ use crate::source::{FileFormat, FileRequest, Pinned, Undeclared};
 use crate::stats::{CachedFiles, FileRecord};
 
 /// For any failure that has no hint of its own.
-const GO_ON: &str = "The table, the record of its files and the profile are as they were. Remove the cause, and sync again.";
+const GO_ON: &str =
+    "The table, the record of its files and the profile are as they were. Remove the cause, and sync again.";
 
 /// The row of `sync_profile`. A row that is replaced counts as removed and as added.
 #[derive(Default, Serialize)]
@@ -37,7 +38,13 @@ pub struct Synced {
 
 impl<C: Catalog, S: Session> Workflow<'_, C, S> {
     /// The caller commits all of it, or none.
-    pub fn sync_profile(&self, database: &impl Database, id: i64, table_name: &str, options: Options) -> Result<Synced> {
+    pub fn sync_profile(
+        &self,
+        database: &impl Database,
+        id: i64,
+        table_name: &str,
+        options: Options,
+    ) -> Result<Synced> {
         database.with_hint(GO_ON, || self.sync(database, id, table_name, options))
     }
 
@@ -53,30 +60,30 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let earlier = record.read()?;
         let format = saved.measurement.format.unwrap_or(FileFormat::Parquet);
         let settings = options.settings(earlier.as_ref().map(|state| &state.settings), format, &profile)?;
-        if settings.mode == Mode::Mirror {
-            record.ensure_alone()?;
-        }
 
         let mut synced = Synced { version: history.newest.number, ..Synced::default() };
         if options.reload {
             synced.rows_removed = table.delete_all()?;
             record.forget_files()?;
         }
-        let known = record.files()?;
+        let (is_shared, known) = (record.is_shared(settings.mode)?, record.files()?);
         let request = SourceRequest::new(self.session, &saved, &options)?;
         let new_columns = earlier.as_ref().map_or(Vec::new(), |state| plan::new_columns(&state.version(), &profile));
         let plan = Plan::new(&saved.measurement, &known, &new_columns, settings.mode, &options, |files| {
             self.session.digest_files(&request.of(files.to_vec()))
         })?;
-        let has_other_syncs = earlier.is_none() && record.has_others()?;
-        let warnings = table.check(&settings, earlier.as_ref().map(|state| &state.settings), &known, has_other_syncs)?;
-        self.session.heed(Warned { value: (), warnings: [warnings, plan.messages(&table.found.name)].concat() }, strict)?;
+        let warnings = table.check(&settings, earlier.as_ref().map(|state| &state.settings), &known, is_shared)?;
+        self.session
+            .heed(Warned { value: (), warnings: [warnings, plan.messages(&table.found.name)].concat() }, strict)?;
 
         if let Some(state) = &earlier {
             table.follow_renames(&state.version(), &history.newest, &options.rendering)?;
         }
         let placements = database.evolve(&table.found, &history, &profile, &options.rendering, strict)?;
         let mut columns = LoadColumn::all(&profile, &placements);
+        if settings.mode == Mode::Upsert {
+            columns.extend(table.departed_columns(&history.newest, &options.rendering)?);
+        }
         table.prepare(&settings, &mut columns)?;
         if let Some(column) = settings.file_column.as_ref().filter(|_| settings.mode == Mode::Mirror) {
             synced.rows_removed += table.delete_files(column, &plan.outdated)?;
@@ -142,7 +149,9 @@ impl<S: Session, D: Database> Load<'_, S, D> {
         let cached: CachedFiles = with_starts.map(|record| (record.cache_key, record.cached())).collect();
         let undeclared = if again { Undeclared::Ignore } else { Undeclared::Warn.or_refuse(strict) };
         let mut loaded = self.database.copy(table, columns, request, &cached, undeclared)?;
-        loaded.warnings.retain(|told| !again && told.code != Code::Notice && !self.request.saved.warnings.contains(told));
+        loaded
+            .warnings
+            .retain(|told| !again && told.code != Code::Notice && !self.request.saved.warnings.contains(told));
         self.session.heed(loaded, strict)
     }
 }

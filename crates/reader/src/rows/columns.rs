@@ -37,7 +37,8 @@ impl<'a> Columns<'a> {
         let pairs = self.pair(folders.iter().map(|folder| &*folder.key));
         self.folders =
             pairs.into_iter().map(|index| Some(folders[index?].text.as_deref().map(str::to_owned))).collect();
-        for (value, _) in self.folders.iter_mut().zip(&self.request.wanted).filter(|(_, it)| it.role == Role::FileName) {
+        for (value, _) in self.folders.iter_mut().zip(&self.request.wanted).filter(|(_, it)| it.role == Role::FileName)
+        {
             *value = Some(Some(file.relative_path().to_owned()));
         }
         (self.path, self.unknown_partitions) = (file.path.clone(), partitions.unknown);
@@ -55,7 +56,11 @@ impl<'a> Columns<'a> {
             if goes_by_name { self.by_name(&header.layout, &names, header.unused)? } else { self.by_position(&names)? };
         if let Some(error) = header.if_none_wanted
             && positions.iter().all(Option::is_none)
-            && self.folders.iter().zip(&self.request.wanted).all(|(folder, it)| folder.is_none() || it.role == Role::FileName)
+            && self
+                .folders
+                .iter()
+                .zip(&self.request.wanted)
+                .all(|(folder, it)| folder.is_none() || it.role == Role::FileName)
         {
             return Err(error);
         }

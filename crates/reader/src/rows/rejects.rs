@@ -38,7 +38,8 @@ impl Rejected {
         self.rejects.extend(unparsed);
         match self.rejects[start..].get(usize::try_from(room).unwrap_or(usize::MAX)) {
             Some(Reject { row, reason, .. }) => {
-                let message = format!("could not load row {row} of file \"{}\": {reason}", job.listing.files[file].path);
+                let message =
+                    format!("could not load row {row} of file \"{}\": {reason}", job.listing.files[file].path);
                 Err(too_many(Error::new(Code::BadFile, message), job.options.text.max_rejects))
             }
             None => Ok(()),
@@ -47,7 +48,8 @@ impl Rejected {
 
     pub fn warnings(&self) -> impl Iterator<Item = Error> {
         let rest = (self.misfits > MAX_NAMED).then(|| {
-            let message = format!("skipped {} rows that do not convert, of which the first {MAX_NAMED} are listed", self.misfits);
+            let message =
+                format!("skipped {} rows that do not convert, of which the first {MAX_NAMED} are listed", self.misfits);
             Error::new(Code::DoesNotFit, message)
         });
         self.warnings.iter().cloned().chain(rest)

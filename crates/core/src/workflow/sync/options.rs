@@ -51,11 +51,13 @@ impl SyncOptions {
             let names = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
             names.iter().map(|name| name.as_str().map(str::to_owned)).collect::<Option<Vec<_>>>()
         };
-        let name = |value: &Value| value.as_str().filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len())).map(Into::into);
+        let name =
+            |value: &Value| value.as_str().filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len())).map(Into::into);
         let age = |value: &Value| session.parse_interval(value.as_str()?).filter(|micros| *micros >= 0);
         Ok(Self {
             mode: options.choice("mode", &modes)?,
-            key: options.read("key", "arrays of column names", |value| names(value).filter(|names| !names.is_empty()))?,
+            key: options
+                .read("key", "arrays of column names", |value| names(value).filter(|names| !names.is_empty()))?,
             file_column: options.read("file_column", "names of up to 63 bytes", name)?,
             skips_changed_files: options.choice("changed_files", &[("error", false), ("skip", true)])?.unwrap_or(false),
             reload: options.flag("reload", false)?,
@@ -81,7 +83,12 @@ impl SyncOptions {
     }
 
     /// What is not given stays as it was on the `earlier` nights.
-    pub(super) fn settings(&self, earlier: Option<&Settings>, format: FileFormat, profile: &Profile) -> Result<Settings> {
+    pub(super) fn settings(
+        &self,
+        earlier: Option<&Settings>,
+        format: FileFormat,
+        profile: &Profile,
+    ) -> Result<Settings> {
         let usual = if format.is_lake_table() { Some(Mode::Mirror) } else { earlier.map(|earlier| earlier.mode) };
         let mode = self.mode.or(usual).unwrap_or(Mode::Append);
         if format.is_lake_table() && mode != Mode::Mirror {

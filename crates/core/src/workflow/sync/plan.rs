@@ -82,7 +82,11 @@ impl<'a> Plan<'a> {
             match earlier(file) {
                 _ if is_table => doubtful.push(file),
                 Some(was) if was.bytes != record.file.size && mode == Mode::Append => changed.push(file),
-                Some(was) if was.bytes == record.file.size && was.stamp.is_some() && was.stamp == stamp(record) && !options.rescan => {}
+                Some(was)
+                    if was.bytes == record.file.size
+                        && was.stamp.is_some()
+                        && was.stamp == stamp(record)
+                        && !options.rescan => {}
                 _ => doubtful.push(file),
             }
         }
@@ -92,13 +96,16 @@ impl<'a> Plan<'a> {
             false => digest(&doubtful)?,
         };
         let gives_other_values = |file: usize| {
-            let has_values = |column: &NewColumn| files[file].stats.columns.get(column.position).is_some_and(|it| it.0 > 0);
+            let has_values =
+                |column: &NewColumn| files[file].stats.columns.get(column.position).is_some_and(|it| it.0 > 0);
             is_table && new_columns.iter().any(|column| column.is_reshaped || has_values(column))
         };
         for (file, digest) in doubtful.into_iter().zip(digests) {
             match earlier(file) {
                 None => plan.due.push((file, digest)),
-                Some(was) if was.digest == digest && was.bytes == files[file].file.size && !gives_other_values(file) => {
+                Some(was)
+                    if was.digest == digest && was.bytes == files[file].file.size && !gives_other_values(file) =>
+                {
                     plan.touched.extend((!is_table && was.stamp != stamp(&files[file])).then_some(file));
                 }
                 Some(_) if mode == Mode::Append => changed.push(file),
@@ -131,8 +138,10 @@ impl<'a> Plan<'a> {
     /// A file that arrives late must not win over the later ones that were loaded before it.
     fn order_by_time(&mut self, known: &HashMap<String, KnownFile>) {
         let files = self.files;
-        self.due.sort_by_key(|(file, _)| self.rank(*file, files[*file].modified_ns()));
-        let Some(first) = self.due.first().map(|(file, _)| self.rank(*file, files[*file].modified_ns())) else { return };
+        self.due.sort_by_key(|(file, _)| (files[*file].modified_ns(), files[*file].file.relative_path()));
+        let Some(first) = self.due.first().map(|(file, _)| self.rank(*file, files[*file].modified_ns())) else {
+            return;
+        };
         let due: HashSet<_> = self.due_files().into_iter().collect();
         let loaded = (0..files.len()).filter(|file| !due.contains(file));
         let loaded = loaded.filter_map(|file| Some((file, known.get(self.name(file))?.modified)));
@@ -154,14 +163,19 @@ impl<'a> Plan<'a> {
 
     pub fn messages(&self, table: &str) -> Vec<Error> {
         let files = |count| if count == 1 { "1 file".to_owned() } else { format!("{count} files") };
-        let skipped = (!self.skipped.is_empty())
-            .then(|| self.about_changed(Code::Notice, "has changed since it was loaded, and is skipped", &self.skipped));
+        let skipped = (!self.skipped.is_empty()).then(|| {
+            self.about_changed(Code::Notice, "has changed since it was loaded, and is skipped", &self.skipped)
+        });
         let gone = self.gone.first().map(|first| {
-            let message = format!("the source no longer has {} whose rows stay in table {table}", files(self.gone.len()));
+            let message =
+                format!("the source no longer has {} whose rows stay in table {table}", files(self.gone.len()));
             Error::new(Code::Notice, message).with_detail(format!("The first is \"{first}\"."))
         });
         let young = (self.young > 0).then(|| {
-            Error::new(Code::Notice, format!("left {} younger than option \"min_age\" for the next run", files(self.young)))
+            Error::new(
+                Code::Notice,
+                format!("left {} younger than option \"min_age\" for the next run", files(self.young)),
+            )
         });
         [skipped, gone, young].into_iter().flatten().collect()
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::database::{Answer, Database, Loaded, SyncTable, qualified};
-use super::options::Settings;
+use super::options::{Mode, Settings};
 use super::plan::{KnownFile, Plan, stamp};
 use crate::diff::Version;
 use crate::error::{Code, Error, Result};
@@ -41,7 +41,9 @@ pub(super) struct Record<'a, D> {
 impl<D: Database> Record<'_, D> {
     /// `None` before the first sync.
     pub fn read(&self) -> Result<Option<State>> {
-        let Some(json) = self.run("read_state", None)?.rows.pop().and_then(|mut row| row.pop()?) else { return Ok(None) };
+        let Some(json) = self.run("read_state", None)?.rows.pop().and_then(|mut row| row.pop()?) else {
+            return Ok(None);
+        };
         if self.table.is_new {
             return self.forget_files().map(|()| None);
         }
@@ -51,17 +53,20 @@ impl<D: Database> Record<'_, D> {
         })
     }
 
-    pub fn has_others(&self) -> Result<bool> {
-        Ok(self.run("find_others", None)?.count > 0)
-    }
-
-    /// A mirror deletes rows by the name of their file, which another source may have too.
-    pub fn ensure_alone(&self) -> Result<()> {
-        if !self.has_others()? {
-            return Ok(());
-        }
-        Err(Error::new(Code::NotReady, format!("cannot mirror into table {}, which another profile is synced into", self.table.name))
-            .with_hint("Give each mirror a table of its own. drop_profile removes a profile's record."))
+    /// Whether other profiles are synced into the table too. A mirror deletes rows by the name of their file, which
+    /// another source may also have, so it shares its table with none.
+    pub fn is_shared(&self, mode: Mode) -> Result<bool> {
+        let others: Vec<_> = self.run("read_others", None)?.rows.into_iter().flatten().flatten().collect();
+        let message = match others.iter().any(|other| other == "mirror") {
+            true => format!("another profile is mirrored into table {}", self.table.name),
+            false if mode == Mode::Mirror && !others.is_empty() => {
+                format!("cannot mirror into table {}, which another profile is synced into", self.table.name)
+            }
+            false => return Ok(!others.is_empty()),
+        };
+        Err(Error::new(Code::NotReady, message).with_hint(
+            "Give each mirror a table of its own. Option \"reload\" empties the table, and gives it to this profile.",
+        ))
     }
 
     pub fn files(&self) -> Result<HashMap<String, KnownFile>> {

@@ -8,8 +8,9 @@ WITH dropped AS (
 )
 SELECT state::pg_catalog.text FROM @schema@.t_sql_profile_sync WHERE @own@
 
--- name: find_others
-SELECT profile_id::pg_catalog.text FROM @schema@.t_sql_profile_sync s
+-- name: read_others
+-- The modes of the other profiles that have loaded files into the table.
+SELECT pg_catalog.json_extract_path_text(state, 'settings', 'mode') FROM @schema@.t_sql_profile_sync s
  WHERE target == $2::pg_catalog.oid AND NOT profile_id == $1::pg_catalog.int8
    AND EXISTS (SELECT FROM @schema@.t_sql_profile_loaded_file f WHERE f.profile_id == s.profile_id AND f.target == s.target)
 

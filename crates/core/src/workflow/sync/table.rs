@@ -9,8 +9,8 @@ use crate::change_list::TableChange;
 use crate::dialect;
 use crate::diff::Version;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::model::NameIndex;
-use crate::render::{RenderOptions, TableRenames};
+use crate::model::{NameIndex, Profile};
+use crate::render::{RenderOptions, TableRenames, render_columns};
 use crate::source::Role;
 
 const COLUMN_NAMES: &str = "
@@ -51,26 +51,33 @@ impl<D: Database> Table<'_, D> {
         settings: &Settings,
         earlier: Option<&Settings>,
         known: &HashMap<String, KnownFile>,
-        has_other_syncs: bool,
+        is_shared: bool,
     ) -> Result<Vec<Error>> {
         let name = &self.found.name;
-        if let Some(column) = settings.file_column.as_ref().filter(|_| settings.mode == Mode::Mirror && !known.is_empty())
+        if let Some(column) =
+            settings.file_column.as_ref().filter(|_| settings.mode == Mode::Mirror && !known.is_empty())
             && !(earlier.is_some_and(|earlier| earlier.mode == Mode::Mirror) && self.column_names()?.contains(column))
-            && (!self.column_names()?.contains(column) || self.has_rows(&format!("WHERE {} IS NULL", quoted(column)))? == Some(true))
+            && (!self.column_names()?.contains(column)
+                || self.has_rows(&format!("WHERE {} IS NULL", quoted(column)))? == Some(true))
         {
-            return Err(Error::new(Code::NotReady, format!("the rows of table {name} do not name their files in column \"{column}\""))
-                .with_detail("A mirror needs that to replace them.")
-                .with_hint("Set option \"reload\" once, to empty the table and load every file."));
+            return Err(Error::new(
+                Code::NotReady,
+                format!("the rows of table {name} do not name their files in column \"{column}\""),
+            )
+            .with_detail("A mirror needs that to replace them.")
+            .with_hint("Set option \"reload\" once, to empty the table and load every file."));
         }
         let expects_rows = known.values().any(|file| file.rows > 0);
-        if self.found.is_new || has_other_syncs || (earlier.is_some() && !expects_rows) {
+        if self.found.is_new || is_shared || (earlier.is_some() && !expects_rows) {
             return Ok(Vec::new());
         }
         // By the key's index, so that an upsert never scans.
         let key = self.unique_keys()?.into_iter().next().filter(|_| settings.mode == Mode::Upsert);
         let order = key.map(|key| format!("ORDER BY {}", list(key.iter().map(String::as_str)))).unwrap_or_default();
         let message = match self.has_rows(&order)? {
-            Some(false) if expects_rows => format!("table {name} is empty, though {} files were loaded into it", known.len()),
+            Some(false) if expects_rows => {
+                format!("table {name} is empty, though {} files were loaded into it", known.len())
+            }
             Some(true) if !expects_rows => format!("table {name} has rows that no sync has loaded"),
             _ => return Ok(Vec::new()),
         };
@@ -96,12 +103,31 @@ impl<D: Database> Table<'_, D> {
         }
         let names = self.column_names()?;
         let names: Vec<_> = names.iter().map(String::as_str).collect();
-        for change in TableRenames::new(&names, newest, dialect::find("postgresql")?, options).known_to_be(earlier).changes()? {
+        for change in
+            TableRenames::new(&names, newest, dialect::find("postgresql")?, options).known_to_be(earlier).changes()?
+        {
             if let TableChange::Rename { column, to } = change {
                 self.alter(&format!("RENAME COLUMN {} TO {}", quoted(&column), quoted(&to)))?;
             }
         }
         Ok(())
+    }
+
+    /// The table's columns that no file has any more. A row that replaces another must not keep its values in them.
+    pub fn departed_columns(&self, version: &Version, options: &RenderOptions) -> Result<Vec<LoadColumn>> {
+        if version.departed.is_empty() {
+            return Ok(Vec::new());
+        }
+        let departed =
+            Profile { columns: version.departed.clone(), bounds: version.bounds.clone(), ..Profile::default() };
+        let options =
+            RenderOptions { name_case: options.name_case, partitions: Some(true), ..RenderOptions::default() };
+        let (targets, names) =
+            (render_columns(&departed, dialect::find("postgresql")?, &options)?.value, self.column_names()?);
+        let held = targets.into_iter().filter(|target| names.contains(&target.name));
+        Ok(held
+            .map(|it| LoadColumn { name: it.name, source_name: it.source_name, field_key: None, role: Role::Value })
+            .collect())
     }
 
     /// Gives the table the file column and the key that the settings need, and the `columns` their roles.
@@ -110,14 +136,18 @@ impl<D: Database> Table<'_, D> {
         let in_table = NameIndex::new(columns.iter().map(|column| &*column.name));
         let position = |name: &String| {
             in_files.find(name).or_else(|| in_table.find(name)).ok_or_else(|| {
-                Error::new(Code::UndefinedColumn, format!("column \"{}\" in option \"key\" is not in the source", excerpt(name)))
-                    .with_hint("Name columns that every file has.")
+                Error::new(
+                    Code::UndefinedColumn,
+                    format!("column \"{}\" in option \"key\" is not in the source", excerpt(name)),
+                )
+                .with_hint("Name columns that every file has.")
             })
         };
         for position in settings.key.iter().map(position).collect::<Result<Vec<_>>>()? {
             columns[position].role = Role::Key;
         }
-        let key: Vec<_> = columns.iter().filter(|column| column.role == Role::Key).map(|column| &*column.name).collect();
+        let key: Vec<_> =
+            columns.iter().filter(|column| column.role == Role::Key).map(|column| &*column.name).collect();
         if !key.is_empty() {
             self.ensure_unique(&key)?;
         }
@@ -168,6 +198,7 @@ pub(super) fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
 
 /// The text of a `text[]`.
 pub(super) fn array<'a>(texts: impl Iterator<Item = &'a str>) -> String {
-    let elements: Vec<_> = texts.map(|text| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))).collect();
+    let elements: Vec<_> =
+        texts.map(|text| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))).collect();
     format!("{{{}}}", elements.join(","))
 }

@@ -39,7 +39,8 @@ pub(super) fn run<D: Database>(
     if !plan.later.is_empty() {
         stage(LATER, &key_columns, plan.later.iter().map(|(file, _)| *file).collect())?;
         let due = plan.due.iter().map(|(file, _)| (*file, plan.files[*file].modified_ns()));
-        let mut ranked: Vec<_> = due.chain(plan.later.iter().copied()).map(|(file, time)| plan.rank(file, time)).collect();
+        let mut ranked: Vec<_> =
+            due.chain(plan.later.iter().copied()).map(|(file, time)| plan.rank(file, time)).collect();
         ranked.sort_unstable();
         let (file, equals) = (quoted(FILE), qualified("=="));
         let outranked = format!(
@@ -58,7 +59,8 @@ pub(super) fn run<D: Database>(
         "SELECT pg_catalog.count(*)::pg_catalog.text FROM (SELECT DISTINCT {key} FROM {INCOMING}) i
           WHERE EXISTS (SELECT FROM {name} other WHERE {has_same_key} OFFSET 0)"
     ))?;
-    synced.rows_removed += replaced.rows.into_iter().flatten().flatten().filter_map(|count| count.parse::<u64>().ok()).sum::<u64>();
+    synced.rows_removed +=
+        replaced.rows.into_iter().flatten().flatten().filter_map(|count| count.parse::<u64>().ok()).sum::<u64>();
     let names = list(columns.iter().map(|column| &*column.name));
     let is_set = |column: &&LoadColumn| column.role != Role::Key || columns.len() == key_columns.len();
     let updates = columns.iter().filter(is_set).map(|column| format!("{0} = excluded.{0}", quoted(&column.name)));

@@ -88,6 +88,9 @@ impl Job<'_> {
             Error::new(Code::Notice, format!("skipped {rows} without any value in file \"{path}\"{others}"))
                 .with_hint("Set option \"keep_empty_rows\" to true to read them as rows of NULLs.")
         });
-        Ok(suspicions.chain(self.rejects(files)?.warnings().into_iter().filter(|_| with_rejects)).chain(notice).collect())
+        Ok(suspicions
+            .chain(self.rejects(files)?.warnings().into_iter().filter(|_| with_rejects))
+            .chain(notice)
+            .collect())
     }
 }

@@ -41,7 +41,13 @@ impl Rejects {
         if most == 0 {
             return Err(error);
         }
-        let reject = || Reject { file: *file, row: 1, column: None, value: Some(Reject::keep(text)), reason: error.message.clone() };
+        let reject = || Reject {
+            file: *file,
+            row: 1,
+            column: None,
+            value: Some(Reject::keep(text)),
+            reason: error.message.clone(),
+        };
         let (kept, rows) = (Vec::from_iter(job.keeps_rejects.then(reject)), job.keeps_rejects.into());
         self.append(&Self { count: 1, errors: vec![error.without_value()], kept, rows }, most)
     }
