@@ -46,6 +46,7 @@ _SETTINGS = {
     ),
     "lake-tables": Setting(_INSTALLED),
     "loading-postgresql": Setting(_INSTALLED, next_day=1),
+    "sync": Setting(_INSTALLED, next_day=1),
     "measuring": Setting(
         _INSTALLED + "CREATE SCHEMA sales;\n"
         "CREATE TABLE sales.orders AS SELECT id, 'note ' || id AS note FROM generate_series(1, 200) id;\n"

@@ -117,6 +117,7 @@ def probes(db, data):
             yield "diff_files", name, f"'{source}', '{name}'"
             yield "scan_source", name, f"'{source}', '{name}'"
             yield "scan_source_as", name, f"NULL::t, '{source}', '{name}'"
+            yield "sync_profile", name, f"{ids[name]}, 'synced'"
             yield "load_profile", name, f"{ids[name]}, 'loaded'"
     for dialect in db.column("SELECT dialect FROM profile_dialects()"):
         for function in ("render_ddl", "render_columns", "render_alter", "render_measure"):

@@ -11,8 +11,8 @@ from syncing import SYNC, sync, table
 
 MODES = [{"mode": "append"}, {"mode": "mirror"}, {"mode": "upsert", "key": ["id"]}]
 REJECTS = "SELECT table_name, file, row_number, column_name, value FROM v_sql_profile_reject ORDER BY 2, 3"
-STORED = """SELECT (SELECT json_agg(f) FROM v_sql_profile_loaded_file f), (SELECT json_agg(v) FROM v_sql_profile_version v),
-                   (SELECT json_agg(t) FROM t)"""
+STORED = """SELECT (SELECT json_agg(f) FROM v_sql_profile_loaded_file f), (SELECT json_agg(t) FROM t),
+                   (SELECT json_agg(v) FROM v_sql_profile_version v)"""
 
 
 def put(folder, name, **columns):
