@@ -144,10 +144,10 @@ impl Metadata {
     }
 }
 
-/// One table's paths may spell their scheme in several ways.
+/// One table's paths may spell their scheme, or the writer's working folder, in several ways.
 fn comparable(path: &str) -> String {
     match path.split_once("://") {
         Some(("s3a" | "s3n", rest)) => format!("s3://{rest}"),
-        _ => without_file_scheme(path).to_owned(),
+        _ => without_file_scheme(path).trim_start_matches("./").to_owned(),
     }
 }
