@@ -139,6 +139,32 @@ BEGIN
             rejected_at timestamptz NOT NULL DEFAULT clock_timestamp(),
             PRIMARY KEY (profile_id, target, file, row_number),
             FOREIGN KEY (profile_id, target, file) REFERENCES %s.t_sql_profile_loaded_file ON DELETE CASCADE', home)),
+        ('t_sql_profile_run', true, 'Each save, refresh and sync of a profile, and each failure in refresh_profiles.', '
+            profile_id    bigint,
+            run           bigint,
+            run_at        timestamptz NOT NULL DEFAULT clock_timestamp(),
+            version       integer,
+            files_read    bigint,
+            files_removed bigint,
+            rows_read     bigint,
+            row_count     bigint,
+            batch_run_num bigint,
+            error         text,
+            PRIMARY KEY (profile_id, run)'),
+        ('t_sql_profile_alert', true, 'What was unusual about the new files of each run.', format('
+            profile_id  bigint,
+            run         bigint,
+            position    integer,
+            column_name text,
+            alert       text NOT NULL,
+            detail      text NOT NULL,
+            severity    text NOT NULL,
+            first_file  text NOT NULL,
+            PRIMARY KEY (profile_id, run, position),
+            FOREIGN KEY (profile_id, run) REFERENCES %s.t_sql_profile_run ON DELETE CASCADE', home)),
+        ('t_sql_profile_baseline', true, 'What is usual for each profile''s files, which new ones are judged against.', '
+            profile_id bigint PRIMARY KEY,
+            baseline   json NOT NULL'),
         -- Only the table's owner has the grant option, so a writer can name no role but itself. A restore passes too.
         ('t_sql_profile_source', true, 'Who stored each profile''s source. No role means that release 0.1.0 did.', '
             profile_id     bigint PRIMARY KEY,
@@ -163,6 +189,12 @@ BEGIN
             ELSIF wanted.name = 't_sql_profile_source' THEN
                 PERFORM @extschema@._profile_migrate_format_1();
             END IF;
+        END IF;
+        IF wanted.name = 't_sql_profile_file'
+           AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = relation AND attname = 'run') THEN
+            ALTER TABLE @extschema@.t_sql_profile_file ADD run bigint NOT NULL DEFAULT 0;
+            COMMENT ON COLUMN @extschema@.t_sql_profile_file.run IS
+                'The run that first saw the file in this state, or 0 if that was before runs were logged.';
         END IF;
         IF wanted.is_side THEN
             PERFORM @extschema@._profile_share_table(relation, (home || '.t_sql_profile_column')::regclass);
@@ -332,3 +364,61 @@ CREATE VIEW v_sql_profile_reject AS
 SELECT * FROM @extschema@._profile_reject_rows(@extschema@._profile_require_table('t_sql_profile_reject'));
 COMMENT ON VIEW v_sql_profile_reject IS 'Each row that a sync has set aside, for those who may read its table.';
 GRANT SELECT ON v_sql_profile_loaded_file, v_sql_profile_reject TO PUBLIC;
+
+CREATE FUNCTION _profile_run_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, profile_name text, run bigint, run_at timestamptz, version integer, files_read bigint,
+    files_removed bigint, rows_read bigint, row_count bigint, batch_run_num bigint, error text
+) STABLE LANGUAGE sql AS $$
+    SELECT r.profile_id, @extschema@._profile_decode(t.profile_name::pg_catalog.text), r.run, r.run_at, r.version,
+           r.files_read, r.files_removed, r.rows_read, r.row_count, r.batch_run_num, r.error
+      FROM @extschema@.t_sql_profile_run r
+      JOIN @extschema@.t_sql_profile_table t ON t.profile_id OPERATOR(pg_catalog.=) r.profile_id
+$$;
+COMMENT ON FUNCTION _profile_run_rows(boolean) IS 'Internal: the rows of v_sql_profile_run.';
+
+CREATE VIEW v_sql_profile_run AS
+SELECT * FROM @extschema@._profile_run_rows(@extschema@._profile_require_table('t_sql_profile_run'));
+COMMENT ON VIEW v_sql_profile_run IS 'Each save, refresh and sync of each profile, and what was new in it.';
+
+CREATE FUNCTION _profile_alert_rows(ready boolean) RETURNS TABLE (
+    profile_id bigint, profile_name text, run bigint, run_at timestamptz, column_name text, alert text, detail text,
+    severity text, first_file text
+) STABLE LANGUAGE sql AS $$
+    SELECT a.profile_id, @extschema@._profile_decode(t.profile_name::pg_catalog.text), a.run, r.run_at, a.column_name,
+           a.alert, a.detail, a.severity, a.first_file
+      FROM @extschema@.t_sql_profile_alert a
+      JOIN @extschema@.t_sql_profile_run r
+        ON r.profile_id OPERATOR(pg_catalog.=) a.profile_id AND r.run OPERATOR(pg_catalog.=) a.run
+      JOIN @extschema@.t_sql_profile_table t ON t.profile_id OPERATOR(pg_catalog.=) a.profile_id
+$$;
+COMMENT ON FUNCTION _profile_alert_rows(boolean) IS 'Internal: the rows of v_sql_profile_alert.';
+
+CREATE VIEW v_sql_profile_alert AS
+SELECT * FROM @extschema@._profile_alert_rows(@extschema@._profile_require_table('t_sql_profile_alert'));
+COMMENT ON VIEW v_sql_profile_alert IS 'What was unusual about the new files of each run.';
+GRANT SELECT ON v_sql_profile_run, v_sql_profile_alert TO PUBLIC;
+
+CREATE FUNCTION _profile_try_refresh(profile_id bigint, options jsonb) RETURNS void
+LANGUAGE c AS 'MODULE_PATHNAME', 'try_refresh_wrapper';
+COMMENT ON FUNCTION _profile_try_refresh(bigint, jsonb) IS
+    'Internal: refreshes a profile of files. A failure is a warning, and a row of the run log.';
+
+CREATE PROCEDURE refresh_profiles(name_pattern text DEFAULT '%', options jsonb DEFAULT '{}')
+LANGUAGE plpgsql AS $$
+DECLARE
+    id bigint;
+BEGIN
+    IF name_pattern IS NULL THEN
+        RAISE EXCEPTION 'argument "name_pattern" must not be null'
+              USING ERRCODE = '22004', HINT = 'Leave it out to refresh every profile.';
+    END IF;
+    -- Inside a transaction block this fails, before any work is done.
+    COMMIT;
+    FOREACH id IN ARRAY ARRAY(SELECT t.profile_id FROM @extschema@.v_sql_profile_table t
+                               WHERE t.profile_name OPERATOR(pg_catalog.~~) name_pattern ORDER BY t.profile_id) LOOP
+        PERFORM @extschema@._profile_try_refresh(id, options);
+        COMMIT;
+    END LOOP;
+END $$;
+COMMENT ON PROCEDURE refresh_profiles(text, jsonb) IS
+    'Refreshes each profile of files whose name is LIKE the pattern, and commits after each. A failure stops no other.';

@@ -10,6 +10,7 @@ mod history;
 mod legacy_column;
 mod names;
 mod overview;
+mod runs;
 mod save;
 mod sources;
 mod statements;

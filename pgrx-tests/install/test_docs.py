@@ -53,7 +53,7 @@ def test_no_block_escapes_by_its_language():
 def public_functions(db):
     return db.rows("""
         SELECT proname AS name, pg_get_function_arguments(oid) AS arguments, pg_get_function_result(oid) AS result,
-               proargnames[:pronargs] AS inputs, proargnames[pronargs + 1:] AS outputs
+               proargnames[:pronargs] AS inputs, proargnames[pronargs + 1:] AS outputs, prokind
           FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND NOT proname ^@ '_'""")
 
 
@@ -63,7 +63,7 @@ def test_reference_has_every_function(db):
     functions = {}
     for function in public_functions(db):
         arguments = re.sub(r" DEFAULT (.*?)::\w+", r" = \1", function["arguments"])
-        arguments = arguments.replace("options jsonb = '{}'", "options")
+        arguments = arguments.replace("IN ", "").replace("options jsonb = '{}'", "options")
         functions[f"{function['name']}({arguments})"] = function
     assert sorted(code(row[0])[0] for row in listed) == sorted(functions)
     assert [function for function, _, does in listed if not links(does)] == []
@@ -73,7 +73,7 @@ def test_reference_has_every_function(db):
             described = code(follow(REFERENCE, links(results[signature])[0]))
             assert set(function["outputs"]) <= set(described), signature
         else:
-            assert code(results[signature]) == [function["result"]], signature
+            assert code(results[signature]) == [function["result"] or "CALL"], signature
 
 
 def test_reference_has_every_view(db):
@@ -150,7 +150,9 @@ def test_reference_has_every_option(db, folder):
     for function, case, arguments in probes(db, folder):
         probed.add((function, case))
         accepted |= {(function, case, key) for key in accepted_options(db, function, arguments)}
-    with_options = {function["name"] for function in public_functions(db) if "options" in (function["inputs"] or [])}
+    # The procedure hands its options to refresh_profile.
+    callable_ones = [function for function in public_functions(db) if function["prokind"] == "f"]
+    with_options = {function["name"] for function in callable_ones if "options" in (function["inputs"] or [])}
     assert {function for function, _ in probed} == with_options
 
     groups, options = tables(sections(REFERENCE)["options"])

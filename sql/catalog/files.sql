@@ -21,6 +21,14 @@ SELECT $1, l.number, l.definition::pg_catalog.json
 DELETE FROM @schema@.t_sql_profile_file WHERE profile_id == $1 AND stamp == ANY ($2)
 
 -- name: insert_files
+INSERT INTO @schema@.t_sql_profile_file (profile_id, stamp, path, size, modified_ns, etag, layout, row_count, figures, run)
+SELECT $1, stamp, path, size, modified_ns, etag, layout, row_count, figures::pg_catalog.json, run
+  FROM ROWS FROM (pg_catalog.unnest($2), pg_catalog.unnest($3), pg_catalog.unnest($4), pg_catalog.unnest($5),
+                  pg_catalog.unnest($6), pg_catalog.unnest($7), pg_catalog.unnest($8), pg_catalog.unnest($9),
+                  pg_catalog.unnest($10))
+       f (stamp, path, size, modified_ns, etag, layout, row_count, figures, run)
+
+-- name: insert_files_of_format_1
 INSERT INTO @schema@.t_sql_profile_file (profile_id, stamp, path, size, modified_ns, etag, layout, row_count, figures)
 SELECT $1, stamp, path, size, modified_ns, etag, layout, row_count, figures::pg_catalog.json
   FROM ROWS FROM (pg_catalog.unnest($2), pg_catalog.unnest($3), pg_catalog.unnest($4), pg_catalog.unnest($5),

@@ -135,6 +135,32 @@ BEGIN
             rejected_at timestamptz NOT NULL DEFAULT clock_timestamp(),
             PRIMARY KEY (profile_id, target, file, row_number),
             FOREIGN KEY (profile_id, target, file) REFERENCES %s.t_sql_profile_loaded_file ON DELETE CASCADE', home)),
+        ('t_sql_profile_run', true, 'Each save, refresh and sync of a profile, and each failure in refresh_profiles.', '
+            profile_id    bigint,
+            run           bigint,
+            run_at        timestamptz NOT NULL DEFAULT clock_timestamp(),
+            version       integer,
+            files_read    bigint,
+            files_removed bigint,
+            rows_read     bigint,
+            row_count     bigint,
+            batch_run_num bigint,
+            error         text,
+            PRIMARY KEY (profile_id, run)'),
+        ('t_sql_profile_alert', true, 'What was unusual about the new files of each run.', format('
+            profile_id  bigint,
+            run         bigint,
+            position    integer,
+            column_name text,
+            alert       text NOT NULL,
+            detail      text NOT NULL,
+            severity    text NOT NULL,
+            first_file  text NOT NULL,
+            PRIMARY KEY (profile_id, run, position),
+            FOREIGN KEY (profile_id, run) REFERENCES %s.t_sql_profile_run ON DELETE CASCADE', home)),
+        ('t_sql_profile_baseline', true, 'What is usual for each profile''s files, which new ones are judged against.', '
+            profile_id bigint PRIMARY KEY,
+            baseline   json NOT NULL'),
         -- Only the table's owner has the grant option, so a writer can name no role but itself. A restore passes too.
         ('t_sql_profile_source', true, 'Who stored each profile''s source. No role means that release 0.1.0 did.', '
             profile_id     bigint PRIMARY KEY,
@@ -159,6 +185,12 @@ BEGIN
             ELSIF wanted.name = 't_sql_profile_source' THEN
                 PERFORM @extschema@._profile_migrate_format_1();
             END IF;
+        END IF;
+        IF wanted.name = 't_sql_profile_file'
+           AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = relation AND attname = 'run') THEN
+            ALTER TABLE @extschema@.t_sql_profile_file ADD run bigint NOT NULL DEFAULT 0;
+            COMMENT ON COLUMN @extschema@.t_sql_profile_file.run IS
+                'The run that first saw the file in this state, or 0 if that was before runs were logged.';
         END IF;
         IF wanted.is_side THEN
             PERFORM @extschema@._profile_share_table(relation, (home || '.t_sql_profile_column')::regclass);

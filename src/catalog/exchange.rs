@@ -30,7 +30,7 @@ impl SqlCatalog<'_> {
         }
         let before = self.record_live(id, &current, Author::Earlier);
         let (columns, step) = fold_in(&before)?;
-        self.write_files(id, &[]);
+        self.write_files(id, &[], &[]);
         self.write_step(id, &before, &columns, &step);
         Ok(id)
     }
@@ -69,7 +69,7 @@ impl SqlCatalog<'_> {
         self.update_header(id, &HeaderRow { updated_by: Some(syscache::current_user()), ..self.header_row(id)? })?;
         if columns.iter().all(|column| column.detail.is_none()) {
             // Files that a save read before ELTMaestro took over must not count again.
-            self.write_files(id, &[]);
+            self.write_files(id, &[], &[]);
         }
         self.write_step(id, &before, &columns, &before.step(&columns, false));
         Ok(())

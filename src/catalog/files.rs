@@ -19,8 +19,8 @@ fn stats(record: &FileRecord) -> Option<String> {
 }
 
 impl SqlCatalog<'_> {
-    /// Writes only the rows that differ.
-    pub(super) fn write_files(&self, id: i64, files: &[FileRecord]) {
+    /// Writes only the rows that differ. `first_runs` has a number for each file.
+    pub(super) fn write_files(&self, id: i64, files: &[FileRecord], first_runs: &[i64]) {
         let mut layouts = HashMap::new();
         let mut outdated: HashMap<i64, i64> = spi::briefly(|| {
             let stored = self.run("read_file_stats", &[id.into()]);
@@ -28,7 +28,7 @@ impl SqlCatalog<'_> {
             stored.iter().filter_map(|row| Some((row.get(0)?, content(&row)))).collect()
         });
         let mut fresh = Vec::new();
-        for record in files {
+        for (record, first_run) in files.iter().zip(first_runs) {
             pgrx::check_for_interrupts!();
             let (layout, _) = *layouts.entry(Arc::as_ptr(&record.layout)).or_insert_with(|| {
                 let json = encoding::to_json(&*record.layout);
@@ -38,7 +38,7 @@ impl SqlCatalog<'_> {
             if outdated.get(&record.cache_key).is_some_and(|stored| *stored == content()) {
                 outdated.remove(&record.cache_key);
             } else {
-                fresh.push((record, layout));
+                fresh.push((record, layout, *first_run));
             }
         }
         if !outdated.is_empty() {
@@ -50,25 +50,28 @@ impl SqlCatalog<'_> {
         self.run("write_layouts", &[id.into(), numbers.into(), definitions.into()]);
     }
 
-    fn insert_files(&self, id: i64, rows: &[(&FileRecord, i64)]) {
+    fn insert_files(&self, id: i64, rows: &[(&FileRecord, i64, i64)]) {
         let numbers = |number: fn(&FileRecord) -> i64| rows.iter().map(|row| number(row.0)).collect::<Vec<_>>();
         let texts = |text: fn(&FileRecord) -> Option<&str>| -> Vec<_> {
             rows.iter().map(|row| text(row.0).map(|text| Text(datum::escaped_if_needed(text)))).collect()
         };
-        self.run(
-            "insert_files",
-            &[
-                id.into(),
-                numbers(|record| record.cache_key).into(),
-                texts(|record| Some(record.file.relative_path())).into(),
-                numbers(|record| record.file.size as i64).into(),
-                numbers(FileRecord::modified_ns).into(),
-                texts(|record| record.file.etag.as_deref()).into(),
-                rows.iter().map(|row| row.1).collect::<Vec<_>>().into(),
-                numbers(|record| record.rows as i64).into(),
-                rows.iter().map(|row| stats(row.0).map(Text)).collect::<Vec<_>>().into(),
-            ],
-        );
+        let mut arguments = vec![
+            id.into(),
+            numbers(|record| record.cache_key).into(),
+            texts(|record| Some(record.file.relative_path())).into(),
+            numbers(|record| record.file.size as i64).into(),
+            numbers(FileRecord::modified_ns).into(),
+            texts(|record| record.file.etag.as_deref()).into(),
+            rows.iter().map(|row| row.1).collect::<Vec<_>>().into(),
+            numbers(|record| record.rows as i64).into(),
+            rows.iter().map(|row| stats(row.0).map(Text)).collect::<Vec<_>>().into(),
+        ];
+        if self.has_format_2() {
+            arguments.push(rows.iter().map(|row| row.2).collect::<Vec<_>>().into());
+            self.run("insert_files", &arguments);
+        } else {
+            self.run("insert_files_of_format_1", &arguments);
+        }
     }
 
     pub(super) fn write_summary(&self, id: i64, summary: Option<&Summary>) {

@@ -3,6 +3,7 @@
 use pgrx::pg_sys;
 use schema_profile_core::diff::{Step, Version};
 use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::gate::Run;
 use schema_profile_core::model::Column;
 use schema_profile_core::workflow::{Revision, Save, Target};
 
@@ -31,7 +32,7 @@ impl SqlCatalog<'_> {
     pub(super) fn write_save(
         &self,
         save: &Save,
-        fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step)>,
+        fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step, Run)>,
     ) -> Result<Option<i64>> {
         let (id, name) = self.lock_target(save.target)?;
         if id.and_then(|id| self.read_revision(Target::Id(id))) != save.seen {
@@ -43,14 +44,15 @@ impl SqlCatalog<'_> {
         }
         let current = self.current(id)?;
         let before = self.record_live(id, &current, Author::Earlier);
-        let (columns, step) = fold_in(&before)?;
+        let (columns, step, run) = fold_in(&before)?;
         if current.live != columns || current.rewrite.has_gaps {
             self.write_columns(id, &columns);
         }
         self.record(id, &before, &step, Author::Caller);
         self.run("write_measured", &[id.into(), encoding::to_json(&columns).as_str().into()]);
+        let number = self.write_run(id, &run, &step.changes);
         if !save.keeps_stored_files() {
-            self.write_files(id, save.files);
+            self.write_files(id, save.files, &run.first_runs(number));
             self.write_summary(id, save.summary);
         }
         Ok(Some(id))

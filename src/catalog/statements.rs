@@ -15,6 +15,7 @@ const FILES: &[&str] = &[
     include_str!("../../sql/catalog/report.sql"),
     include_str!("../../sql/catalog/files.sql"),
     include_str!("../../sql/catalog/legacy.sql"),
+    include_str!("../../sql/catalog/runs.sql"),
     include_str!("../../sql/catalog/side.sql"),
     include_str!("../../sql/catalog/sources.sql"),
     include_str!("../../sql/catalog/upkeep.sql"),

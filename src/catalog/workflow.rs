@@ -3,9 +3,10 @@
 use schema_profile_core::diff::{Change, Step, Version};
 use schema_profile_core::error::Result;
 use schema_profile_core::exchange::{AgentArgs, Document, Heading};
+use schema_profile_core::gate::{Arrivals, Baseline, Run};
 use schema_profile_core::model::Column;
 use schema_profile_core::render::KnownFile;
-use schema_profile_core::stats::{CachedFiles, FileRecord, Summary};
+use schema_profile_core::stats::{CachedFiles, FileRecord, Measurement, Summary};
 use schema_profile_core::workflow::{Catalog, History, Revision, Save, Storer, Target};
 
 use super::SqlCatalog;
@@ -73,7 +74,28 @@ impl Catalog for SqlCatalog<'_> {
         self.find_remeasured(id, files)
     }
 
-    fn save(&self, save: &Save, fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step)>) -> Result<Option<i64>> {
+    fn arrivals(&self, id: i64, measurement: &Measurement) -> Arrivals {
+        briefly(|| self.read_arrivals(id, measurement))
+    }
+
+    fn newest_file_time(&self, id: i64) -> Option<i64> {
+        self.run("read_newest_file_time", &[id.into()]).value()
+    }
+
+    fn baseline(&self, id: i64) -> Option<Baseline> {
+        briefly(|| self.read_baseline(id))
+    }
+
+    fn log_empty_run(&self, id: i64, files: &[FileRecord], run: &Run) {
+        self.write_files(id, files, &run.first_runs(self.write_run(id, run, &[])));
+        self.write_summary(id, None);
+    }
+
+    fn save(
+        &self,
+        save: &Save,
+        fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step, Run)>,
+    ) -> Result<Option<i64>> {
         self.write_save(save, fold_in)
     }
 

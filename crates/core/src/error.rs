@@ -96,6 +96,12 @@ impl Error {
         error
     }
 
+    /// For those who may not read the files. Only a gate's detail is known to quote no value.
+    pub fn for_the_log(&self) -> String {
+        let detail = self.detail.iter().filter(|_| self.code == Code::Refused);
+        detail.fold(self.without_value().to_string(), |message, detail| format!("{message}\n{detail}"))
+    }
+
     pub fn with_detail(mut self, detail: impl Into<String>) -> Self {
         self.0.detail = Some(detail.into());
         self

@@ -9,6 +9,7 @@ pub mod diff;
 pub mod error;
 pub mod exchange;
 pub mod fault;
+pub mod gate;
 pub mod model;
 pub mod options;
 pub mod pg_text;

@@ -16,7 +16,8 @@ pub use file_record::{FileRecord, diff_files, merge_records, trace_to_files};
 pub use merge::Merge;
 use serde::{Deserialize, Serialize};
 pub use source_stats::{
-    ColumnStats, FieldIds, Layout, LayoutColumn, MAX_WARNINGS, SharedStats, SourceStats, Targets, ValueBounds,
+    ColumnStats, FieldIds, Layout, LayoutColumn, MAX_WARNINGS, NEARLY_FULL_PERCENT, SharedStats, SourceStats, Targets,
+    ValueBounds,
 };
 
 use crate::model::Column;

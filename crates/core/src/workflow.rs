@@ -5,6 +5,7 @@ mod catalog;
 mod diff;
 mod exchange;
 mod follow;
+mod judge;
 mod lake;
 mod load;
 mod memory;

@@ -2,9 +2,10 @@
 
 use schema_profile_core::diff::Refusal;
 use schema_profile_core::error::Result;
+use schema_profile_core::gate::Expectations;
 use schema_profile_core::options::Options;
 use schema_profile_core::render::RenderOptions;
-use schema_profile_core::workflow::Request;
+use schema_profile_core::workflow::{Request, Session};
 use serde_json::{Value, json};
 
 use crate::input::{Content, Input};
@@ -46,7 +47,13 @@ impl<'a> Given<'a> {
             Content::Profile(_) => &[],
         };
         let heading = self.select(|options| heading.iter().try_for_each(|key| options.text(key).map(drop)))?;
-        Ok(self.following(input)?.or(heading).or(self.select(Refusal::read)?))
+        let expect = match input.content {
+            Content::Source(_) => {
+                self.options.select(|it| Expectations::read(it, |text| self.session.parse_interval(text)))?
+            }
+            Content::Profile(_) => Options::default(),
+        };
+        Ok(self.following(input)?.or(heading).or(expect).or(self.select(Refusal::read)?))
     }
 
     pub fn profile_name(&mut self) -> Result<Option<String>> {

@@ -102,9 +102,9 @@ impl Change {
     }
 
     /// A line for each of the first changes, for an error's detail.
-    pub fn list<'a>(changes: impl IntoIterator<Item = &'a Self>) -> String {
+    pub fn list(changes: impl IntoIterator<Item = impl ToString>) -> String {
         const MOST: usize = 100;
-        let mut lines: Vec<_> = changes.into_iter().map(Self::to_string).collect();
+        let mut lines: Vec<_> = changes.into_iter().map(|change| change.to_string()).collect();
         if lines.len() > MOST {
             let more = lines.len() - MOST;
             lines.splice(MOST.., [format!("And {more} more.")]);

@@ -1,7 +1,8 @@
-//! Option `refuse`: the changes that a save must not make.
+//! Option `refuse`: the changes and alerts that stop a save.
 
 use super::{Change, Severity};
 use crate::error::{Code, Error, Result, excerpt};
+use crate::gate::Alert;
 use crate::options::Options;
 
 /// The mildest severity that is refused.
@@ -18,9 +19,11 @@ impl Refusal {
         Ok(Self(options.choice("refuse", &[breaking, alter, (Self::NONE, None)])?.flatten()))
     }
 
-    pub fn check(self, profile_name: &str, changes: &[Change]) -> Result<()> {
-        let is_refused = |change: &&Change| self.0.is_some_and(|mildest| change.kind.severity() >= mildest);
-        let mut refused = changes.iter().filter(is_refused).peekable();
+    pub fn check(self, profile_name: &str, changes: &[Change], alerts: &[Alert]) -> Result<()> {
+        let is_refused = |severity| self.0.is_some_and(|mildest| severity >= mildest);
+        let alerts = Alert::beyond(alerts, changes).into_iter().filter(|alert| is_refused(alert.kind.severity()));
+        let changes = changes.iter().filter(|change| is_refused(change.kind.severity()));
+        let mut refused = changes.map(Change::to_string).chain(alerts.map(Alert::to_string)).peekable();
         if refused.peek().is_none() {
             return Ok(());
         }

@@ -119,11 +119,13 @@ mod compact {
     use super::ValueBounds;
     use crate::model::DayRange;
 
-    #[derive(Serialize, Deserialize)]
-    struct Entry(u64, u64, u64, Option<DayRange>, #[serde(default, skip_serializing_if = "are_unset")] [bool; 2]);
+    type Signs = (bool, bool, u8);
 
-    fn are_unset(flags: &[bool; 2]) -> bool {
-        *flags == [false; 2]
+    #[derive(Serialize, Deserialize)]
+    struct Entry(u64, u64, u64, Option<DayRange>, #[serde(default, skip_serializing_if = "are_unset")] Signs);
+
+    fn are_unset(signs: &Signs) -> bool {
+        *signs == Signs::default()
     }
 
     pub fn serialize<S: Serializer>(columns: &[(u64, ValueBounds)], to: S) -> Result<S::Ok, S::Error> {
@@ -133,7 +135,7 @@ mod compact {
                 value_bounds.bytes,
                 value_bounds.chars,
                 value_bounds.days,
-                [value_bounds.has_large_integer, value_bounds.has_infinity],
+                (value_bounds.has_large_integer, value_bounds.has_infinity, value_bounds.nearly_filled_bits),
             )
         }))
     }
@@ -141,8 +143,8 @@ mod compact {
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(u64, ValueBounds)>, D::Error> {
         let columns = Vec::deserialize(from)?.into_iter();
         Ok(columns
-            .map(|Entry(values, bytes, chars, days, [has_large_integer, has_infinity])| {
-                (values, ValueBounds { bytes, chars, days, has_large_integer, has_infinity })
+            .map(|Entry(values, bytes, chars, days, (has_large_integer, has_infinity, nearly_filled_bits))| {
+                (values, ValueBounds { bytes, chars, days, has_large_integer, has_infinity, nearly_filled_bits })
             })
             .collect())
     }

@@ -17,6 +17,8 @@ use crate::model::{Column, DayRange, Detail, Identity, LogicalType, length_class
 
 /// The most per-file warnings that one call reports.
 pub const MAX_WARNINGS: usize = 20;
+/// From this share of its type's limit, an integer nearly fills it.
+pub const NEARLY_FULL_PERCENT: u128 = 80;
 /// What a `LayoutStats` takes beside its columns: codecs, and a copy of its file's path.
 const BYTES_PER_LAYOUT: usize = 800;
 
@@ -123,6 +125,9 @@ pub struct ValueBounds {
     pub has_large_integer: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_infinity: bool,
+    /// The bits of the integer type that a value nearly fills, or 0. It means nothing for a nested column.
+    #[serde(default)]
+    pub nearly_filled_bits: u8,
 }
 
 impl ValueBounds {
@@ -133,6 +138,7 @@ impl ValueBounds {
             days: DayRange::union(self.days, other.days),
             has_large_integer: self.has_large_integer | other.has_large_integer,
             has_infinity: self.has_infinity | other.has_infinity,
+            nearly_filled_bits: self.nearly_filled_bits.max(other.nearly_filled_bits),
         }
     }
 
@@ -165,7 +171,20 @@ impl ValueBounds {
             has_large_integer: matches!(value, Scalar::Exact { unscaled, .. } if unscaled.unsigned_abs() > 1 << 53)
                 && matches!(target, LogicalType::Int { .. }),
             has_infinity: matches!(value, Scalar::Infinity { .. }),
+            nearly_filled_bits: match (value, target) {
+                (Scalar::Exact { unscaled, .. }, &LogicalType::Int { bits, signed })
+                    if Self::nearly_fills(unscaled, bits - u8::from(signed)) =>
+                {
+                    bits
+                }
+                _ => 0,
+            },
         });
+    }
+
+    /// `bits` leaves out the sign.
+    pub(crate) fn nearly_fills(integer: i128, bits: u8) -> bool {
+        integer.unsigned_abs().saturating_mul(100) >= NEARLY_FULL_PERCENT << bits
     }
 }
 

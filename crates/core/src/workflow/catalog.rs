@@ -3,10 +3,11 @@
 use crate::diff::{Change, Step, Version};
 use crate::error::{Code, Error, Result};
 use crate::exchange::{AgentArgs, Document, Heading};
+use crate::gate::{Arrivals, Baseline, Run};
 use crate::model::{Column, Profile};
 use crate::render::KnownFile;
 use crate::source::Rights;
-use crate::stats::{CachedFiles, FileRecord, Summary};
+use crate::stats::{CachedFiles, FileRecord, Measurement, Summary};
 
 pub trait Catalog {
     /// For whatever cannot do without history.
@@ -49,9 +50,24 @@ pub trait Catalog {
     /// Those of `files` that the last save read in the same state under another release, and whether it read no other.
     fn remeasured<'a>(&self, id: i64, files: &'a [FileRecord]) -> (Vec<&'a FileRecord>, bool);
 
-    /// Under the profile's lock, `fold_in` makes the new columns and their step from the newest version. `None` if
-    /// another writer came first, whose work may be newer than this measurement. The lock is then kept.
-    fn save(&self, save: &Save, fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step)>) -> Result<Option<i64>>;
+    /// How the measured files differ from those of the last run.
+    fn arrivals(&self, id: i64, measurement: &Measurement) -> Arrivals;
+
+    /// Among the last run's files, in nanoseconds since 1970.
+    fn newest_file_time(&self, id: i64) -> Option<i64>;
+
+    fn baseline(&self, id: i64) -> Option<Baseline>;
+
+    /// Under the profile's lock, logs a run that found no columns. `files` replace those of the last run.
+    fn log_empty_run(&self, id: i64, files: &[FileRecord], run: &Run);
+
+    /// Under the profile's lock, `fold_in` makes the new columns, their step and the run from the newest version. `None`
+    /// if another writer came first, whose work may be newer than this measurement. The lock is then kept.
+    fn save(
+        &self,
+        save: &Save,
+        fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step, Run)>,
+    ) -> Result<Option<i64>>;
 
     /// What the document's heading leaves out stays as it is.
     fn import(

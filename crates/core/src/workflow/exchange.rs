@@ -24,7 +24,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         })?;
         self.catalog.import(&name, document, |before| {
             let (columns, step) = document.fold_in(before, reset);
-            refusal.check(&name, &step.changes)?;
+            refusal.check(&name, &step.changes, &[])?;
             Ok((columns, step))
         })
     }

@@ -1,15 +1,16 @@
 //! A catalog that lasts as long as its process, for the command and for tests. It has one writer and no roles.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::{Catalog, History, Revision, Save, Storer, Target};
 use crate::diff::{Change, Step, Version};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::exchange::{AgentArgs, Document, Heading};
+use crate::gate::{Arrivals, Baseline, Run, SeenFile};
 use crate::model::Column;
 use crate::render::KnownFile;
 use crate::report::{self, Details, MAX_VERSIONS, Origin, ReportOptions, VersionInfo};
-use crate::stats::{CachedFiles, FileRecord, Summary};
+use crate::stats::{CachedFiles, FileRecord, Measurement, Summary};
 
 #[derive(Default)]
 pub struct MemoryCatalog {
@@ -24,6 +25,7 @@ struct Stored {
     steps: Vec<Step>,
     files: Vec<FileRecord>,
     summary: Option<Summary>,
+    baseline: Option<Baseline>,
 }
 
 impl MemoryCatalog {
@@ -163,11 +165,50 @@ impl Catalog for MemoryCatalog {
         (Vec::new(), false)
     }
 
-    fn save(&self, save: &Save, fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step)>) -> Result<Option<i64>> {
+    /// Runs have no numbers here.
+    fn arrivals(&self, id: i64, measurement: &Measurement) -> Arrivals {
+        let seen = |record: &FileRecord| SeenFile {
+            path: record.file.relative_path().to_owned(),
+            size: record.file.size,
+            modified_ns: record.modified_ns(),
+            etag: record.file.etag.clone(),
+            rows: record.rows,
+            run: 0,
+        };
+        let seen: Vec<_> = self.read(id, |stored| stored.files.iter().map(seen).collect()).unwrap_or_default();
+        Arrivals::new(&seen, measurement, str::to_owned)
+    }
+
+    fn newest_file_time(&self, id: i64) -> Option<i64> {
+        self.read(id, |stored| stored.files.iter().map(FileRecord::modified_ns).filter(|time| *time != 0).max()).ok()?
+    }
+
+    fn baseline(&self, id: i64) -> Option<Baseline> {
+        self.read(id, |stored| stored.baseline.clone()).ok()?
+    }
+
+    fn log_empty_run(&self, id: i64, files: &[FileRecord], run: &Run) {
+        let stored = &mut self.profiles.borrow_mut()[id as usize - 1];
+        (stored.files, stored.summary) = (files.to_vec(), None);
+        stored.baseline = run.baseline.clone().or(stored.baseline.take());
+    }
+
+    fn save(
+        &self,
+        save: &Save,
+        fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step, Run)>,
+    ) -> Result<Option<i64>> {
+        let baseline = Cell::new(None);
+        let fold_in = |before: &Version| {
+            let (columns, step, run) = fold_in(before)?;
+            baseline.set(run.baseline);
+            Ok((columns, step))
+        };
         let update = |stored: &mut Stored| {
             let [profile_type, object_path, object_name, agent_args] =
                 [&save.kind, &save.object_path, &save.object_name, &save.agent_args].map(|text| Some(text.clone()));
             stored.heading = Heading { profile_type, object_path, object_name, agent_args, ..stored.heading.clone() };
+            stored.baseline = baseline.take().or(stored.baseline.take());
             if !save.keeps_stored_files() {
                 (stored.files, stored.summary) = (save.files.to_vec(), save.summary.cloned());
             }

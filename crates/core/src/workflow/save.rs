@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::judge::Candidate;
 use super::lake::{becomes_table, now_a_table};
 use super::{
     Catalog, Format, Request, Revision, Save, Session, Storer, Target, Workflow, object_name_of, object_path_of,
@@ -9,6 +10,7 @@ use super::{
 use crate::diff::Refusal;
 use crate::error::{Code, Error, Result, Warned, excerpt};
 use crate::exchange::AgentArgs;
+use crate::gate::Expectations;
 use crate::model::calendar::format_instant;
 use crate::options::Options;
 use crate::source::{FileFormat, Reading, Syncing};
@@ -59,6 +61,18 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
 
     pub fn refresh_profile(&self, id: i64, options: &Options) -> Result<i64> {
         Ok(self.save(Target::Id(id), None, || self.recorded_arguments(id, options.clone()))?.id)
+    }
+
+    /// Whether `refresh_profiles` takes the profile: it records files, or SQL that `options` allow.
+    pub fn is_refreshable(&self, id: i64, options: &Options) -> Result<bool> {
+        let allows_query = options.clone().flag("allow_query", false)?;
+        // It may have been dropped since it was listed.
+        let recorded = self.catalog.recorded(id).unwrap_or_default();
+        Ok(match recorded.source.and(recorded.file_format).and_then(|format| Format::find(&format).ok()) {
+            Some((_, Format::Files(_))) => true,
+            Some((_, Format::Table | Format::Query)) => allows_query,
+            _ => false,
+        })
     }
 
     /// The result has each file's record. Where no file is there to be measured, the profile stays as it is.
@@ -126,7 +140,12 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let role = options.choice("role", &[("source", "source"), ("target", "target")])?.unwrap_or("source");
         let id = seen.as_ref().map(|seen| seen.id);
         let (sequel, refusal) = (self.sequel(id, &mut request, &mut options)?, Refusal::read(&mut options)?);
+        let expectations = Expectations::read(&mut options, |text| self.session.parse_interval(text))?;
         options.finish()?;
+        if expectations.limits_age() && !matches!(request.format, Format::Files(_)) {
+            return Err(Error::invalid(format!("a source of format \"{}\" has no age", request.format_name))
+                .with_hint("Leave \"max_age\" out of option \"expect\"."));
+        }
         self.catalog.ensure_can_save()?;
         let recorded = id.map(|id| self.catalog.recorded(id)).transpose()?.unwrap_or_default();
 
@@ -137,7 +156,18 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             (request.options.syncing, request.options.text.max_rejects) = (syncing, u64::MAX);
         }
         let Warned { value: measurement, warnings } = self.measure_again(&request, &sequel)?;
+        let is_now_a_table = becomes_table(&recorded, &request.source, measurement.format);
+        let candidate = Candidate {
+            id,
+            name: &name,
+            request: &request,
+            measurement: &measurement,
+            expectations: &expectations,
+            starts_anew: sequel.reset || is_now_a_table,
+        };
         if let Some(id) = id.filter(|_| syncing.is_some() && measurement.columns.is_empty()) {
+            let run = self.judge(&candidate, &self.catalog.newest_version(id)?.columns)?;
+            self.catalog.log_empty_run(id, &measurement.files, &run);
             return Ok(Some(Saved { id, request, measurement, warnings, max_rejects }));
         }
         if measurement.columns.is_empty() {
@@ -172,13 +202,14 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let id = self.catalog.save(&save, |before| {
             self.session.heed(Warned { value: (), warnings: warnings.clone() }, request.strict)?;
             let (columns, step) = self.fold_in(before, &request, &measurement, &sequel)?;
+            let run = self.judge(&candidate, &columns)?;
             // The source has not drifted, and a stored gate would refuse every refresh from now on.
-            if becomes_table(&recorded, &request.source, measurement.format) {
+            if is_now_a_table {
                 self.session.inform(&now_a_table(&name, format, &step.changes));
             } else {
-                refusal.check(&name, &step.changes)?;
+                refusal.check(&name, &step.changes, &run.alerts)?;
             }
-            Ok((columns, step))
+            Ok((columns, step, run))
         })?;
         Ok(id.map(|id| Saved { id, request, measurement, warnings, max_rejects }))
     }
@@ -190,8 +221,8 @@ fn replayed(options: &Options, request: &Request, recorded: &AgentArgs) -> Optio
         let value = match (key.as_str(), value) {
             (key, _) if ONE_CALL_OPTIONS.contains(&key) => return None,
             // Null lifts the gate for this call alone.
-            ("refuse", Value::Null) => recorded.saved_options().ok()?.given().get(key)?.clone(),
-            ("refuse", Value::String(gate)) if gate.eq_ignore_ascii_case(Refusal::NONE) => return None,
+            ("refuse" | "expect", Value::Null) => recorded.saved_options().ok()?.given().get(key)?.clone(),
+            ("refuse" | "expect", Value::String(gate)) if gate.eq_ignore_ascii_case(Refusal::NONE) => return None,
             ("modified_after", _) => format_instant(request.options.modified_after?).into(),
             (_, Value::Null) => return None,
             _ => value.clone(),

@@ -28,24 +28,27 @@ pub(super) enum Seen {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "(u32, u32, u32, u8)", into = "(u32, u32, u32, u8)")]
+#[serde(from = "(u32, u32, u32, u16)", into = "(u32, u32, u32, u16)")]
 pub(super) struct Numbers {
     whole_digits: u32,
     /// The same with the sign.
     whole_width: u32,
     scale: u32,
     /// What at least one of them is or has.
-    traits: u8,
+    traits: u16,
 }
 
-const PAST_32_BITS: u8 = 1;
-const PAST_64_BITS: u8 = 2;
-const NEEDS_DOUBLE: u8 = 4;
-const EXCEEDS_DOUBLE: u8 = 8;
+const PAST_32_BITS: u16 = 1;
+const PAST_64_BITS: u16 = 2;
+const NEEDS_DOUBLE: u16 = 4;
+const EXCEEDS_DOUBLE: u16 = 8;
 /// As a double it prints longer than the least length class.
-const LONG_DOUBLE: u8 = 16;
-const GROUPED_FRACTION: u8 = 32;
-const NO_ADDRESS: u8 = 64;
+const LONG_DOUBLE: u16 = 16;
+const GROUPED_FRACTION: u16 = 32;
+const NO_ADDRESS: u16 = 64;
+/// Whatever has `PAST_32_BITS` has this too, so that `covers` need not ask for it. The same holds for 64 bits.
+const NEARLY_FILLS_32_BITS: u16 = 128;
+const NEARLY_FILLS_64_BITS: u16 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "([Option<DayRange>; 2], [u8; 3])", into = "([Option<DayRange>; 2], [u8; 3])")]
@@ -151,7 +154,18 @@ impl Seen {
             _ => return None,
         };
         let has_large_integer = bytes > 15 && target.exact_digits().is_some();
-        Some(ValueBounds { bytes: length_class(bytes), days, has_large_integer, ..ValueBounds::default() })
+        let nearly_filled_bits = match (self, target) {
+            (Self::Numbers(seen), LogicalType::Int { bits: 32, .. }) if seen[style].has(NEARLY_FILLS_32_BITS) => 32,
+            (Self::Numbers(seen), LogicalType::Int { bits: 64, .. }) if seen[style].has(NEARLY_FILLS_64_BITS) => 64,
+            _ => 0,
+        };
+        Some(ValueBounds {
+            bytes: length_class(bytes),
+            days,
+            has_large_integer,
+            nearly_filled_bits,
+            ..ValueBounds::default()
+        })
     }
 }
 
@@ -169,7 +183,7 @@ impl Numbers {
     }
 
     #[inline]
-    fn has(&self, traits: u8) -> bool {
+    fn has(&self, traits: u16) -> bool {
         self.traits & traits == traits
     }
 
@@ -193,13 +207,13 @@ impl Numbers {
 
     fn add(&mut self, number: Number, text: &str) {
         let (whole_digits, scale) = (number.whole_digits, number.fraction.len() as u32);
-        let bits = match whole_digits > 9 && scale == 0 {
-            true => number.unscaled().map_or(128, |integer| 129 - (integer ^ (integer >> 127)).leading_zeros()),
-            false => 0,
-        };
+        let integer = if whole_digits > 9 && scale == 0 { number.unscaled().unwrap_or(i128::MAX) } else { 0 };
+        let bits = 129 - (integer ^ (integer >> 127)).leading_zeros();
         let traits = [
             (bits > 32, PAST_32_BITS),
             (bits > 64, PAST_64_BITS),
+            (ValueBounds::nearly_fills(integer, 31), NEARLY_FILLS_32_BITS),
+            (ValueBounds::nearly_fills(integer, 63), NEARLY_FILLS_64_BITS),
             (number.exponent.is_some(), NEEDS_DOUBLE),
             (!self.has(EXCEEDS_DOUBLE) && !number.fits_double(), EXCEEDS_DOUBLE),
             (!self.has(LONG_DOUBLE) && is_long_double(number), LONG_DOUBLE),
@@ -244,13 +258,13 @@ fn is_long_double(number: Number) -> bool {
     }
 }
 
-impl From<(u32, u32, u32, u8)> for Numbers {
-    fn from((whole_digits, whole_width, scale, traits): (u32, u32, u32, u8)) -> Self {
+impl From<(u32, u32, u32, u16)> for Numbers {
+    fn from((whole_digits, whole_width, scale, traits): (u32, u32, u32, u16)) -> Self {
         Self { whole_digits, whole_width, scale, traits }
     }
 }
 
-impl From<Numbers> for (u32, u32, u32, u8) {
+impl From<Numbers> for (u32, u32, u32, u16) {
     fn from(seen: Numbers) -> Self {
         (seen.whole_digits, seen.whole_width, seen.scale, seen.traits)
     }

@@ -108,6 +108,8 @@ impl Printed<'_> {
             (Uuid, _) => Some(36),
             (Fixed(width), Fixed(_) | Binary) => Some((*width).into()),
             (_, Text) => None,
+            // Only its values say whether the type is nearly full.
+            (own @ Int { .. }, target) if own == target => None,
             (Boolean | Int { bits: ..=32, .. }, Boolean | Int { .. } | Double)
             | (_, Float16 | Float | Months | Time { digits: ..=6, .. }) => Some(MIN_LENGTH),
             (own, Decimal { scale, .. }) => {
@@ -188,7 +190,7 @@ impl Probe for Printed<'_> {
     fn is_final(&self, value_bounds: &ValueBounds) -> bool {
         value_bounds.bytes >= SECOND_CLASS
             && match self.target {
-                LogicalType::Int { .. } => value_bounds.has_large_integer,
+                LogicalType::Int { .. } => value_bounds.has_large_integer && value_bounds.nearly_filled_bits > 0,
                 // The longest is `PT-2562047788015215H-30M-8S`.
                 other => matches!(other, LogicalType::Double | LogicalType::Time { .. } | LogicalType::Duration { .. }),
             }
