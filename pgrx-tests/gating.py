@@ -1,10 +1,15 @@
 """Runs and alerts, in the shapes that tests compare."""
 
+from pathlib import Path
 from typing import Any
 
 from harness.database import Database
 
 REFRESH = "SELECT refresh_profile(find_profile('t'), %s)"
+
+
+def save(db: Database, source: Path, **options: object) -> int:
+    return int(db.value("SELECT save_profile('t', %s, options => %s)", source, options))
 
 
 def refresh(db: Database, **options: object) -> list[tuple[Any, ...]]:

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
-from calls import save, wording
-from gating import REFRESH, refresh, runs
+from calls import wording
+from gating import REFRESH, refresh, runs, save
 from samples.files import write
 from scanning import FORMATS, write_as
 from syncing import SYNC, sync, table

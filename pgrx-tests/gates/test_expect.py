@@ -6,8 +6,8 @@ import pyarrow as pa
 import pytest
 from deltalake import write_deltalake
 
-from calls import save, wording
-from gating import REFRESH, refresh, runs
+from calls import wording
+from gating import REFRESH, refresh, runs, save
 from samples import lakes
 from samples.files import write
 from syncing import SYNC, dated, sync, table

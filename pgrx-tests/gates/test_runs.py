@@ -1,7 +1,6 @@
 """The run log, its upkeep, and `refresh_profiles`."""
 
-from calls import save
-from gating import refresh, runs
+from gating import refresh, runs, save
 from history import ID, engine
 from samples.files import write
 from syncing import dated, sync

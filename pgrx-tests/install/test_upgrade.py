@@ -110,7 +110,8 @@ def test_files_are_measured_again_without_drift(restored, statement):
 def test_a_new_files_drift_shows_beside_a_correction(restored, sources):
     db = restored
     write(sources, "waits/1.parquet", took=pa.array([1], pa.duration("ms")), reason=["late"])
-    assert db.fails(REFRESH, "waits", {}).message_detail == 'Column "reason": added (string).'
+    added, missing = db.fails(REFRESH, "waits", {}).message_detail.splitlines()
+    assert added == 'Column "reason": added (string).' and missing.startswith('Column "step": column_missing')
     db.execute(REFRESH, "waits", {"refuse": None})
     changes = "SELECT (column_name, change)::text FROM v_sql_profile_drift WHERE profile_name = 'waits'"
     assert db.column(changes) == ["(reason,added)"]
