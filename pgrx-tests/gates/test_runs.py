@@ -90,7 +90,9 @@ def test_a_cancel_stops_it_and_keeps_what_was_committed(db, folder):
     db.execute("""
         CREATE FUNCTION trouble() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
             IF NEW.profile_id = find_profile('b') THEN RAISE 'not today'; END IF;
-            IF NEW.profile_id = find_profile('c') THEN PERFORM pg_cancel_backend(pg_backend_pid()), pg_sleep(60); END IF;
+            IF NEW.profile_id = find_profile('c') THEN
+                PERFORM pg_cancel_backend(pg_backend_pid()), pg_sleep(60);
+            END IF;
             RETURN NEW;
         END $$;
         CREATE TRIGGER trouble BEFORE UPDATE ON t_sql_profile_table FOR EACH ROW EXECUTE FUNCTION trouble()""")
