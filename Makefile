@@ -25,7 +25,7 @@ build: ## Build the release library, and the command as target/release/schema-pr
 	@scripts/deps.sh build
 	@scripts/cargo.sh build --release
 
-demo: ## Profile Parquet in a throwaway cluster, print the DDL and write target/profiles.html [FILE=file|folder|glob] [DIALECT=redshift]
+demo: ## Profile Parquet in a throwaway cluster, print the DDL, sync two nights and write target/profiles.html [FILE=file|folder|glob] [DIALECT=redshift]
 	@scripts/deps.sh build server
 	@scripts/cargo.sh build --release
 	@scripts/cluster.sh -c listen_addresses= scripts/demo.sh

@@ -27,6 +27,8 @@ CALLS = {
     "scan_source_as, CSV": "scan_source_as(NULL::texts, '{root}/csv', 'csv')",
     "scan_source_as, NDJSON": "scan_source_as(NULL::texts, '{root}/ndjson', 'ndjson')",
     "load_profile": "load_profile(find_profile('small'), 'loaded')",
+    "sync_profile": "sync_profile(find_profile('small'), 'loaded')",
+    "discover_sources": "discover_sources('{root}/tree')",
     "validate_changes": "validate_changes('texts', (SELECT list FROM conversions))",
     "apply_changes": "apply_changes('texts', (SELECT list FROM conversions))",
     "render_report": "render_report(find_profile('wide'))",
@@ -43,6 +45,11 @@ def prepare(db: Database, root: Path, wide_columns: int) -> None:
         (root / name).mkdir()
         (root / name / "0").write_bytes(gzip.compress((head + line * _ROWS).encode(), 1))
         _multiply(root / name / "0")
+    # Discovery reads a header in each folder.
+    for number in range(LINKS):
+        (folder := root / f"tree/set {number}").mkdir(parents=True)
+        for name, format in ("a.csv.gz", "csv"), ("b.json.gz", "ndjson"):
+            (folder / name).hardlink_to(root / format / "0")
     db.execute(f"CREATE VIEW endless AS {_ENDLESS_QUERY}")
     db.execute("CREATE TABLE texts AS SELECT generate_series(1, 100000)::text AS v")
     db.execute("CREATE TABLE conversions AS SELECT %s::jsonb AS list", _CONVERSIONS)

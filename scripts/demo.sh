@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Prints the profile of FILE (a file, a folder or a glob) and its DDL in DIALECT, then writes the report.
-# Runs under cluster.sh.
+# Prints the profile of FILE (a file, a folder or a glob) and its DDL in DIALECT, syncs a table on two nights,
+# then writes the report. Runs under cluster.sh.
 source "$(dirname "$0")/common.sh"
 shopt -s nullglob
 shopt -s globstar 2>/dev/null || true
@@ -69,6 +69,14 @@ for file in "$CLUSTER_DIR"/week/*/*.parquet; do
     run_sql --set=feed="$(basename "${file%/*}")" --set=file="$file" \
         <<<"SET client_min_messages = error; SELECT save_profile(:'feed', :'file') \\gset"
 done
+
+# A feed's first file, and then its last, which has drifted.
+inbox=$CLUSTER_DIR/inbox
+deliveries=("$CLUSTER_DIR"/week/daily_payments/*.parquet)
+mkdir -m 755 "$inbox"
+cp -p "${deliveries[0]}" "$inbox"
+run_sql --set=inbox="$inbox" --set=delivery="${deliveries[${#deliveries[@]} - 1]}" <"$CHECKOUT/scripts/demo_nights.sql"
+
 mkdir -p "$CHECKOUT/target"
 run_sql --no-align --tuples-only --command='SELECT render_report()' >"$CHECKOUT/target/profiles.html"
 echo

@@ -80,6 +80,14 @@ def test_the_engine_works_at_each_stage(old_catalog):
         assert db.column("SELECT column_name FROM v_sql_profile_drift WHERE profile_id = %s", profile_id) == ["note"]
 
 
+def test_a_sync_asks_for_setup_first(old_catalog):
+    db, sync = old_catalog, "SELECT rows_added FROM sync_profile(find_profile('orders'), 'synced')"
+    db.execute(UPDATE)
+    assert "setup_profile_storage" in db.fails(sync).message_hint
+    db.execute(SETUP)
+    assert db.value(sync) == db.value("SELECT count(*) FROM synced") > 0
+
+
 def test_an_exported_profile_imports(db):
     exported = json.loads((releases.FOLDER / OLD / "orders.profile.json").read_text())
     profile_id = db.value("SELECT import_profile(%s)", exported)

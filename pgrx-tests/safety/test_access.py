@@ -87,6 +87,7 @@ READERS = {
     "load_profile": "SELECT load_profile(ID, 'target', %s)",
     "load_profile, recorded": f"{RECORD} SELECT load_profile(ID, 'target')",
     "refresh_profile": f"{RECORD} SELECT refresh_profile(ID)",
+    "sync_profile": f"{RECORD} SELECT sync_profile(ID, 'target')",
 }
 OUTSIDE = [
     "",
@@ -135,9 +136,22 @@ def test_every_path_outside_gets_the_same_refusal(db, files, role, reader):
 
 def test_no_function_with_a_source_is_left_out(db):
     functions = db.column("""SELECT proname FROM pg_proc WHERE probin LIKE '%schema_profile'
-                                AND proargnames[:pronargs] && ARRAY['source', 'path']""")
-    # The engine's header only records a path.
-    assert set(functions) - set(READERS) == {"upsert_t_sql_profile_table"}
+                                AND proargnames[:pronargs] && ARRAY['source', 'path', 'root']""")
+    # The engine's header only records a path. Discovery has notes in place of errors, and a test of its own.
+    assert set(functions) - set(READERS) == {"upsert_t_sql_profile_table", "discover_sources"}
+
+
+def test_discovery_tells_nothing_of_what_is_outside(db, files, role):
+    links = {"to_file": "closed/hidden_name.parquet", "to_nothing": "closed/absent.parquet", "to_folder": "closed"}
+    for name, target in links.items():
+        (files / "open" / name).symlink_to(files / target)
+    become(db, role, files / "open")
+    discover, to_files = "SELECT * FROM discover_sources(%s)", ["open/to_file", "open/to_nothing"]
+    assert {db.fails(discover, f"{files}/{root}").sqlstate for root in OUTSIDE if root not in to_files} == {"42501"}
+    assert [db.rows(discover, files / root) for root in to_files] == [[], []]
+    found = db.rows(discover, files / "open")
+    assert {row["name"] for row in found if "permission denied" in (row["note"] or "")} == set(links)
+    assert "hidden" not in str(found) and "closed" not in str(found)
 
 
 def test_a_detour_does_not_tell_whether_an_outside_folder_exists(db, files, role):

@@ -40,6 +40,8 @@ SUCCEEDING = [
     "v_sql_profile_drift",
     "scan_source_as(NULL::target, 'ROOT/good')",
     "load_profile(ID, 'loaded')",
+    "sync_profile(ID, 'synced')",
+    "discover_sources('ROOT')",
     f"validate_changes('target', {CONVERT % 'int'})",
     "upsert_t_sql_profile_table(0, 'PARQUET', 'ZQ==', 'ZQ==', 'ZQ==', 'e', 'e', '')",
     "clear_t_sql_profile_columns(find_profile('e'))",
@@ -58,6 +60,7 @@ FAILING = [
     "import_profile('[]')",
     "scan_source('ROOT/good') AS t (name int)",
     "load_profile(ID, 'checked')",
+    "sync_profile(ID, 'checked')",
     f"apply_changes('target', {CONVERT % 'date'})",
     "add_t_sql_profile_column(find_profile('e'), 2, 'YQ==', 'eA==', NULL, -1, 0)",
 ]

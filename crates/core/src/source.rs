@@ -38,6 +38,22 @@ pub struct Pinned {
     pub chosen: Vec<usize>,
     /// As in `Measurement`.
     pub table_state: Option<String>,
+    pub spellings: Spellings,
+}
+
+/// The paths below the source that a database's encoding cannot hold, each with the text that stands for it there.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Spellings(std::collections::HashMap<String, String>);
+
+impl Spellings {
+    pub fn new<'a>(paths: impl Iterator<Item = &'a str>, spell: impl Fn(&str) -> String) -> Self {
+        let spelled = paths.filter(|path| !path.is_ascii()).map(|path| (path.to_owned(), spell(path)));
+        Self(spelled.filter(|(path, text)| path != text).collect())
+    }
+
+    pub fn of<'a>(&'a self, path: &'a str) -> &'a str {
+        self.0.get(path).map_or(path, String::as_str)
+    }
 }
 
 impl FileRequest {

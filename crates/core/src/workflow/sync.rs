@@ -19,7 +19,7 @@ use super::save::Saved;
 use super::{Catalog, Session, Workflow};
 use crate::error::{Code, Result, Warned};
 use crate::options::Options;
-use crate::source::{FileFormat, FileRequest, Pinned, Undeclared};
+use crate::source::{FileFormat, FileRequest, Pinned, Spellings, Undeclared};
 use crate::stats::{CachedFiles, FileRecord};
 
 /// For any failure that has no hint of its own.
@@ -67,11 +67,17 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             record.forget_files()?;
         }
         let (is_shared, known) = (record.is_shared(settings.mode)?, record.files()?);
-        let request = SourceRequest::new(self.session, &saved, &options)?;
+        let request = SourceRequest::new(self.session, database, &saved, &options)?;
         let new_columns = earlier.as_ref().map_or(Vec::new(), |state| plan::new_columns(&state.version(), &profile));
-        let plan = Plan::new(&saved.measurement, &known, &new_columns, settings.mode, &options, |files| {
-            self.session.digest_files(&request.of(files.to_vec()))
-        })?;
+        let plan = Plan::new(
+            &saved.measurement,
+            &request.spellings,
+            &known,
+            &new_columns,
+            settings.mode,
+            &options,
+            |files| self.session.digest_files(&request.of(files.to_vec())),
+        )?;
         let warnings = table.check(&settings, earlier.as_ref().map(|state| &state.settings), &known, is_shared)?;
         self.session
             .heed(Warned { value: (), warnings: [warnings, plan.messages(&table.found.name)].concat() }, strict)?;
@@ -107,17 +113,20 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
 struct SourceRequest<'a> {
     request: FileRequest,
     saved: &'a Saved,
+    spellings: Spellings,
 }
 
 impl<'a> SourceRequest<'a> {
-    fn new(session: &impl Session, saved: &'a Saved, options: &SyncOptions) -> Result<Self> {
+    fn new(session: &impl Session, database: &impl Database, saved: &'a Saved, options: &SyncOptions) -> Result<Self> {
         let mut request = saved.request.for_files(session)?;
         request.format = saved.measurement.format.unwrap_or(request.format);
         let reading = &mut request.options;
         reading.text.earlier = saved.measurement.reading.clone().or(std::mem::take(&mut reading.text.earlier));
         reading.text.max_rejects = options.max_rejects.unwrap_or(saved.max_rejects);
         reading.nul = options.nul;
-        Ok(Self { request, saved })
+        let paths = saved.measurement.files.iter().map(|record| record.file.relative_path());
+        let paths = paths.chain(saved.measurement.young.iter().map(String::as_str));
+        Ok(Self { request, saved, spellings: Spellings::new(paths, |path| database.storable(path)) })
     }
 
     fn files(&self) -> &'a [FileRecord] {
@@ -126,7 +135,8 @@ impl<'a> SourceRequest<'a> {
 
     fn of(&self, chosen: Vec<usize>) -> FileRequest {
         let files = self.files().iter().map(|record| record.file.clone()).collect();
-        let pinned = Pinned { files, chosen, table_state: self.saved.measurement.table_state.clone() };
+        let (table_state, spellings) = (self.saved.measurement.table_state.clone(), self.spellings.clone());
+        let pinned = Pinned { files, chosen, table_state, spellings };
         FileRequest { pinned: Some(pinned), ..self.request.clone() }
     }
 }

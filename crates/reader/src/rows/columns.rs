@@ -39,7 +39,8 @@ impl<'a> Columns<'a> {
             pairs.into_iter().map(|index| Some(folders[index?].text.as_deref().map(str::to_owned))).collect();
         for (value, _) in self.folders.iter_mut().zip(&self.request.wanted).filter(|(_, it)| it.role == Role::FileName)
         {
-            *value = Some(Some(file.relative_path().to_owned()));
+            let (path, pinned) = (file.relative_path(), self.request.files.pinned.as_ref());
+            *value = Some(Some(pinned.map_or(path, |pinned| pinned.spellings.of(path)).to_owned()));
         }
         (self.path, self.unknown_partitions) = (file.path.clone(), partitions.unknown);
     }

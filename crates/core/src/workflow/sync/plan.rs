@@ -7,7 +7,7 @@ use super::options::{Mode, SyncOptions};
 use crate::diff::Version;
 use crate::error::{Code, Error, Result};
 use crate::model::{Profile, pair_columns};
-use crate::source::FileFormat;
+use crate::source::{FileFormat, Spellings};
 use crate::stats::{FileRecord, Measurement};
 
 /// What the record has of a loaded file.
@@ -23,6 +23,7 @@ pub(super) struct KnownFile {
 
 pub(super) struct Plan<'a> {
     pub files: &'a [FileRecord],
+    spellings: &'a Spellings,
     /// Positions in `files`, in the order in which to load them, each with its digest.
     pub due: Vec<(usize, String)>,
     /// The loaded files whose record goes, and in a mirror their rows too.
@@ -62,6 +63,7 @@ impl<'a> Plan<'a> {
     /// `digest` reads the files at some positions, and gives a digest of each one's bytes.
     pub fn new(
         measurement: &'a Measurement,
+        spellings: &'a Spellings,
         known: &'a HashMap<String, KnownFile>,
         new_columns: &[NewColumn],
         mode: Mode,
@@ -74,14 +76,17 @@ impl<'a> Plan<'a> {
                 .with_detail("So does a disk that is not mounted, and a mirror of it would be an empty table.")
                 .with_hint("If they are all meant to be gone, delete the table's rows yourself."));
         }
-        let earlier = |file: usize| known.get(files[file].file.relative_path());
+        let earlier = |file: usize| known.get(spellings.of(files[file].file.relative_path()));
+        // A file without a byte was still to be written.
+        let is_final = |was: &KnownFile| mode == Mode::Append && was.bytes > 0;
         let (due, outdated, touched, later, skipped, gone) = Default::default();
-        let mut plan = Self { files, due, outdated, touched, later, skipped, gone, young: measurement.young.len() };
+        let mut plan =
+            Self { files, spellings, due, outdated, touched, later, skipped, gone, young: measurement.young.len() };
         let (mut doubtful, mut changed) = (Vec::new(), Vec::new());
         for (file, record) in files.iter().enumerate() {
             match earlier(file) {
                 _ if is_table => doubtful.push(file),
-                Some(was) if was.bytes != record.file.size && mode == Mode::Append => changed.push(file),
+                Some(was) if was.bytes != record.file.size && is_final(was) => changed.push(file),
                 Some(was)
                     if was.bytes == record.file.size
                         && was.stamp.is_some()
@@ -108,7 +113,7 @@ impl<'a> Plan<'a> {
                 {
                     plan.touched.extend((!is_table && was.stamp != stamp(&files[file])).then_some(file));
                 }
-                Some(_) if mode == Mode::Append => changed.push(file),
+                Some(was) if is_final(was) => changed.push(file),
                 Some(_) => {
                     plan.outdated.push(plan.name(file).to_owned());
                     plan.due.push((file, digest));
@@ -124,7 +129,8 @@ impl<'a> Plan<'a> {
         plan.skipped = changed;
 
         let listed = files.iter().map(|record| record.file.relative_path());
-        let listed: HashSet<_> = listed.chain(measurement.young.iter().map(String::as_str)).collect();
+        let listed: HashSet<_> =
+            listed.chain(measurement.young.iter().map(String::as_str)).map(|path| spellings.of(path)).collect();
         plan.gone = known.keys().map(String::as_str).filter(|name| !listed.contains(name)).collect();
         plan.gone.sort_unstable();
         match mode {
@@ -137,8 +143,8 @@ impl<'a> Plan<'a> {
 
     /// A file that arrives late must not win over the later ones that were loaded before it.
     fn order_by_time(&mut self, known: &HashMap<String, KnownFile>) {
-        let files = self.files;
-        self.due.sort_by_key(|(file, _)| (files[*file].modified_ns(), files[*file].file.relative_path()));
+        let (files, spellings) = (self.files, self.spellings);
+        self.due.sort_by_key(|(file, _)| (files[*file].modified_ns(), spellings.of(files[*file].file.relative_path())));
         let Some(first) = self.due.first().map(|(file, _)| self.rank(*file, files[*file].modified_ns())) else {
             return;
         };
@@ -154,7 +160,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn name(&self, file: usize) -> &'a str {
-        self.files[file].file.relative_path()
+        self.spellings.of(self.files[file].file.relative_path())
     }
 
     pub fn due_files(&self) -> Vec<usize> {

@@ -90,9 +90,10 @@ impl<D: Database> Record<'_, D> {
         let touched = |file: &usize| json!({"file": plan.name(*file), "stamp": stamp(&plan.files[*file])});
         self.run_for_each("restamp_files", plan.touched.iter().map(touched))?;
         let batch_run_num = self.database.batch_run_num();
-        let due = plan.due.iter().map(|(file, digest)| (&plan.files[*file], digest)).map(|(record, digest)| {
+        let due = plan.due.iter().map(|(file, digest)| {
+            let record = &plan.files[*file];
             json!({
-                "file": record.file.relative_path(),
+                "file": plan.name(*file),
                 "bytes": record.file.size,
                 "stamp": stamp(record),
                 "digest": digest,
