@@ -95,9 +95,7 @@ def _upsert(context: Context) -> None:
             _require(_activity(db) == (0, len(range(0, rows, 100))), "the upsert scanned the table, or missed rows")
 
         taken, _ = context.median_ms(night)
-    print(
-        f"A quiet night writes nothing. An upsert of 1% of {rows:,} rows takes {milliseconds(taken)}, without a scan."
-    )
+    print(f"A quiet night writes nothing. An upsert of 1% of {rows:,} rows scans nothing: {milliseconds(taken)}.")
 
 
 def _memory(context: Context, mode: dict[str, object]) -> dict[str, str]:

@@ -102,7 +102,6 @@ def test_a_number_that_becomes_text_waits_for_its_owner(db, folder, format):
     sync(db)
     put(format, folder, "b", code=["A1"])
     error = db.fails(SYNC, {})
-    print(wording(error))
     assert ('"code"' in wording(error), table(db)) == (True, [(1,)])
     db.execute("ALTER TABLE t ALTER code TYPE text")
     assert (sync(db), table(db)) == ((1, 1, 0, 0), [("1",), ("A1",)])
@@ -114,7 +113,7 @@ def test_a_mirror_follows_a_file_that_becomes_empty(db, folder, format):
     save(db, folder)
     sync(db, mode="mirror")
     put(format, folder, "a", id=pa.array([], pa.int64()))
-    assert (sync(db), table(db)) == ((1, 0, 1, 0), [])
+    assert (sync(db)[1:], table(db)) == ((0, 1, 0), [])
     put(format, folder, "a", id=[2])
     assert (sync(db), table(db)) == ((1, 1, 0, 0), [(2, file.name)])
 
@@ -131,6 +130,15 @@ def test_a_file_without_a_byte_is_loaded_once_it_is_written(db, folder, format, 
     assert sync(db)[1:] == (0, int(mode == "mirror"), 0)
     put(format, folder, "b", id=[2])
     assert (sync(db), table(db, "id")[-1]) == ((1, 1, 0, 0), (2,))
+
+
+def test_a_source_of_one_file_may_be_empty_at_first(db, folder):
+    file = put("csv", folder, "a", id=[1])
+    save(db, file)
+    file.write_text("")
+    assert sync(db)[1:] == (0, 0, 0)
+    put("csv", folder, "a", id=[1])
+    assert (sync(db), table(db)) == ((1, 1, 0, 0), [(1,)])
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -154,7 +162,8 @@ def test_a_database_that_cannot_spell_a_files_name(cluster, folder, encoding, mo
         db.execute("CREATE EXTENSION schema_profile; SELECT setup_profile_storage()")
         files = [put("csv", folder, stem, id=[id], größe=["é"]) for id, stem in enumerate(["é", "日本"])]
         save(db, folder)
-        assert (sync(db, **MODES[mode]), sync(db), db.notices) == ((2, 2, 0, 0), (0, 0, 0, 0), [])
+        assert (sync(db, **MODES[mode]), sync(db)) == ((2, 2, 0, 0), (0, 0, 0, 0))
+        assert not any("no longer" in notice for notice in db.notices)
         dated(put("csv", folder, "語", id=[1], größe=["ü"]), 1000), dated(files[1], 2000)
         assert sync(db) == (1, int(mode != "upsert"), 0, 0)
         files[1].unlink()

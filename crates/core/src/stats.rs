@@ -41,4 +41,6 @@ pub struct Measurement {
     pub table_state: Option<String>,
     /// The files that a sync's `min_age` has left out, by their paths below the source.
     pub young: Vec<String>,
+    /// The source has a data file without a byte, which is not among `files`.
+    pub has_blank_files: bool,
 }

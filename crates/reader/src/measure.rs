@@ -224,7 +224,17 @@ fn measure_by(
     });
     let (table_state, young) = (listing.snapshot.as_ref().map(|table| table.name.clone()), listing.young.clone());
     Ok(Warned {
-        value: Measurement { columns, format, compression, files, summary, reading, table_state, young },
+        value: Measurement {
+            columns,
+            format,
+            compression,
+            files,
+            summary,
+            reading,
+            table_state,
+            young,
+            has_blank_files: listing.has_blank_files,
+        },
         warnings,
     })
 }

@@ -40,6 +40,7 @@ pub struct Listing {
     pub(crate) snapshot: Option<Snapshot>,
     /// As in `Measurement`.
     pub young: Vec<String>,
+    pub has_blank_files: bool,
     /// When reading could begin, in nanoseconds since 1970.
     listed_at: i128,
     /// That of the source itself.
@@ -92,6 +93,7 @@ impl Listing {
                 .with_hint("Option \"snapshot\" is for the folder of a Delta or an Iceberg table."));
         }
         let found = files.len();
+        listing.has_blank_files = files.iter().any(|file| file.size == 0 && recognize::by_ending(&file.path).is_some());
         files.retain(|file| {
             let is_marker = file.size == 0 && file.path != source && !selection.names_data(&file.path);
             !is_marker && selection.modified_after.is_none_or(|micros| file.modified > i128::from(micros) * 1000)
@@ -149,6 +151,7 @@ impl Listing {
             format: *format,
             warnings,
             young,
+            has_blank_files: false,
             snapshot: None,
             listed_at: 0,
             store: stores.of(source)?,
@@ -201,6 +204,7 @@ impl Listing {
             format,
             warnings: Vec::new(),
             young: Vec::new(),
+            has_blank_files: false,
             snapshot: None,
             listed_at: self.listed_at,
             store,

@@ -40,11 +40,17 @@ pub fn evolution(
         });
         let mut column = edit.wanted?;
         column.lift_limits(options);
+        // A double would round the table's greatest integers. A sync must go on, and plain numeric holds both.
+        let meets_fractions = options.is_unbounded
+            && !changes
+            && !column.is_overridden
+            && before.is_some_and(|before| matches!(before.source.logical_type(), LogicalType::Int { .. }))
+            && profile.columns[column.index].logical_type() == LogicalType::Double;
         Some(Placement {
             index: column.index,
             existing: before.map(|before| before.target.index),
             name: column.name,
-            new_type: changes.then_some(column.sql_type),
+            new_type: changes.then_some(column.sql_type).or(meets_fractions.then(|| "NUMERIC".to_owned())),
             may_be_untyped: has_least_text && edit.is_breaking,
         })
     });

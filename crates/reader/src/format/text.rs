@@ -143,8 +143,8 @@ pub(crate) struct Survey {
 impl Survey {
     pub fn record(self, input: &Input, stats: &SharedStats) -> Result<()> {
         let Input { job, file, .. } = *input;
-        // Beside other files, an empty one just adds no rows.
-        if self.columns.is_empty() && job.listing.files.len() == 1 {
+        // Beside other files, or in a sync, whose profile has the columns, an empty one just adds no rows.
+        if self.columns.is_empty() && job.listing.files.len() == 1 && job.options.syncing.is_none() {
             let hint = match job.format {
                 FileFormat::Ndjson | FileFormat::Json => {
                     "It has no object with a key. Check that the export has finished."

@@ -71,7 +71,8 @@ impl<'a> Plan<'a> {
         digest: impl FnOnce(&[usize]) -> Result<Vec<String>>,
     ) -> Result<Self> {
         let (files, is_table) = (&measurement.files, measurement.format.is_some_and(FileFormat::is_lake_table));
-        if mode == Mode::Mirror && !is_table && files.is_empty() && measurement.young.is_empty() {
+        let is_bare = files.is_empty() && measurement.young.is_empty() && !measurement.has_blank_files;
+        if mode == Mode::Mirror && !is_table && is_bare {
             return Err(Error::new(Code::MissingFile, "the source has no files")
                 .with_detail("So does a disk that is not mounted, and a mirror of it would be an empty table.")
                 .with_hint("If they are all meant to be gone, delete the table's rows yourself."));
