@@ -165,6 +165,22 @@ BEGIN
         ('t_sql_profile_baseline', true, 'What is usual for each profile''s files, which new ones are judged against.', '
             profile_id bigint PRIMARY KEY,
             baseline   json NOT NULL'),
+        ('t_sql_profile_task', true, 'Each background task, as last recorded. v_sql_profile_task has its true state.', '
+            task_id     bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+            kind        text NOT NULL,
+            arguments   jsonb NOT NULL,
+            state       text NOT NULL DEFAULT ''queued'',
+            progress    text,
+            result      jsonb,
+            sqlstate    text,
+            error       text,
+            detail      text,
+            hint        text,
+            started_by  name NOT NULL DEFAULT current_user,
+            created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+            started_at  timestamptz,
+            finished_at timestamptz,
+            memory      bigint NOT NULL DEFAULT 0'),
         -- Only the table's owner has the grant option, so a writer can name no role but itself. A restore passes too.
         ('t_sql_profile_source', true, 'Who stored each profile''s source. No role means that release 0.1.0 did.', '
             profile_id     bigint PRIMARY KEY,
@@ -186,6 +202,13 @@ BEGIN
                 CREATE POLICY for_readers_of_the_table ON @extschema@.t_sql_profile_reject
                  USING (has_table_privilege(target, 'SELECT') AND NOT row_security_active(target))
                   WITH CHECK (has_any_column_privilege(target, 'INSERT'));
+            ELSIF wanted.name = 't_sql_profile_task' THEN
+                EXECUTE format('COMMENT ON SEQUENCE %s IS %L', pg_get_serial_sequence(relation::text, 'task_id'),
+                               'Numbers the background tasks.');
+                -- Results and errors hold values from tables and files. Only a superuser has the privileges of role 0.
+                ALTER TABLE @extschema@.t_sql_profile_task ENABLE ROW LEVEL SECURITY;
+                CREATE POLICY for_the_role_that_started_it ON @extschema@.t_sql_profile_task
+                 USING (pg_has_role(coalesce(to_regrole(quote_ident(started_by))::oid, 0::oid), 'USAGE'));
             ELSIF wanted.name = 't_sql_profile_source' THEN
                 PERFORM @extschema@._profile_migrate_format_1();
             END IF;
@@ -422,3 +445,44 @@ BEGIN
 END $$;
 COMMENT ON PROCEDURE refresh_profiles(text, jsonb) IS
     'Refreshes each profile of files whose name is LIKE the pattern, and commits after each. A failure stops no other.';
+
+CREATE FUNCTION start_task(kind text, arguments jsonb) RETURNS bigint
+LANGUAGE c AS 'MODULE_PATHNAME', 'start_task_wrapper';
+COMMENT ON FUNCTION start_task(text, jsonb) IS
+    'Runs validate_changes, apply_changes, refresh_profile or sync_profile in the background, once the caller commits.';
+
+CREATE FUNCTION cancel_task(task_id bigint) RETURNS boolean
+LANGUAGE c AS 'MODULE_PATHNAME', 'cancel_task_wrapper';
+COMMENT ON FUNCTION cancel_task(bigint) IS 'Stops a background task and undoes its work. False if it is too late.';
+
+CREATE FUNCTION _profile_task_status(task_id bigint, memory bigint)
+RETURNS TABLE (is_lost boolean, is_cancelled boolean, progress text)
+STRICT ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'task_status_wrapper';
+COMMENT ON FUNCTION _profile_task_status(bigint, bigint) IS 'Internal: what the row of an unfinished task cannot tell.';
+
+CREATE FUNCTION _profile_task_rows(ready boolean) RETURNS TABLE (
+    task_id bigint, kind text, arguments jsonb, state text, progress text, result jsonb, sqlstate text, error text,
+    started_by text, created_at timestamptz, started_at timestamptz, finished_at timestamptz, detail text, hint text
+) STABLE LANGUAGE sql AS $$
+    SELECT t.task_id, t.kind, t.arguments,
+           CASE WHEN s.is_lost THEN 'failed' WHEN s.is_cancelled THEN 'cancelled' ELSE t.state END,
+           coalesce(s.progress, t.progress), t.result,
+           CASE WHEN s.is_lost THEN '57P01' ELSE t.sqlstate END,
+           CASE WHEN s.is_lost THEN 'the task''s background worker was terminated, or the server stopped' ELSE t.error END,
+           t.started_by::pg_catalog.text, t.created_at, t.started_at,
+           CASE WHEN s.is_lost OR s.is_cancelled THEN coalesce(t.started_at, t.created_at) ELSE t.finished_at END,
+           t.detail,
+           CASE WHEN s.is_lost THEN 'Nothing was changed. Start the task again.' ELSE t.hint END
+      FROM @extschema@.t_sql_profile_task t
+      LEFT JOIN LATERAL @extschema@._profile_task_status(
+               t.task_id, CASE WHEN t.state OPERATOR(pg_catalog.=) ANY ('{queued,running}') THEN t.memory END) s ON true
+     WHERE pg_catalog.pg_has_role(
+               coalesce(pg_catalog.to_regrole(pg_catalog.quote_ident(t.started_by::pg_catalog.text))::pg_catalog.oid,
+                        0::pg_catalog.oid), 'USAGE')
+$$;
+COMMENT ON FUNCTION _profile_task_rows(boolean) IS 'Internal: the rows of v_sql_profile_task.';
+
+CREATE VIEW v_sql_profile_task AS
+SELECT * FROM @extschema@._profile_task_rows(@extschema@._profile_require_table('t_sql_profile_task'));
+COMMENT ON VIEW v_sql_profile_task IS 'Each background task, for the role that started it.';
+GRANT SELECT ON v_sql_profile_task TO PUBLIC;

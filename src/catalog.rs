@@ -14,6 +14,7 @@ mod runs;
 mod save;
 mod sources;
 mod statements;
+pub mod tasks;
 mod upkeep;
 mod versions;
 mod workflow;

@@ -15,3 +15,4 @@ mod render;
 mod report;
 mod save;
 mod sync;
+mod task;

@@ -7,6 +7,7 @@ mod load;
 mod pg;
 mod session;
 mod settings;
+mod task;
 mod worker;
 
 pgrx::pg_module_magic!();

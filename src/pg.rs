@@ -1,5 +1,6 @@
 //! The ways in which this extension touches PostgreSQL. All `unsafe` code is in these modules.
 
+pub mod background;
 mod caught;
 pub mod copy;
 pub mod datum;
@@ -17,6 +18,8 @@ pub mod report;
 pub mod rowset;
 pub mod spi;
 pub mod syscache;
+pub mod task_memory;
+pub mod task_settings;
 pub mod transaction;
 pub mod types;
 pub mod worker;

@@ -33,3 +33,8 @@ WITH syncs AS (
 )
 DELETE FROM @schema@.t_sql_profile_source s
  WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == s.profile_id)
+
+-- name: prune_tasks
+DELETE FROM @schema@.t_sql_profile_task
+ WHERE task_id == ANY (SELECT task_id FROM @schema@._profile_task_rows(true)
+                        WHERE finished_at OPERATOR(pg_catalog.<) (pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) $1))

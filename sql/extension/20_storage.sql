@@ -161,6 +161,22 @@ BEGIN
         ('t_sql_profile_baseline', true, 'What is usual for each profile''s files, which new ones are judged against.', '
             profile_id bigint PRIMARY KEY,
             baseline   json NOT NULL'),
+        ('t_sql_profile_task', true, 'Each background task, as last recorded. v_sql_profile_task has its true state.', '
+            task_id     bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+            kind        text NOT NULL,
+            arguments   jsonb NOT NULL,
+            state       text NOT NULL DEFAULT ''queued'',
+            progress    text,
+            result      jsonb,
+            sqlstate    text,
+            error       text,
+            detail      text,
+            hint        text,
+            started_by  name NOT NULL DEFAULT current_user,
+            created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+            started_at  timestamptz,
+            finished_at timestamptz,
+            memory      bigint NOT NULL DEFAULT 0'),
         -- Only the table's owner has the grant option, so a writer can name no role but itself. A restore passes too.
         ('t_sql_profile_source', true, 'Who stored each profile''s source. No role means that release 0.1.0 did.', '
             profile_id     bigint PRIMARY KEY,
@@ -182,6 +198,13 @@ BEGIN
                 CREATE POLICY for_readers_of_the_table ON @extschema@.t_sql_profile_reject
                  USING (has_table_privilege(target, 'SELECT') AND NOT row_security_active(target))
                   WITH CHECK (has_any_column_privilege(target, 'INSERT'));
+            ELSIF wanted.name = 't_sql_profile_task' THEN
+                EXECUTE format('COMMENT ON SEQUENCE %s IS %L', pg_get_serial_sequence(relation::text, 'task_id'),
+                               'Numbers the background tasks.');
+                -- Results and errors hold values from tables and files. Only a superuser has the privileges of role 0.
+                ALTER TABLE @extschema@.t_sql_profile_task ENABLE ROW LEVEL SECURITY;
+                CREATE POLICY for_the_role_that_started_it ON @extschema@.t_sql_profile_task
+                 USING (pg_has_role(coalesce(to_regrole(quote_ident(started_by))::oid, 0::oid), 'USAGE'));
             ELSIF wanted.name = 't_sql_profile_source' THEN
                 PERFORM @extschema@._profile_migrate_format_1();
             END IF;

@@ -90,6 +90,21 @@ impl WholeError {
         unsafe { bytes((*self.data).message) }
     }
 
+    pub fn code(&self) -> i32 {
+        // SAFETY: the data lives as long as the error.
+        unsafe { (*self.data).sqlerrcode }
+    }
+
+    pub fn detail(&self) -> &[u8] {
+        // SAFETY: the field lives as long as the error.
+        unsafe { bytes((*self.data).detail) }
+    }
+
+    pub fn hint(&self) -> &[u8] {
+        // SAFETY: the field lives as long as the error.
+        unsafe { bytes((*self.data).hint) }
+    }
+
     pub fn context(&self) -> &[u8] {
         // SAFETY: the field lives as long as the error.
         unsafe { bytes((*self.data).context) }

@@ -19,6 +19,7 @@ use super::report::notice;
 /// How often standard error is emptied.
 const DRAIN_EVERY_MS: std::ffi::c_long = 20;
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
+const TASK_PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
 /// The workers that have not been waited for. A trigger may start one while another runs.
 static CHILDREN: Mutex<Vec<Child>> = Mutex::new(Vec::new());
@@ -158,7 +159,7 @@ pub fn check_for_cancel() {
     pgrx::check_for_interrupts!();
 }
 
-/// A NOTICE every five seconds.
+/// A NOTICE every five seconds, or the `progress` of a background task.
 pub struct Progress(Instant);
 
 impl Default for Progress {
@@ -169,8 +170,12 @@ impl Default for Progress {
 
 impl Progress {
     pub fn tell(&mut self, message: impl FnOnce() -> String) {
-        if self.0.elapsed() >= PROGRESS_EVERY {
-            notice(message());
+        let task = super::background::own_task();
+        if self.0.elapsed() >= if task.is_some() { TASK_PROGRESS_EVERY } else { PROGRESS_EVERY } {
+            match task {
+                Some(task) => task.set_progress(&message()),
+                None => notice(message()),
+            }
             self.0 = Instant::now();
         }
     }
