@@ -10,6 +10,7 @@ from deltalake import DeltaTable, write_deltalake
 from calls import wording
 from gating import REFRESH, refresh, runs, save
 from samples.files import write
+from samples.lakes import iceberg_table
 from scanning import FORMATS, write_as
 from syncing import SYNC, sync, table
 
@@ -109,6 +110,20 @@ def test_a_lake_tables_upkeep_raises_nothing(db, folder):
     assert refresh(db) == []
     write_deltalake(folder, rows.slice(0, 5), mode="append")
     assert refresh(db) == [(None, "rows_fell")]
+    DeltaTable(folder).delete()
+    refresh(db)
+    refresh(db)
+    assert [removed > 0 for (removed,) in runs(db, "files_removed")[-2:]] == [True, False]
+
+
+def test_a_renamed_column_or_field_is_not_missing(db, folder):
+    lake = iceberg_table(folder, pa.schema({"old": pa.int64(), "s": pa.struct({"x": pa.int64()})}))
+    lake.append(pa.table({"old": [1], "s": [{"x": 1}]}))
+    save(db, folder)
+    with lake.update_schema() as update:
+        update.rename_column("old", "new").rename_column("s.x", "y")
+    lake.overwrite(pa.table({"new": [2], "s": [{"y": 2}]}))
+    assert refresh(db) == [] and runs(db)[-1] == (1, 1, 1, 1)
 
 
 def test_alerts_are_notified(db, folder):

@@ -51,7 +51,7 @@ impl SqlCatalog<'_> {
         self.record(id, &before, &step, Author::Caller);
         self.run("write_measured", &[id.into(), encoding::to_json(&columns).as_str().into()]);
         let number = self.write_run(id, &run, &step.changes);
-        if !save.keeps_stored_files() {
+        if !save.keeps_stored_files {
             self.write_files(id, save.files, &run.first_runs(number));
             self.write_summary(id, save.summary);
         }

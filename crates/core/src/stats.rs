@@ -35,6 +35,9 @@ pub struct Measurement {
     pub files: Vec<FileRecord>,
     /// Only with `keep_files`, and where no file is too young to be cached.
     pub summary: Option<Summary>,
+    /// It is a stored summary's, so the files are as they were, and `files` is empty.
+    #[serde(skip)]
+    pub is_recalled: bool,
     /// Empty but for the text formats.
     pub reading: Reading,
     /// Names a lake table's snapshot, so that it can be read again.

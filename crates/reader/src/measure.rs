@@ -225,6 +225,7 @@ fn measure_by(
     let (table_state, young) = (listing.snapshot.as_ref().map(|table| table.name.clone()), listing.young.clone());
     Ok(Warned {
         value: Measurement {
+            is_recalled: false,
             columns,
             format,
             compression,

@@ -66,6 +66,7 @@ impl Summary {
             format,
             compression,
             summary: Some(self.clone()),
+            is_recalled: true,
             reading,
             ..Measurement::default()
         };

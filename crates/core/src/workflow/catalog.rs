@@ -163,13 +163,8 @@ pub struct Save<'a> {
     pub agent_args: String,
     pub files: &'a [FileRecord],
     pub summary: Option<&'a Summary>,
-}
-
-impl Save<'_> {
-    /// A summary without files stands for a listing that has not changed.
-    pub fn keeps_stored_files(&self) -> bool {
-        self.summary.is_some() && self.files.is_empty()
-    }
+    /// The listing has not changed, and `files` is empty.
+    pub keeps_stored_files: bool,
 }
 
 /// A profile's name is `connection.schema.table`, or an end of that.

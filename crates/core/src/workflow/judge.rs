@@ -27,8 +27,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let &Candidate { id, name, request, measurement, expectations, starts_anew } = candidate;
         let (options, whole) = (&request.options, Delivery::of_columns(&measurement.columns, &request.options));
         let mut run = Run { row_count: whole.rows, ..Run::default() };
-        let is_listed_alike = measurement.summary.is_some() && measurement.files.is_empty();
-        if !is_listed_alike || request.options.syncing.is_some() {
+        if !measurement.is_recalled {
             run.arrivals = id.map_or_else(
                 || Arrivals::new(&[], measurement, str::to_owned),
                 |id| self.catalog.arrivals(id, measurement),

@@ -209,7 +209,7 @@ impl Catalog for MemoryCatalog {
                 [&save.kind, &save.object_path, &save.object_name, &save.agent_args].map(|text| Some(text.clone()));
             stored.heading = Heading { profile_type, object_path, object_name, agent_args, ..stored.heading.clone() };
             stored.baseline = baseline.take().or(stored.baseline.take());
-            if !save.keeps_stored_files() {
+            if !save.keeps_stored_files {
                 (stored.files, stored.summary) = (save.files.to_vec(), save.summary.cloned());
             }
         };

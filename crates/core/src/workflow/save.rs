@@ -198,6 +198,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             agent_args: agent_args.to_string(),
             files: &measurement.files,
             summary: measurement.summary.as_ref(),
+            keeps_stored_files: measurement.is_recalled,
         };
         let id = self.catalog.save(&save, |before| {
             self.session.heed(Warned { value: (), warnings: warnings.clone() }, request.strict)?;
