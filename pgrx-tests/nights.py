@@ -51,7 +51,9 @@ class Files:
         self.loaded |= {name: self.present[name] for name in due}
         if self.mode == "mirror":
             self.loaded = {name: self.loaded[name] for name in self.present}
-        rows = {name: [row | {"_source_file": name} for row in file.rows] for name, file in self.loaded.items()}
+        rows: dict[str, list[Row]] = {
+            name: [row | {"_source_file": name} for row in file.rows] for name, file in self.loaded.items()
+        }
         if self.mode != "upsert":
             return len(due), [row for own in rows.values() for row in own]
         by_time = sorted(self.present, key=lambda name: (self.loaded[name].time, name))

@@ -3,7 +3,7 @@
 import itertools
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -98,13 +98,13 @@ def _upsert(context: Context) -> None:
     print(f"A quiet night writes nothing. An upsert of 1% of {rows:,} rows scans nothing: {milliseconds(taken)}.")
 
 
-def _memory(context: Context, mode: dict[str, object]) -> dict[str, str]:
+def _memory(context: Context, mode: Mapping[str, object]) -> dict[str, str]:
     def peak(rows: int) -> int:
         folder = context.cluster.make_folder()
         _write(folder, 0, range(rows))
         with context.new_database() as db:
             db.execute("SELECT save_profile('synced', %s)", folder)
-            worker = worker_peak_bytes(db, lambda: db.execute(SYNC, OPTIONS | mode))
+            worker = worker_peak_bytes(db, lambda: db.execute(SYNC, {**OPTIONS, **mode}))
             # Shared buffers count as resident, and fill with any table.
             return worker + memory_bytes(db, "VmHWM") - memory_bytes(db, "RssShmem")
 
