@@ -8,12 +8,13 @@ pub mod sync;
 use pgrx::pg_sys::{self, FunctionCallInfo, Oid};
 use schema_profile_core::change_list::TableChange;
 use schema_profile_core::dialect;
-use schema_profile_core::error::{Error, Result};
-use schema_profile_core::model::{LogicalType, Profile, pair_names};
+use schema_profile_core::diff::Version;
+use schema_profile_core::error::Result;
+use schema_profile_core::model::Profile;
 use schema_profile_core::render::{self, Placement, RenderOptions};
 use schema_profile_core::source::Undeclared;
 use schema_profile_core::stats::CachedFiles;
-use schema_profile_core::workflow::{Catalog, History, LoadColumn, Request, Session};
+use schema_profile_core::workflow::{Catalog, Evolution, History, LiveTable, LoadColumn, Request, Session};
 
 use crate::catalog;
 use crate::pg::pinned::PinnedSettings;
@@ -74,38 +75,18 @@ fn evolve(
     strict: bool,
 ) -> Result<Vec<Placement>> {
     let plan = || {
-        let attributes = relation::attributes(table)?;
-        let (mut shape, dialect) = (relation::as_profile(&attributes), dialect::find("postgresql")?);
-        let mut planned = render::evolution(&shape, profile, dialect, options)?;
-        let untyped = untyped_columns(call, table, &attributes, history, profile, &planned.value)?;
-        if !untyped.is_empty() {
-            for detail in shape
-                .columns
-                .iter_mut()
-                .enumerate()
-                .filter(|(index, _)| untyped.contains(index))
-                .filter_map(|(_, column)| column.detail.as_mut())
-            {
-                detail.logical_type = LogicalType::Null;
-            }
-            planned = render::evolution(&shape, profile, dialect, options)?;
-        }
-        for placement in planned.value.iter_mut().filter(|placement| {
-            placement.existing.is_some_and(|index| relation::is_users_type(attributes[index].type_id))
-        }) {
-            placement.new_type = None;
-        }
-        Ok::<_, Error>((planned, untyped))
+        let own = OwnTable { call, table, attributes: relation::attributes(table)?, profile_id: history.id };
+        Evolution::plan(&own, history, profile, options)
     };
     relation::lock(table, pg_sys::RowExclusiveLock);
-    let first = plan()?.0.value;
-    if first.iter().all(|placement| placement.new_type.is_none()) {
-        return Ok(first);
+    let first = plan()?;
+    if first.changes_nothing() {
+        return Ok(first.placements.value);
     }
     let name = relation::qualified_name(table);
     lock_exclusively(table);
-    let (planned, untyped) = plan()?;
-    let placements = Backend.heed(planned, strict)?;
+    let Evolution { placements, untyped } = plan()?;
+    let placements = Backend.heed(placements, strict)?;
     let attributes = relation::attributes(table)?;
     let (mut actions, mut changes) = (Vec::new(), Vec::new());
     for placement in &placements {
@@ -121,9 +102,7 @@ fn evolve(
     if !actions.is_empty() {
         // Files' times without a zone are read as UTC, so those in the table must be too, whatever the session's zone.
         let settings = PinnedSettings::begin();
-        let hint = "The table needs wider or further columns for the files. Make that change yourself, as its owner and after \
-            dropping any view that stands in its way. diff_table lists what it lacks.";
-        report::adding_hint(hint, || spi::run_once(&format!("ALTER TABLE {name} {}", actions.join(", "))));
+        report::adding_hint(Evolution::HINT, || spi::run_once(&format!("ALTER TABLE {name} {}", actions.join(", "))));
         drop(settings);
         catalog::open(call, |catalog| catalog.log_changes(table, &changes))?;
     }
@@ -138,54 +117,34 @@ fn lock_exclusively(table: Oid) {
     spi::run_once(&format!("LOCK TABLE {name} IN ACCESS EXCLUSIVE MODE"));
 }
 
-/// The positions of the columns that are text only because the profile once had the null type for them, and hold no value.
-fn untyped_columns(
+struct OwnTable {
     call: FunctionCallInfo,
     table: Oid,
-    attributes: &[Attribute],
-    history: &History,
-    profile: &Profile,
-    placements: &[Placement],
-) -> Result<Vec<usize>> {
-    let mut candidates = Vec::new();
-    for placement in placements.iter().filter(|placement| placement.may_be_untyped) {
-        if let Some(index) = placement.existing
-            && is_unused(table, &attributes[index])?
-        {
-            candidates.push((index, &*profile.columns[placement.index].name));
-        }
-    }
-    let (mut untyped, mut number) = (Vec::new(), history.newest.number - 1);
-    while !candidates.is_empty()
-        && number > 0
-        && let Some(version) = catalog::open(call, |catalog| catalog.older_version(history.id, number))?
-    {
-        let names = version.columns.iter().map(|column| &*column.name);
-        let mut earlier = pair_names(names, candidates.iter().map(|(_, name)| *name)).into_iter();
-        let was_null = |_: &mut _| {
-            earlier.next().flatten().is_some_and(|index| version.columns[index].logical_type() == LogicalType::Null)
-        };
-        untyped.extend(candidates.extract_if(.., was_null).map(|(index, _)| index));
-        number -= 1;
-    }
-    Ok(untyped)
+    attributes: Vec<Attribute>,
+    profile_id: i64,
 }
 
-/// Whether the role may change the column, nothing such as a view or a default depends on it, and it holds only NULLs.
-fn is_unused(table: Oid, column: &Attribute) -> Result<bool> {
-    let (id, number) = (table.to_u32(), column.number);
-    let is_free = format!(
-        "SELECT FROM pg_catalog.pg_class c
-          WHERE c.oid OPERATOR(pg_catalog.=) '{id}' AND c.relkind OPERATOR(pg_catalog.=) ANY ('{{r,p}}')
-            AND pg_catalog.pg_has_role(c.relowner, 'USAGE')
-            AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend
-                             WHERE (refclassid, refobjid, refobjsubid) OPERATOR(pg_catalog.=) (c.tableoid, c.oid, {number}))"
-    );
-    let (table, column) = (relation::qualified_name(table), quote_identifier(&column.name));
-    // The query's lock is given up again: two loads that kept it could not both go on to alter the table.
-    transaction::read_only(|| {
-        Ok(spi::holds(&is_free) && !spi::holds(&format!("SELECT FROM {table} WHERE {column} IS NOT NULL")))
-    })
+impl LiveTable for OwnTable {
+    fn shape(&self) -> Profile {
+        relation::as_profile(&self.attributes)
+    }
+
+    fn has_users_type(&self, column: usize) -> bool {
+        relation::is_users_type(self.attributes[column].type_id)
+    }
+
+    fn is_unused(&self, column: usize) -> Result<bool> {
+        let is_free = Evolution::is_free(self.table.to_u32(), self.attributes[column].number);
+        let (table, column) = (relation::qualified_name(self.table), quote_identifier(&self.attributes[column].name));
+        // The query's lock is given up again: two loads that kept it could not both go on to alter the table.
+        transaction::read_only(|| {
+            Ok(spi::holds(&is_free) && !spi::holds(&format!("SELECT FROM {table} WHERE {column} IS NOT NULL")))
+        })
+    }
+
+    fn older_version(&self, number: i32) -> Result<Option<Version>> {
+        catalog::open(self.call, |catalog| catalog.older_version(self.profile_id, number))
+    }
 }
 
 /// The actions of `ALTER TABLE` that give a column another type, and keep the rest of its definition.

@@ -15,8 +15,12 @@ use crate::settings;
 pub struct OwnDatabase(pub FunctionCallInfo);
 
 impl Database for OwnDatabase {
-    fn record_schema(&self) -> String {
-        syscache::quote_identifier(&syscache::schema_name(syscache::schema_of(self.0)))
+    fn record_prefix(&self) -> String {
+        syscache::quote_identifier(&syscache::schema_name(syscache::schema_of(self.0))) + ".t_sql_profile_"
+    }
+
+    fn record_id(&self, profile_id: i64) -> i64 {
+        profile_id
     }
 
     fn batch_run_num(&self) -> Option<i64> {

@@ -6,6 +6,7 @@ use std::ptr::null_mut;
 
 use pgrx::pg_sys::{self, Oid};
 use pgrx::{PgBox, pg_guard};
+use schema_profile_core::convert::copy_line_number;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::source::Batch;
 
@@ -66,7 +67,7 @@ pub fn copy_from(
                 names,
                 options,
             );
-            let origin = |context: &str| feed.borrow().origin(line_number(context, &table_name)?);
+            let origin = |context: &str| feed.borrow().origin(copy_line_number(context, &table_name)?);
             let rows = report::adding_context(|| pg_sys::CopyFrom(state), origin);
             pg_sys::EndCopyFrom(state);
             rows
@@ -171,12 +172,6 @@ fn options(is_binary: bool) -> *mut pg_sys::List {
 fn string(text: &CStr) -> *mut pg_sys::String {
     // SAFETY: the node owns a copy of the string.
     unsafe { pg_sys::makeString(pg_sys::pstrdup(text.as_ptr())) }
-}
-
-/// In every language, COPY's context has the table's name and then the number of the line.
-fn line_number(context: &str, table: &str) -> Option<u64> {
-    let (_, after) = context.lines().rev().find_map(|line| line.split_once("COPY")?.1.split_once(table))?;
-    after.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 
 #[pg_guard]

@@ -2,26 +2,12 @@
 //! The settings must be pinned, and the input function must have accepted the text.
 
 use pgrx::pg_sys::{self, Oid};
-use schema_profile_core::convert::{Wire, convert_text};
+use schema_profile_core::convert::{Wire, convert_text, oid};
 use schema_profile_core::pg_text::{ArrayText, is_whole_interval, multirange_bounds, record_fields, words};
 
 use super::receive::Receiver;
 use super::types::{BaseType, OBJECT_NAMES, Parts};
 
-/// Their input functions fail rather than lose anything.
-const STRICT: [Oid; 11] = [
-    pg_sys::ACLITEMOID,
-    pg_sys::BITOID,
-    pg_sys::INETOID,
-    pg_sys::JSONPATHOID,
-    pg_sys::MACADDR8OID,
-    pg_sys::MACADDROID,
-    pg_sys::PG_LSNOID,
-    pg_sys::REGNAMESPACEOID,
-    pg_sys::REGROLEOID,
-    pg_sys::VARBITOID,
-    pg_sys::XMLOID,
-];
 const GEOMETRIC: [Oid; 7] = [
     pg_sys::BOXOID,
     pg_sys::CIRCLEOID,
@@ -34,7 +20,7 @@ const GEOMETRIC: [Oid; 7] = [
 
 /// `Err` has the reason.
 pub fn check(base: &BaseType, text: &str) -> Result<(), String> {
-    if STRICT.contains(&base.id) || OBJECT_NAMES.contains(&base.id) {
+    if oid::STRICT.contains(&base.id.to_u32()) || OBJECT_NAMES.contains(&base.id) {
         return Ok(());
     }
     let printed = base.reprint(text, base.modifier);

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use pgrx::PgMemoryContexts;
+use schema_profile_core::convert::{COPY_SIGNATURE, RowOrigins};
 use schema_profile_core::error::Result;
 use schema_profile_core::source::Batch;
 
@@ -11,8 +12,6 @@ use super::destination::{Destination, client_is_utf8};
 use super::pinned::PinnedSettings;
 use super::receive::next_field;
 use super::report;
-
-const SIGNATURE: &[u8] = b"PGCOPY\n\xFF\r\n\0\0\0\0\0\0\0\0\0";
 
 /// Binary COPY buffers a thousand rows whatever their size, so it is given no batch whose rows average more than this.
 const MAX_BUFFERED_ROW_BYTES: u64 = 4096;
@@ -28,11 +27,9 @@ pub struct Feed<'a> {
     held_back: Option<Batch>,
     bytes: Vec<u8>,
     taken: usize,
-    /// The rows given so far, and those of them that an earlier COPY took.
-    rows: u64,
+    origins: RowOrigins,
+    /// The rows that an earlier COPY took.
     earlier_rows: u64,
-    /// Each run of a file's consecutive rows: the number of rows before it, the first one's number in the file, and the file.
-    files: Vec<(u64, u64, String)>,
     /// It stays set after an error in fetching, which is about no row that COPY has.
     is_fetching: bool,
 }
@@ -53,17 +50,16 @@ impl<'a> Feed<'a> {
             held_back: None,
             bytes: Vec::new(),
             taken: 0,
-            rows: 0,
+            origins: RowOrigins::default(),
             earlier_rows: 0,
-            files: Vec::new(),
             is_fetching: false,
         }
     }
 
     /// Starts the input of a COPY.
     pub fn begin(&mut self, ends_at_large_rows: bool) {
-        (self.ends_at_large_rows, self.earlier_rows) = (ends_at_large_rows, self.rows);
-        (self.bytes, self.taken) = (if self.is_binary { SIGNATURE.to_vec() } else { Vec::new() }, 0);
+        (self.ends_at_large_rows, self.earlier_rows) = (ends_at_large_rows, self.origins.rows);
+        (self.bytes, self.taken) = (if self.is_binary { COPY_SIGNATURE.to_vec() } else { Vec::new() }, 0);
     }
 
     pub fn has_more(&self) -> bool {
@@ -85,9 +81,7 @@ impl<'a> Feed<'a> {
 
     /// Where the row that COPY counts as `line` came from.
     pub fn origin(&self, line: u64) -> Option<String> {
-        let row = self.earlier_rows.checked_add(line).filter(|_| !self.is_fetching)?;
-        let (before, first, file) = self.files.iter().rfind(|(before, ..)| *before < row)?;
-        Some(format!("row {} of file \"{file}\"", row - before + first - 1))
+        self.origins.of(self.earlier_rows.checked_add(line).filter(|_| !self.is_fetching)?)
     }
 
     fn refill(&mut self) -> Result<()> {
@@ -99,13 +93,7 @@ impl<'a> Feed<'a> {
             self.held_back = Some(batch);
             return Ok(());
         }
-        let goes_on = |(before, first, file): &(u64, u64, String)| {
-            self.rows - before + first == batch.first_row && *file == batch.file
-        };
-        if !self.files.last().is_some_and(goes_on) {
-            self.files.push((self.rows, batch.first_row, batch.file.clone()));
-        }
-        self.rows += batch.rows;
+        self.origins.add(&batch);
         self.bytes = if self.is_binary { batch.bytes } else { self.lines(&batch) };
         Ok(())
     }

@@ -3,21 +3,7 @@
 use std::ffi::{CStr, c_int};
 
 use pgrx::pg_sys;
-
-/// Each value is spelled as `SHOW` gives it, so that a setting that has it already costs one look-up.
-const TEXT_FORMS: [(&CStr, &CStr); 11] = [
-    (c"array_nulls", c"on"),
-    (c"bytea_output", c"hex"),
-    (c"DateStyle", c"ISO, MDY"),
-    (c"extra_float_digits", c"1"),
-    (c"IntervalStyle", c"postgres"),
-    (c"lc_monetary", c"C"),
-    (c"quote_all_identifiers", c"off"),
-    (c"standard_conforming_strings", c"on"),
-    (c"TimeZone", c"UTC"),
-    (c"timezone_abbreviations", c"Default"),
-    (c"xmloption", c"content"),
-];
+use schema_profile_core::pg_text::TEXT_FORMS;
 
 /// The settings are fixed while this lives, as by a function's `SET` clause. Users' code that runs meanwhile sees them
 /// too, so hold it only around conversions.

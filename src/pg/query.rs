@@ -46,7 +46,7 @@ pub fn measure(
 ) -> Result<(Vec<ColumnMeter>, u64)> {
     let begin = |attributes: Vec<Attribute>| -> Vec<_> {
         let declare = |(index, attribute): (usize, Attribute)| {
-            let declared = relation::declared_type(attribute.type_id, attribute.type_modifier);
+            let declared = relation::pg_type(attribute.type_id, attribute.type_modifier).declared();
             (Reader::new(attribute.type_id), meter(index, attribute, declared))
         };
         attributes.into_iter().enumerate().map(declare).collect()

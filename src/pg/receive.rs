@@ -10,11 +10,8 @@ use schema_profile_core::pg_text::ArrayText;
 
 use super::datum::to_server_cstring;
 use super::exact_input;
-use super::relation::{is_users_type, type_name};
+use super::relation::{is_users_type, pg_type};
 use super::types::BaseType;
-
-/// The four bytes that the modifiers of text and numeric types count in.
-const HEADER: i32 = 4;
 
 pub struct Receiver {
     pub wire: Wire,
@@ -29,56 +26,10 @@ pub struct Receiver {
     scratch: Vec<u8>,
 }
 
-fn wire(type_id: Oid, mut modifier: i32) -> Result<Wire> {
-    // SAFETY: cache look-ups by id.
-    let (base, element, is_enum) = unsafe {
-        let base = pg_sys::getBaseTypeAndTypmod(type_id, &mut modifier);
-        (base, pg_sys::get_element_type(base), pg_sys::type_is_enum(base))
-    };
-    let (size, digits) = ((modifier >= HEADER).then(|| modifier - HEADER), u32::try_from(modifier).unwrap_or(6));
-    Ok(match base {
-        pg_sys::BOOLOID => Wire::Boolean,
-        pg_sys::INT2OID => Wire::Integer(2),
-        pg_sys::INT4OID => Wire::Integer(4),
-        pg_sys::INT8OID => Wire::Integer(8),
-        pg_sys::FLOAT4OID => Wire::Real,
-        pg_sys::FLOAT8OID => Wire::Double,
-        // The scale is a signed number of eleven bits.
-        pg_sys::NUMERICOID => Wire::Numeric(size.map(|both| (both >> 16, both << 21 >> 21))),
-        pg_sys::TEXTOID | pg_sys::VARCHAROID | pg_sys::BPCHAROID | pg_sys::NAMEOID => {
-            Wire::Text(size.map(|chars| chars as u64))
-        }
-        pg_sys::BYTEAOID => Wire::Bytes,
-        pg_sys::DATEOID => Wire::Date,
-        pg_sys::TIMEOID => Wire::Time(digits),
-        pg_sys::TIMESTAMPOID | pg_sys::TIMESTAMPTZOID => Wire::Timestamp(digits),
-        pg_sys::UUIDOID => Wire::Uuid,
-        pg_sys::JSONOID | pg_sys::JSONBOID => Wire::Json { is_binary: base == pg_sys::JSONBOID },
-        pg_sys::MONEYOID | pg_sys::CHAROID => {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!("cannot convert values to type {}", type_name(type_id, -1)),
-            )
-            .with_detail("Its input cuts or rounds values without an error.")
-            .with_hint("Read the column as numeric or text, and cast it."));
-        }
-        _ if is_enum => Wire::Text(None),
-        _ if element == Oid::INVALID => Wire::Input,
-        _ => match wire(element, modifier)? {
-            Wire::Input => {
-                let message = format!("cannot convert values to type {}", type_name(type_id, -1));
-                return Err(Error::new(Code::Unsupported, message)
-                    .with_hint("Read the column as text[] or jsonb, and cast it."));
-            }
-            inner => Wire::Array { element: inner.into(), element_type: element.to_u32() },
-        },
-    })
-}
-
 impl Receiver {
     /// It lives no longer than the current memory context.
     pub fn new(type_id: Oid, modifier: i32) -> Result<Self> {
-        let wire = wire(type_id, modifier)?;
+        let wire = pg_type(type_id, modifier).wire()?;
         let (mut id, mut parameter, mut function) = (Oid::INVALID, Oid::INVALID, pg_sys::FmgrInfo::default());
         // SAFETY: cache look-ups by id.
         unsafe {

@@ -5,7 +5,9 @@ use std::ffi::CStr;
 use pgrx::pg_sys::{self, Oid};
 use pgrx::{IntoDatum, PgRelation};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
-use schema_profile_core::model::{DeclaredType, LogicalType, Profile};
+use schema_profile_core::model::Profile;
+use schema_profile_core::workflow::Evolution;
+use schema_profile_core::convert::{PgType, TypeKind};
 
 use super::datum::{Text, from_server};
 use super::syscache;
@@ -46,21 +48,8 @@ impl Attribute {
     /// The actions that set its storage and compression again, each to follow `ALTER COLUMN name`.
     pub fn storage_actions(&self, new_type: Oid) -> Vec<&'static str> {
         // SAFETY: cache look-ups by id.
-        let [old_default, new_default] = [self.type_id, new_type].map(|id| unsafe { pg_sys::get_typstorage(id) } as u8);
-        let storage = match self.storage {
-            chosen if chosen == old_default => None,
-            b'p' => Some("SET STORAGE PLAIN"),
-            b'e' => Some("SET STORAGE EXTERNAL"),
-            b'm' => Some("SET STORAGE MAIN"),
-            _ => Some("SET STORAGE EXTENDED"),
-        };
-        let compression = match self.compression {
-            b'p' => Some("SET COMPRESSION pglz"),
-            b'l' => Some("SET COMPRESSION lz4"),
-            _ => None,
-        };
-        // A type that is always stored plain has no such choices.
-        storage.into_iter().chain(compression).filter(|_| new_default != b'p').collect()
+        let defaults = [self.type_id, new_type].map(|id| unsafe { pg_sys::get_typstorage(id) } as u8);
+        Evolution::storage_actions(self.storage, self.compression, defaults)
     }
 }
 
@@ -177,30 +166,24 @@ pub fn describe(row: &pgrx::PgTupleDesc) -> Vec<Attribute> {
     attributes.collect()
 }
 
-/// Domains count as their base type, composites as JSON, and whatever else has no counterpart as its text.
-pub fn declared_type(type_id: Oid, mut modifier: i32) -> DeclaredType {
-    let plain = |logical| DeclaredType { logical, length: None };
-    // SAFETY: cache look-ups by id. The name is a fresh string.
+pub fn pg_type(type_id: Oid, mut modifier: i32) -> PgType {
+    // SAFETY: cache look-ups by id.
     unsafe {
         let base = pg_sys::getBaseTypeAndTypmod(type_id, &mut modifier);
-        let element = pg_sys::get_element_type(base);
-        if element != Oid::INVALID {
-            return plain(LogicalType::List(declared_type(element, modifier).logical.into()));
-        }
-        if pg_sys::type_is_rowtype(base) {
-            return plain(LogicalType::Variant);
-        }
-        let (name, is_built_in) = (type_name(base, modifier), !is_users_type(base));
-        DeclaredType::parse(name.trim_start_matches("pg_catalog."))
-            .filter(|_| is_built_in)
-            .unwrap_or(plain(LogicalType::Text))
+        let kind = match pg_sys::get_element_type(base) {
+            Oid::INVALID if pg_sys::type_is_enum(base) => TypeKind::Enum,
+            Oid::INVALID if pg_sys::type_is_rowtype(base) => TypeKind::Row,
+            Oid::INVALID => TypeKind::Plain,
+            element => TypeKind::Array(pg_type(element, modifier).into()),
+        };
+        PgType { id: type_id.to_u32(), base: base.to_u32(), modifier, base_name: type_name(base, modifier), kind }
     }
 }
 
 /// The table as it is declared, with nothing measured.
 pub fn as_profile(attributes: &[Attribute]) -> Profile {
     let column = |attribute: &Attribute| {
-        declared_type(attribute.type_id, attribute.type_modifier).column(attribute.name.clone(), !attribute.not_null)
+        pg_type(attribute.type_id, attribute.type_modifier).declared().column(attribute.name.clone(), !attribute.not_null)
     };
     Profile { kind: "TABLE".to_owned(), columns: attributes.iter().map(column).collect(), ..Profile::default() }
 }

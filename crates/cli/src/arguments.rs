@@ -130,6 +130,27 @@ Examples:
         #[arg(long)]
         json: bool,
     },
+    /// Keep a table in any PostgreSQL equal to a source, with each row once
+    #[command(after_help = "\
+Examples:
+  schema-profile sync orders/ --into postgresql://loader@db.example.com/sales --table raw.orders
+  schema-profile sync s3://lake/users/ --into 'dbname=sales sslmode=verify-full' --table users -o mode=upsert -o key=id
+
+What the connection leaves out comes from PGHOST, PGUSER and libpq's other variables, and a password from ~/.pgpass or PGPASSWORD.")]
+    Sync {
+        /// A file, a folder, a glob, or an s3://, az://, abfss:// or gs:// URL
+        #[arg(value_hint = ValueHint::AnyPath, value_parser = not_empty())]
+        source: String,
+        /// A postgresql:// URL, key=value pairs, or a database's name
+        #[arg(long, value_name = "CONNECTION")]
+        into: String,
+        /// The table's name, as SQL
+        #[arg(long, value_parser = not_empty())]
+        table: String,
+        /// Print an array of objects
+        #[arg(long)]
+        json: bool,
+    },
     /// Print a shell's completions
     #[command(after_help = "\
 Examples:

@@ -6,7 +6,7 @@ use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use indicatif::{ProgressBar, ProgressStyle};
 use schema_profile_core::error::{Error, Result, Warned};
 use schema_profile_core::protocol::{self, Call, GREETING, Reply, StatusLog};
-use schema_profile_core::source::{DataSet, FileRequest};
+use schema_profile_core::source::{Batch, DataSet, FileRequest, Reject, RowRequest};
 use schema_profile_core::stats::{CachedFiles, Measurement};
 
 pub fn discover(root: FileRequest) -> Result<Vec<DataSet>> {
@@ -25,7 +25,26 @@ pub fn measure_files(request: FileRequest, cached: &CachedFiles) -> Result<Warne
     ask(&Call::Measure(request), cached, Reply::measured)
 }
 
+/// Gives the rows that were set aside.
+pub fn read_rows(
+    request: RowRequest,
+    cached: &CachedFiles,
+    take: &mut dyn FnMut(Batch) -> Result<()>,
+) -> Result<Warned<Vec<Reject>>> {
+    let end = |reply| if let Reply::EndOfRows(rejects) = reply { Some(rejects) } else { None };
+    ask_with_batches(&Call::Rows(request), cached, take, end)
+}
+
 fn ask<T>(call: &Call, cached: &CachedFiles, expected: fn(Reply) -> Option<T>) -> Result<T> {
+    ask_with_batches(call, cached, &mut |_| Ok(()), expected)
+}
+
+fn ask_with_batches<T>(
+    call: &Call,
+    cached: &CachedFiles,
+    take: &mut dyn FnMut(Batch) -> Result<()>,
+    expected: fn(Reply) -> Option<T>,
+) -> Result<T> {
     let start = |program| {
         let mut command = Command::new(program);
         command.arg("worker").env_remove("RUST_BACKTRACE");
@@ -36,7 +55,7 @@ fn ask<T>(call: &Call, cached: &CachedFiles, expected: fn(Reply) -> Option<T>) -
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
     let ((input, output), statuses) = pipes.expect("all three are piped");
     let watcher = std::thread::spawn(|| show_progress(statuses));
-    let reply = exchange(input, output, call, cached);
+    let reply = exchange(input, output, call, cached, take);
     let (exit, log) = (child.wait().ok(), watcher.join().unwrap_or_default());
     let lost = |cause| protocol::lost(&cause, exit, &log, &call.files().source);
     match reply.map_err(lost)? {
@@ -46,12 +65,21 @@ fn ask<T>(call: &Call, cached: &CachedFiles, expected: fn(Reply) -> Option<T>) -
 }
 
 /// Closes the pipes, which ends the worker.
-fn exchange(input: ChildStdin, output: ChildStdout, call: &Call, cached: &CachedFiles) -> io::Result<Reply> {
+fn exchange(input: ChildStdin, output: ChildStdout, call: &Call, cached: &CachedFiles, take: &mut dyn FnMut(Batch) -> Result<()>) -> io::Result<Reply> {
     let (mut input, mut output) = (BufWriter::new(input), BufReader::new(output));
     protocol::read_greeting(&mut output)?;
     input.write_all(GREETING.as_bytes())?;
     protocol::write_call(&mut input, call, cached)?;
-    protocol::read_reply(&mut output)
+    loop {
+        match protocol::read_reply(&mut output)? {
+            Reply::Batch(batch) => {
+                if let Err(error) = take(batch) {
+                    return Ok(Reply::Failed(error));
+                }
+            }
+            last => return Ok(last),
+        }
+    }
 }
 
 /// Until the worker has gone. indicatif hides the bar where standard error is not a terminal.

@@ -19,6 +19,7 @@ use crate::child;
 use crate::input::{Content, Input, absolute};
 use crate::output::{Rows, lines};
 use crate::profile_file::{self, Destination};
+use crate::remote;
 use crate::session::Terminal;
 use options::{Given, one};
 
@@ -40,6 +41,7 @@ const PROFILE_COLUMNS: &[&str] = &[
 ];
 const CHANGE_COLUMNS: &[&str] = &["column_name", "change", "old_value", "new_value", "severity", "first_file"];
 const DATA_SET_COLUMNS: &[&str] = &["name", "source", "format", "files", "bytes", "note"];
+const SYNC_COLUMNS: &[&str] = &["files", "rows_added", "rows_removed", "rows_rejected", "version"];
 const STEP_COLUMNS: &[&str] = &["step", "statement", "cost", "transactional", "note"];
 
 pub struct Answer {
@@ -53,7 +55,7 @@ pub fn run(arguments: Arguments) -> Result<Answer> {
     workflow::Format::find(&format)?;
     let (catalog, session) = (&MemoryCatalog::default(), &Terminal::new(memory_limit));
     let call = Call { steps: Workflow { catalog, session }, format: &format };
-    let given = Given::new(options, session, &format);
+    let given = Given::new(options.clone(), session, &format);
     let text = match command {
         Command::Profile { input, json, save } => call.profile(&input.input, save.as_deref(), given).map(shown(json)),
         Command::Ddl { input, target } => call.ddl(&input.input, &target, given),
@@ -62,6 +64,10 @@ pub fn run(arguments: Arguments) -> Result<Answer> {
         Command::Copy { input, target, location } => call.copy(&input.input, &target, &location, given),
         Command::Report { inputs } => call.report(&inputs, given),
         Command::Discover { root, json } => call.discover(&root, given).map(shown(json)),
+        Command::Sync { source, into, table, json } => {
+            let synced = remote::sync(&call.steps, &source, &format, &into, &table, Options::from_text(options))?;
+            Ok(shown(json)(Rows { columns: SYNC_COLUMNS, rows: vec![json!(synced)] }))
+        }
         Command::Completions { shell } => Ok(arguments::completions(shell)),
     }?;
     Ok(Answer { text, refusal: None })
@@ -206,7 +212,7 @@ impl Call<'_> {
             let message = format!("cannot render a load for {} without a stored profile", dialect.name);
             return Err(Error::new(Code::Unsupported, message)
                 .with_detail("The load is a call of load_profile, which takes the id of a profile in that database.")
-                .with_hint("Store one there with save_profile or import_profile, and call load_profile."));
+                .with_hint("Use \"schema-profile sync\", or store one there with save_profile or import_profile, and call load_profile."));
         }
         let input = self.open(input)?;
         let reading = given.reading(&input)?;

@@ -7,6 +7,7 @@ mod input;
 mod messages;
 mod output;
 mod profile_file;
+mod remote;
 mod session;
 mod worker;
 

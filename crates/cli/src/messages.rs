@@ -41,6 +41,7 @@ const ADVICE: &[(&str, &str)] = &[
     (" The role of an instance needs schema_profile.s3_instance_role.", ""),
     ("the server's AWS credentials", "the AWS credentials"),
     (" The server log has the details.", ""),
+    (" diff_table lists what it lacks.", ""),
     ("Pass another table_name.", "Pass another name with --table."),
     ("Call refresh_profile first.", "Give the files at that location as the input."),
     ("call refresh_profile first", "give the source itself as the input"),

@@ -2,14 +2,18 @@
 
 mod arrays;
 mod converter;
+mod copy_input;
 mod nul;
 mod numeric;
 mod parse;
+mod pg_type;
 mod wire;
 
 pub use converter::{Cell, Converter, EPOCH_DAY, Misfit};
 pub use nul::Nul;
 pub use parse::hex;
+pub use copy_input::{COPY_SIGNATURE, RowOrigins, copy_line_number};
+pub use pg_type::{PgType, TypeKind, oid};
 pub use wire::Wire;
 
 /// Converts one value, given as text, as reading a file would; but no digit may be lost. `Err` has the reason.

@@ -3,6 +3,7 @@
 
 mod catalog;
 mod diff;
+mod evolve;
 mod exchange;
 mod follow;
 mod judge;
@@ -18,9 +19,10 @@ use std::collections::HashMap;
 
 pub use catalog::{Catalog, History, Revision, Save, Storer, Target, object_name_of, object_path_of};
 pub use diff::diff_files;
-pub use memory::MemoryCatalog;
+pub use evolve::{Evolution, LiveTable};
+pub use memory::{KeptProfile, MemoryCatalog};
 pub use request::{Format, ProfileRow, Request, profile_source};
-pub use sync::{Answer, Database, LoadColumn, Loaded, SyncOptions, SyncTable, Synced};
+pub use sync::{Answer, Database, LoadColumn, Loaded, SyncOptions, SyncTable, Synced, qualified, quoted};
 
 use crate::error::{Code, Error, Result, Warned};
 use crate::model::Column;

@@ -1,6 +1,10 @@
 //! A catalog that lasts as long as its process, for the command and for tests. It has one writer and no roles.
 
+mod kept;
+
 use std::cell::{Cell, RefCell};
+
+pub use kept::KeptProfile;
 
 use super::{Catalog, History, Revision, Save, Storer, Target};
 use crate::diff::{Change, Step, Version};

@@ -7,7 +7,7 @@ mod record;
 mod table;
 mod upsert;
 
-pub use database::{Answer, Database, LoadColumn, Loaded, SyncTable};
+pub use database::{Answer, Database, LoadColumn, Loaded, SyncTable, qualified, quoted};
 use options::Mode;
 pub use options::SyncOptions;
 use plan::Plan;
@@ -17,7 +17,7 @@ use table::Table;
 
 use super::save::Saved;
 use super::{Catalog, Session, Workflow};
-use crate::error::{Code, Result, Warned};
+use crate::error::{Code, Error, Result, Warned};
 use crate::options::Options;
 use crate::source::{FileFormat, FileRequest, Pinned, Spellings, Undeclared};
 use crate::stats::{CachedFiles, FileRecord};
@@ -54,9 +54,12 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         self.catalog.lock(id)?;
         let saved = self.refresh_for_sync(id, &refreshing, options.syncing)?;
         let history = self.catalog.history(id)?;
+        if history.newest.number == 0 {
+            return self.before_any_file(&saved);
+        }
         let (profile, strict) = (history.newest_profile(), saved.request.strict);
         let table = Table { database, found: database.open_table(table_name, &profile, &options.rendering, strict)? };
-        let record = Record { database, profile_id: id, table: &table.found };
+        let record = Record { database, profile_id: database.record_id(id), table: &table.found };
         let earlier = record.read()?;
         let format = saved.measurement.format.unwrap_or(FileFormat::Parquet);
         let settings = options.settings(earlier.as_ref().map(|state| &state.settings), format, &profile)?;
@@ -106,6 +109,16 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         };
         record.write(settings, &history.newest, &plan, &loaded)?;
         Ok(Synced { files: plan.due.len() as u64, rows_rejected: loaded.rejects.len() as u64, ..synced })
+    }
+
+    /// The command's first sync has no profile to make a table from.
+    fn before_any_file(&self, saved: &Saved) -> Result<Synced> {
+        if saved.measurement.young.is_empty() {
+            let message = format!("source \"{}\" has no files with columns", saved.request.source);
+            return Err(Error::new(Code::MissingFile, message).with_hint("The first sync of a table needs one."));
+        }
+        self.session.inform(&Error::new(Code::Notice, "every file is younger than option \"min_age\", so all wait"));
+        Ok(Synced::default())
     }
 }
 

@@ -10,8 +10,11 @@ use crate::stats::CachedFiles;
 use crate::workflow::History;
 
 pub trait Database {
-    /// The schema of the record's tables, quoted.
-    fn record_schema(&self) -> String;
+    /// What the names of the record's tables begin with, their quoted schema included.
+    fn record_prefix(&self) -> String;
+
+    /// The number that the record knows a profile by, once its table is open.
+    fn record_id(&self, profile_id: i64) -> i64;
 
     fn batch_run_num(&self) -> Option<i64>;
 
@@ -100,11 +103,11 @@ impl Loaded {
     }
 }
 
-pub(super) fn quoted(name: &str) -> String {
+pub fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 /// The statements run under the caller's `search_path`, on which users' triggers rely, so they qualify every name.
-pub(super) fn qualified(sql: &str) -> String {
+pub fn qualified(sql: &str) -> String {
     sql.replace("==", "OPERATOR(pg_catalog.=)")
 }

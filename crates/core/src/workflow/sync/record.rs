@@ -49,7 +49,7 @@ impl<D: Database> Record<'_, D> {
         }
         serde_json::from_str(&json).map(Some).map_err(|_| {
             Error::new(Code::NotReady, format!("the record of table {} is damaged", self.table.name))
-                .with_hint("Delete its row of t_sql_profile_sync, and sync with option \"reload\".")
+                .with_hint(format!("Delete its row of {}sync, and sync with option \"reload\".", self.database.record_prefix()))
         })
     }
 
@@ -129,7 +129,7 @@ impl<D: Database> Record<'_, D> {
     fn run(&self, name: &str, json: Option<&str>) -> Result<Answer> {
         let mut sections = STATEMENTS.split("-- name: ").filter_map(|section| section.split_once('\n'));
         let (_, sql) = sections.find(|(heading, _)| *heading == name).expect("the statement is in record.sql");
-        let sql = qualified(&sql.replace("@own@", OWN_ROWS)).replace("@schema@", &self.database.record_schema());
+        let sql = qualified(&sql.replace("@own@", OWN_ROWS)).replace("@prefix@", &self.database.record_prefix());
         let (id, table) = (self.profile_id.to_string(), self.table.oid.to_string());
         self.database.run(&sql, &[&*id, &table].into_iter().chain(json).collect::<Vec<_>>())
     }
