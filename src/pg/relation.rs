@@ -4,10 +4,10 @@ use std::ffi::CStr;
 
 use pgrx::pg_sys::{self, Oid};
 use pgrx::{IntoDatum, PgRelation};
+use schema_profile_core::convert::{PgType, TypeKind};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::model::Profile;
 use schema_profile_core::workflow::Evolution;
-use schema_profile_core::convert::{PgType, TypeKind};
 
 use super::datum::{Text, from_server};
 use super::syscache;
@@ -183,7 +183,9 @@ pub fn pg_type(type_id: Oid, mut modifier: i32) -> PgType {
 /// The table as it is declared, with nothing measured.
 pub fn as_profile(attributes: &[Attribute]) -> Profile {
     let column = |attribute: &Attribute| {
-        pg_type(attribute.type_id, attribute.type_modifier).declared().column(attribute.name.clone(), !attribute.not_null)
+        pg_type(attribute.type_id, attribute.type_modifier)
+            .declared()
+            .column(attribute.name.clone(), !attribute.not_null)
     };
     Profile { kind: "TABLE".to_owned(), columns: attributes.iter().map(column).collect(), ..Profile::default() }
 }

@@ -65,7 +65,13 @@ fn ask_with_batches<T>(
 }
 
 /// Closes the pipes, which ends the worker.
-fn exchange(input: ChildStdin, output: ChildStdout, call: &Call, cached: &CachedFiles, take: &mut dyn FnMut(Batch) -> Result<()>) -> io::Result<Reply> {
+fn exchange(
+    input: ChildStdin,
+    output: ChildStdout,
+    call: &Call,
+    cached: &CachedFiles,
+    take: &mut dyn FnMut(Batch) -> Result<()>,
+) -> io::Result<Reply> {
     let (mut input, mut output) = (BufWriter::new(input), BufReader::new(output));
     protocol::read_greeting(&mut output)?;
     input.write_all(GREETING.as_bytes())?;

@@ -66,6 +66,9 @@ pub fn sync(
         record.write(record_id, steps.catalog.keep(id)?)?;
         server.commit()?;
     }
+    for alert in steps.catalog.alerts(id)? {
+        steps.session.warn(&Error::new(Code::Notice, "a new file has raised an alert").with_detail(alert.to_string()));
+    }
     Ok(synced)
 }
 

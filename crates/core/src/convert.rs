@@ -10,9 +10,9 @@ mod pg_type;
 mod wire;
 
 pub use converter::{Cell, Converter, EPOCH_DAY, Misfit};
+pub use copy_input::{COPY_SIGNATURE, RowOrigins, copy_line_number};
 pub use nul::Nul;
 pub use parse::hex;
-pub use copy_input::{COPY_SIGNATURE, RowOrigins, copy_line_number};
 pub use pg_type::{PgType, TypeKind, oid};
 pub use wire::Wire;
 

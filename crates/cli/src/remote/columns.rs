@@ -58,7 +58,8 @@ pub fn letter(text: &str) -> u8 {
 }
 
 fn pg_type(server: &Server, id: &str, modifier: &str) -> Result<PgType> {
-    let [class, base, base_modifier, element, base_name] = server.rows(TYPE, &[id, modifier])?.pop().unwrap_or_default();
+    let [class, base, base_modifier, element, base_name] =
+        server.rows(TYPE, &[id, modifier])?.pop().unwrap_or_default();
     let own = parsed(id)?;
     let kind = match &*class {
         "d" => return Ok(PgType { id: own, ..pg_type(server, &base, &base_modifier)? }),

@@ -63,8 +63,10 @@ fn connect_to(given: &Parameters, host: &str, address: Option<&str>, port: &str)
     let invalid = |key: &str| Error::invalid(format!("invalid value for \"{key}\" in the connection")).with_hint(HINT);
     let pair = |key: &&str| Some(format!("{key}='{}' ", given.get(key)?.replace('\\', "\\\\").replace('\'', "\\'")));
     let passed_on: String = PASSED_ON.iter().filter_map(pair).collect();
-    let mut config: Config = format!("application_name=schema-profile {passed_on}").parse().map_err(|it| failure(&it))?;
-    let user = given.get("user").map(str::to_owned).or_else(|| whoami::username().ok()).ok_or_else(|| invalid("user"))?;
+    let mut config: Config =
+        format!("application_name=schema-profile {passed_on}").parse().map_err(|it| failure(&it))?;
+    let user =
+        given.get("user").map(str::to_owned).or_else(|| whoami::username().ok()).ok_or_else(|| invalid("user"))?;
     let database = given.get("dbname").unwrap_or(&user);
     config.host(host).port(port.parse().map_err(|_| invalid("port"))?).user(&user).dbname(database);
     config.notice_callback(tell);
@@ -104,7 +106,9 @@ fn try_modes(mut config: Config, modes: (SslMode, Option<SslMode>), tls: MakeRus
     let is_refused = first.code() == Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION);
     let error = match modes.1.filter(|_| is_of_tls || is_refused).map(|mode| config.ssl_mode(mode).connect(tls)) {
         Some(Ok(client)) => return Ok(client),
-        Some(Err(second)) => failure(&first).with_detail(format!("The other way, with or without TLS: {}.", failure(&second))),
+        Some(Err(second)) => {
+            failure(&first).with_detail(format!("The other way, with or without TLS: {}.", failure(&second)))
+        }
         None => failure(&first),
     };
     let hint = "Check that \"sslrootcert\" has the server's authority, and that its certificate names this host.";

@@ -59,8 +59,13 @@ fn widening(server: &Server, column: &Attribute, sql_type: &str, is_empty: bool)
     let keeps_collation = is_collatable == "true" && !column.collation.is_empty();
     let collate = if keeps_collation { format!(" COLLATE {}", column.collation) } else { String::new() };
     let retype = format!("TYPE {sql_type}{collate}{}", if is_empty { " USING NULL" } else { "" });
-    let kept = Evolution::storage_actions(column.storage, column.compression, [column.storage_of_type, letter(&storage)]);
-    Ok([&*retype].into_iter().chain(kept).map(|action| format!("ALTER COLUMN {} {action}", quoted(&column.name))).collect())
+    let kept =
+        Evolution::storage_actions(column.storage, column.compression, [column.storage_of_type, letter(&storage)]);
+    Ok([&*retype]
+        .into_iter()
+        .chain(kept)
+        .map(|action| format!("ALTER COLUMN {} {action}", quoted(&column.name)))
+        .collect())
 }
 
 struct RemoteTable<'a> {

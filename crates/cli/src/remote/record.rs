@@ -37,7 +37,8 @@ impl<'a> Record<'a> {
         let found = schemas()?;
         // A table that has moved to another schema keeps the record that it had.
         for record in found.iter().map(|schema| of(schema)) {
-            if !record.rows::<0>("SELECT FROM @prefix@profile WHERE target == $1::pg_catalog.oid", &[&oid])?.is_empty() {
+            if !record.rows::<0>("SELECT FROM @prefix@profile WHERE target == $1::pg_catalog.oid", &[&oid])?.is_empty()
+            {
                 return Ok(record);
             }
         }
@@ -105,7 +106,11 @@ impl<'a> Record<'a> {
     }
 
     fn rows<const N: usize>(&self, query: &str, parameters: &[&str]) -> Result<Vec<[String; N]>> {
-        let hint = "The role needs SELECT, INSERT, UPDATE and DELETE on the tables schema_profile_* in the table's schema.";
-        self.server.run(&qualified(query).replace("@prefix@", &self.prefix), parameters).map(fields).map_err(|error| error.or_hint(hint))
+        let hint =
+            "The role needs SELECT, INSERT, UPDATE and DELETE on the tables schema_profile_* in the table's schema.";
+        self.server
+            .run(&qualified(query).replace("@prefix@", &self.prefix), parameters)
+            .map(fields)
+            .map_err(|error| error.or_hint(hint))
     }
 }

@@ -52,7 +52,8 @@ pub fn copy(
     ))?;
     let mut loaded = send(server, STAGED, &names, request, cached, &mut origins)?;
     server.with_text_forms(|| text_input::convert(server, &as_text, &origins))?;
-    let insert = format!("INSERT INTO {table} ({names}) OVERRIDING SYSTEM VALUE SELECT {names} FROM {STAGED} ORDER BY {ROW}");
+    let insert =
+        format!("INSERT INTO {table} ({names}) OVERRIDING SYSTEM VALUE SELECT {names} FROM {STAGED} ORDER BY {ROW}");
     loaded.value.rows = server.run(&insert, &[])?.count;
     server.execute(&format!("DROP TABLE {STAGED}")).map(|()| loaded)
 }

@@ -63,7 +63,8 @@ impl Target {
 
 /// Until the transaction ends. `what` names it, for every sync alike.
 pub fn lock(server: &Server, what: &str) -> Result<()> {
-    let call = |function| format!("SELECT pg_catalog.{function}({LOCK_CLASS}, pg_catalog.hashtext($1))::pg_catalog.text");
+    let call =
+        |function| format!("SELECT pg_catalog.{function}({LOCK_CLASS}, pg_catalog.hashtext($1))::pg_catalog.text");
     if server.value(&call("pg_try_advisory_xact_lock"), &[what])? {
         return Ok(());
     }

@@ -72,9 +72,12 @@ fn check(server: &Server, column: &Attribute, plain: &str, origins: &RowOrigins)
             if !is_whole {
                 let origin = origins.of(parsed(&row)?).unwrap_or_default();
                 let (text, printed) = (excerpt(&text), excerpt(&printed));
-                return Err(Error::new(Code::OutOfRange, format!("could not read column \"{}\" in {origin}", column.name))
-                    .with_detail(format!("Type {} would make \"{printed}\" of \"{text}\".", column.type_name))
-                    .with_hint("Nothing is cut, rounded or guessed. Load the column as text, and cast it."));
+                return Err(Error::new(
+                    Code::OutOfRange,
+                    format!("could not read column \"{}\" in {origin}", column.name),
+                )
+                .with_detail(format!("Type {} would make \"{printed}\" of \"{text}\".", column.type_name))
+                .with_hint("Nothing is cut, rounded or guessed. Load the column as text, and cast it."));
             }
         }
     }
@@ -83,7 +86,11 @@ fn check(server: &Server, column: &Attribute, plain: &str, origins: &RowOrigins)
 fn is_whole_on(server: &Server, text: &str) -> Result<bool> {
     let microseconds = |text: &str| {
         let parts: String = server.value(MICROSECONDS, &[text])?;
-        parts.split(' ').zip(UNITS).map(|(part, unit)| Ok(parsed::<f64>(part)?.round() as i128 * unit)).sum()
+        parts
+            .split(' ')
+            .zip(UNITS)
+            .map(|(part, unit)| Ok(parsed::<f64>(part)?.round() as i128 * unit))
+            .sum::<Result<i128>>()
     };
     let failed = RefCell::new(None);
     let is_whole = is_whole_interval(text, |text| {

@@ -10,7 +10,7 @@ use super::{Catalog, History, Revision, Save, Storer, Target};
 use crate::diff::{Change, Step, Version};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::exchange::{AgentArgs, Document, Heading};
-use crate::gate::{Arrivals, Baseline, Run, SeenFile};
+use crate::gate::{Alert, Arrivals, Baseline, Run, SeenFile};
 use crate::model::Column;
 use crate::render::KnownFile;
 use crate::report::{self, Details, MAX_VERSIONS, Origin, ReportOptions, VersionInfo};
@@ -30,6 +30,8 @@ struct Stored {
     files: Vec<FileRecord>,
     summary: Option<Summary>,
     baseline: Option<Baseline>,
+    /// Of the last run.
+    alerts: Vec<Alert>,
 }
 
 impl MemoryCatalog {
@@ -50,6 +52,11 @@ impl MemoryCatalog {
         let summaries: Vec<_> = (1..).zip(self.profiles.borrow().iter()).map(summary).collect();
         let is_single = summaries.len() == 1;
         report::render_report(origin, summaries, is_single, options, |id| self.details(id))
+    }
+
+    /// Those of the last run.
+    pub fn alerts(&self, id: i64) -> Result<Vec<Alert>> {
+        self.read(id, |stored| stored.alerts.clone())
     }
 
     fn details(&self, id: i64) -> Result<Details> {
@@ -202,17 +209,18 @@ impl Catalog for MemoryCatalog {
         save: &Save,
         fold_in: impl FnOnce(&Version) -> Result<(Vec<Column>, Step, Run)>,
     ) -> Result<Option<i64>> {
-        let baseline = Cell::new(None);
+        let judged = Cell::new((None, Vec::new()));
         let fold_in = |before: &Version| {
             let (columns, step, run) = fold_in(before)?;
-            baseline.set(run.baseline);
+            judged.set((run.baseline, run.alerts));
             Ok((columns, step))
         };
         let update = |stored: &mut Stored| {
             let [profile_type, object_path, object_name, agent_args] =
                 [&save.kind, &save.object_path, &save.object_name, &save.agent_args].map(|text| Some(text.clone()));
             stored.heading = Heading { profile_type, object_path, object_name, agent_args, ..stored.heading.clone() };
-            stored.baseline = baseline.take().or(stored.baseline.take());
+            let (baseline, alerts) = judged.take();
+            (stored.baseline, stored.alerts) = (baseline.or(stored.baseline.take()), alerts);
             if !save.keeps_stored_files {
                 (stored.files, stored.summary) = (save.files.to_vec(), save.summary.cloned());
             }

@@ -149,7 +149,8 @@ fn of_url(text: &str) -> Option<Pairs> {
 }
 
 fn of_service(name: &str) -> Result<Pairs> {
-    let own = variable("PGSERVICEFILE").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".pg_service.conf")));
+    let own =
+        variable("PGSERVICEFILE").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".pg_service.conf")));
     let shared = variable("PGSYSCONFDIR").map(|folder| PathBuf::from(folder).join("pg_service.conf"));
     let section = |path: PathBuf| {
         let text = std::fs::read_to_string(path).ok()?;

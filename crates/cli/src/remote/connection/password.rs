@@ -16,7 +16,8 @@ pub fn find(given: &Parameters, wanted: [&str; 4]) -> Option<Vec<u8>> {
     let metadata = path.metadata().ok()?;
     if !metadata.is_file() || metadata.permissions().mode() & 0o077 != 0 {
         let fault = if metadata.is_file() { "has group or world access" } else { "is not a plain file" };
-        let warning = Error::new(Code::Privilege, format!("password file \"{}\" {fault}, and is not used", path.display()));
+        let warning =
+            Error::new(Code::Privilege, format!("password file \"{}\" {fault}, and is not used", path.display()));
         messages::tell("warning", &warning.with_hint("It must be a file with the permissions u=rw (0600) or less."));
         return None;
     }

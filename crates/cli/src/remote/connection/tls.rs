@@ -41,6 +41,7 @@ pub fn plan(given: &Parameters, is_socket: bool) -> Result<((SslMode, Option<Ssl
         }
     };
     let is_plain = is_socket || mode == "disable";
+    #[allow(deprecated, reason = "the other provider needs CMake and aws-lc")]
     let provider = Arc::new(crypto::ring::default_provider());
     let verifier = Verifier {
         roots: if is_plain { None } else { roots(given, mode)? },

@@ -9,6 +9,7 @@ use super::{MemoryCatalog, Stored};
 use crate::diff::{Step, Version};
 use crate::error::{Code, Error, Result};
 use crate::exchange::{AgentArgs, Heading, to_ascii_json};
+use crate::gate::Baseline;
 use crate::model::Column;
 use crate::stats::{FileRecord, Layout, digest};
 
@@ -27,6 +28,7 @@ struct Newest {
     columns: Vec<Column>,
     bounds: Vec<Column>,
     departed: Vec<Column>,
+    baseline: Option<Baseline>,
 }
 
 /// Files share a layout by its digest.
@@ -48,7 +50,8 @@ impl MemoryCatalog {
     ) -> Result<(i64, Option<String>)> {
         let damaged = |_| Error::new(Code::NotReady, format!("the record of profile \"{name}\" is damaged"));
         let newest = kept.as_ref().map(|kept| serde_json::from_str(&kept.profile)).transpose().map_err(damaged)?;
-        let Newest { object_name, agent_args, version, columns, bounds, departed } = newest.unwrap_or_default();
+        let Newest { object_name, agent_args, version, columns, bounds, departed, baseline } =
+            newest.unwrap_or_default();
         let mut recorded = AgentArgs::parse(&agent_args.unwrap_or_default());
         let earlier_source = recorded.source.replace(source.to_owned());
         if format != "auto" || recorded.file_format.is_none() {
@@ -56,7 +59,7 @@ impl MemoryCatalog {
             recorded.file_format = Some(AgentArgs::spell_format(format));
         }
         let heading = Heading { object_name, agent_args: Some(recorded.to_string()), ..Heading::of_name(name) };
-        let mut stored = Stored { heading, ..Stored::default() };
+        let mut stored = Stored { heading, baseline, ..Stored::default() };
         if let Some(kept) = kept {
             let version = Version { number: version, columns, bounds, departed };
             stored.steps.push(Step { version, changes: Vec::new() });
@@ -72,7 +75,8 @@ impl MemoryCatalog {
             let Version { number, columns, bounds, departed } =
                 stored.steps.last().map(|step| step.version.clone()).unwrap_or_default();
             let Heading { object_name, agent_args, .. } = stored.heading.clone();
-            let newest = Newest { object_name, agent_args, version: number, columns, bounds, departed };
+            let baseline = stored.baseline.clone();
+            let newest = Newest { object_name, agent_args, version: number, columns, bounds, departed, baseline };
             let (mut cache, mut keys) = (Vec::new(), HashMap::new());
             for record in &stored.files {
                 let key = *keys.entry(Arc::as_ptr(&record.layout)).or_insert_with(|| {
@@ -96,7 +100,8 @@ fn files_of(cache: Vec<String>) -> Vec<FileRecord> {
             Entry::File(key, record) => files.push((key, record)),
         }
     }
-    let whole = |(key, record): (i64, Box<FileRecord>)| Some(FileRecord { layout: layouts.get(&key)?.clone(), ..*record });
+    let whole =
+        |(key, record): (i64, Box<FileRecord>)| Some(FileRecord { layout: layouts.get(&key)?.clone(), ..*record });
     let mut files: Vec<_> = files.into_iter().filter_map(whole).collect();
     files.sort_by(|one, other| one.file.path.cmp(&other.file.path));
     files

@@ -48,8 +48,9 @@ impl<D: Database> Record<'_, D> {
             return self.forget_files().map(|()| None);
         }
         serde_json::from_str(&json).map(Some).map_err(|_| {
-            Error::new(Code::NotReady, format!("the record of table {} is damaged", self.table.name))
-                .with_hint(format!("Delete its row of {}sync, and sync with option \"reload\".", self.database.record_prefix()))
+            Error::new(Code::NotReady, format!("the record of table {} is damaged", self.table.name)).with_hint(
+                format!("Delete its row of {}sync, and sync with option \"reload\".", self.database.record_prefix()),
+            )
         })
     }
 
