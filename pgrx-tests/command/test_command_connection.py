@@ -71,7 +71,7 @@ def server():
         authority = certify(files, "ca", "authority")
         certify(files, "server", "other.test", authority, "db.test"), certify(files, "holder", "holder", authority)
         certify(files, "own", "db.test")
-        write_as("csv", files / "source", "a", id=[1])
+        write_as("parquet", files / "source", "a", id=[1])
         admin.execute("CREATE ROLE loaders; GRANT CREATE ON SCHEMA public TO loaders")
         for role in "either", "secure", "plain", "holder":
             admin.execute(f"CREATE ROLE {role} LOGIN IN ROLE loaders PASSWORD %s", PASSWORD)
@@ -107,7 +107,7 @@ def test_the_text_wins_over_the_service_and_that_over_the_variables(server, atte
     assert attempt(url, PGDATABASE="none")[2] == "c"
     (tmp_path / ".pg_service.conf").write_text("[a]\nuser=none\n[b]\n# note\nuser=plain\n[c]\nuser=none\n")
     assert attempt("postgres", PGSERVICE="b", PGUSER="secure")[0] == "plain"
-    by_socket = f"postgresql://either@{quote(str(tmp_path), '')},{quote(str(server.socket_dir), '')}"
+    by_socket = f"postgresql://either@{quote(str(tmp_path), '')},{quote(str(server.socket_dir), '')}?port={server.port}"
     assert attempt(by_socket, PGPASSWORD=PASSWORD, PGSSLMODE="verify-full")[:2] == ("either", False)
 
 

@@ -75,7 +75,7 @@ def test_the_reading_the_options_and_the_gate_are_kept(db, folder):
     sync(db, refuse=None)
     assert table(db, "id, day::text") == [(1, "2024-03-25"), (None, "2024-02-01")]
     (folder / "c.csv").write_text("id;day\nx;01/02/2024\n")
-    assert "breaking" in db.refusal()
+    assert "type_changed" in db.refusal()
     assert "profile_name" in db.refusal(mod="mirror")
 
 
