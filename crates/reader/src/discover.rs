@@ -50,7 +50,7 @@ pub fn discover(request: &FileRequest, control: &Control) -> Result<Vec<DataSet>
     let found = if entries.files.is_empty() && entries.folders.is_empty() && entries.faults.is_empty() {
         match store.file(request.source.trim_end_matches('/'), None) {
             Ok(file) => walk.files("", vec![file], &[])?,
-            Err(error) if error.code == Code::MissingFile => return Err(error),
+            Err(error) if matches!(error.code, Code::MissingFile | Code::Privilege) => return Err(error),
             Err(_) => Vec::new(),
         }
     } else {
