@@ -12,7 +12,7 @@ mod matching;
 pub mod scalar;
 mod widen;
 
-pub use column::{Column, DayRange, Detail, LENGTH_CAP, MIN_LENGTH, length_class};
+pub use column::{Column, DayRange, Declaration, Detail, LENGTH_CAP, MAX_DIMENSIONS, MIN_LENGTH, length_class};
 pub use column_list::parse_column_list;
 pub use declared::{ANY_DECIMAL, DeclaredType};
 pub use grow::{grow, set_aside, widest};

@@ -6,7 +6,9 @@ use super::LONGEST_VALUE;
 use super::fields::Fields;
 use crate::control::cancel_point;
 use crate::error::Result;
-use crate::model::{Column, DayRange, Detail, JdbcType, LENGTH_CAP, MAX_DECIMAL_PRECISION};
+use crate::model::{
+    Column, DayRange, Declaration, Detail, JdbcType, LENGTH_CAP, MAX_COLUMNS, MAX_DECIMAL_PRECISION, MAX_DIMENSIONS,
+};
 
 /// The greatest day number, which is as far as 64 bits of seconds reach.
 const FURTHEST_DAY: i64 = 1 << 47;
@@ -41,6 +43,9 @@ pub(super) fn write_column(column: &Column) -> Value {
             "field_id": detail.field_id,
             "field_key": detail.field_key,
             "is_declared": detail.is_declared.then_some(true),
+            "key_position": detail.key_position,
+            "comment": detail.comment,
+            "declaration": detail.declaration.as_deref().map(write_declaration),
         }))
     };
     without_nulls(json!({
@@ -100,10 +105,40 @@ fn read_detail(mut fields: Fields) -> Result<Detail> {
         has_infinity: fields.flag("has_infinity")?.unwrap_or(false),
         field_id: fields.number("field_id", i32::MIN.into()..=i32::MAX.into())?.map(|id| id as i32),
         field_key: fields.text("field_key")?,
+        key_position: fields.number("key_position", 1..=MAX_COLUMNS as i64)?.map(|position| position as u32),
+        comment: fields.text("comment")?,
+        declaration: fields.object("declaration")?.map(read_declaration).transpose()?.map(Box::new),
         logical_type,
     };
     fields.finish()?;
     fields.ensure(first_day.is_some() == last_day.is_some(), "only one of \"first_day\" and \"last_day\" is given")?;
     fields.ensure(detail.nullable || detail.null_count == 0, "there are nulls although \"nullable\" is false")?;
     Ok(detail)
+}
+
+fn write_declaration(declaration: &Declaration) -> Value {
+    without_nulls(json!({
+        "dimensions": (declaration.dimensions > 0).then_some(declaration.dimensions),
+        "has_mixed_dimensions": declaration.has_mixed_dimensions.then_some(true),
+        "is_any_number": declaration.is_any_number.then_some(true),
+        "printed_length": declaration.printed_length,
+        "labels": (!declaration.labels.is_empty()).then_some(&declaration.labels),
+    }))
+}
+
+fn read_declaration(mut fields: Fields) -> Result<Declaration> {
+    let labels = fields.read("labels", "arrays of different strings", |value| {
+        let labels: Vec<String> = serde_json::from_value(value.clone()).ok()?;
+        let count = labels.iter().collect::<std::collections::HashSet<_>>().len();
+        (count == labels.len()).then_some(labels)
+    })?;
+    let declaration = Declaration {
+        dimensions: fields.count("dimensions", MAX_DIMENSIONS.into())?.unwrap_or(0) as u8,
+        has_mixed_dimensions: fields.flag("has_mixed_dimensions")?.unwrap_or(false),
+        is_any_number: fields.flag("is_any_number")?.unwrap_or(false),
+        printed_length: fields.number("printed_length", 1..=LONGEST_VALUE)?.map(|length| length as u64),
+        labels: labels.unwrap_or_default(),
+    };
+    fields.finish()?;
+    Ok(declaration)
 }

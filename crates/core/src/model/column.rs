@@ -8,6 +8,9 @@ pub const MIN_LENGTH: u64 = 16;
 /// ELTMaestro's largest `column_length`. Longer values hide behind it.
 pub const LENGTH_CAP: u64 = 65532;
 
+/// PostgreSQL's limit for an array.
+pub const MAX_DIMENSIONS: u8 = 6;
+
 /// ELTMaestro's rounding of a measured length.
 pub fn length_class(bytes: u64) -> u64 {
     bytes.clamp(MIN_LENGTH, LENGTH_CAP).next_power_of_two().min(LENGTH_CAP)
@@ -64,8 +67,32 @@ pub struct Detail {
     /// The same across all tables, whose ids each start at 1: the table's own id, and how it stores the column.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub field_key: Option<String>,
+    /// Its place in its table's primary key, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_position: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+    /// Only a column of a table has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declaration: Option<Box<Declaration>>,
     pub null_count: u64,
     pub row_count: u64,
+}
+
+/// What a table's column may hold, beyond what `logical_type` and `declared_length` say.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Declaration {
+    /// Of an array: the most that it is declared with or has. Otherwise 0.
+    pub dimensions: u8,
+    /// Some of its arrays have fewer.
+    pub has_mixed_dimensions: bool,
+    /// A `numeric` without precision, or an array of them. `logical_type` has the digits of its values.
+    pub is_any_number: bool,
+    /// The most characters that a type such as `bit(8)` or an enum prints in.
+    pub printed_length: Option<u64>,
+    /// Of an enum, or an array of them, in their order.
+    pub labels: Vec<String>,
 }
 
 /// The first and last day of a column's dates or timestamps, counted from 1970-01-01.
@@ -97,6 +124,9 @@ impl Detail {
             has_infinity: false,
             field_id: None,
             field_key: None,
+            key_position: None,
+            comment: None,
+            declaration: None,
             null_count: 0,
             row_count: 0,
         }
@@ -141,6 +171,14 @@ impl Column {
 
     pub fn field_key(&self) -> Option<&str> {
         self.detail.as_ref()?.field_key.as_deref()
+    }
+
+    pub fn declaration(&self) -> Option<&Declaration> {
+        self.detail.as_ref()?.declaration.as_deref()
+    }
+
+    pub fn comment(&self) -> Option<&str> {
+        self.detail.as_ref()?.comment.as_deref()
     }
 
     pub fn identity(&self) -> Identity<'_> {
