@@ -11,7 +11,9 @@ use schema_profile_core::convert::Wire;
 use schema_profile_core::error::{Code, Error};
 use schema_profile_core::model::{Column, LogicalType};
 use schema_profile_core::options::Options;
-use schema_profile_core::source::{FileFormat, FileRequest, Host, MeasureOptions, RowRequest, Undeclared, Wanted};
+use schema_profile_core::source::{
+    FileFormat, FileRequest, Host, MeasureOptions, Role, RowRequest, Undeclared, Wanted,
+};
 use schema_profile_core::stats::CachedFiles;
 use schema_profile_reader::{measure_files, read_rows};
 
@@ -96,7 +98,7 @@ fn check(bytes: &[u8], format: FileFormat, options: &str) {
     }
     let request = RowRequest { files, wanted: columns.iter().map(wanted).collect(), undeclared: Undeclared::Ignore };
     let mut rows = 0;
-    let read = read_rows(&request, &control, &mut |batch| {
+    let read = read_rows(&request, &CachedFiles::new(), &control, &mut |batch| {
         rows += batch.rows;
         Ok(())
     });
@@ -124,5 +126,6 @@ fn wanted(column: &Column) -> Wanted {
             _ => Wire::Text(None),
         }
     }
-    Wanted { name: column.name.clone(), field_key: None, wire: wire(&column.logical_type()), type_name: String::new() }
+    let (name, wire) = (column.name.clone(), wire(&column.logical_type()));
+    Wanted { name, field_key: None, wire, type_name: String::new(), role: Role::Value }
 }
