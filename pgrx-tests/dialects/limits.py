@@ -74,4 +74,6 @@ LIMITS = {
     "trino": Limits(None, None, 38, 38, 12, {"VARCHAR": 2**31 - 2}),
     "databend": Limits(None, None, 76, 76, 6),
     "duckdb": Limits(None, None, 38, 38, 9),
+    "athena": Limits(255, None, 38, 38, 3, measure=in_bytes, forbidden=" .,:`😀"),
+    "sqlite": Limits(None, 2000, 0, 0, 9),
 }

@@ -12,11 +12,12 @@ from engines.duckdb import DuckDB
 from engines.mysql import MariaDB, MySQL
 from engines.postgresql import PostgreSQL
 from engines.spark import Spark
+from engines.sqlite import SQLite
 from engines.trino import Trino
 
 __all__ = ["DIALECTS", "SERVERS", "Engine", "open_engine"]
 
-EMBEDDED = {engine.dialect: engine for engine in (ClickHouse, DuckDB, Spark)}
+EMBEDDED = {engine.dialect: engine for engine in (ClickHouse, DuckDB, Spark, SQLite)}
 SERVERS = {engine.dialect: engine for engine in (MySQL, MariaDB, Trino, Databend)}
 DIALECTS = [PostgreSQL.dialect, *EMBEDDED, *SERVERS]
 

@@ -14,6 +14,7 @@ pub use types::*;
 
 use crate::error::{Error, Result, excerpt};
 
+mod athena;
 mod bigquery;
 mod clickhouse;
 mod databend;
@@ -31,6 +32,7 @@ mod postgresql;
 mod redshift;
 mod snowflake;
 mod spark;
+mod sqlite;
 mod sqlserver;
 mod synapse;
 mod trino;
@@ -58,6 +60,8 @@ pub static ALL: &[&Dialect] = &[
     &trino::DIALECT,
     &databend::DIALECT,
     &duckdb::DIALECT,
+    &athena::DIALECT,
+    &sqlite::DIALECT,
 ];
 
 pub struct Dialect {
@@ -74,6 +78,11 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// The rules for `SELECT` and `INSERT`.
+    pub fn in_queries(&self) -> &Self {
+        self.create.queries.unwrap_or(self)
+    }
+
     /// Whether a bare load needs a table with exactly the columns of the files.
     pub fn loads_by_position(&self) -> bool {
         matches!(self.load, Load::Parquet(Loader { by_position: true, .. }))

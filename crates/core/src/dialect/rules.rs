@@ -120,7 +120,7 @@ fn backslashed(text: &str, quote: char) -> String {
 
 /// Templates here and elsewhere hold `{placeholders}`.
 pub struct Create {
-    /// With `{if_not_exists}`, `{table}`, `{columns}` and `{extras}`.
+    /// With `{if_not_exists}`, `{table}`, `{columns}`, `{extras}`, and `{location}` where the caller says where rows are kept.
     pub table: &'static str,
     pub temporary: Option<&'static str>,
     /// What makes a name that of a temporary table, before its quotes and inside them.
@@ -148,6 +148,8 @@ pub struct Create {
     pub max_columns: Option<usize>,
     pub row_limits: &'static [RowLimit],
     pub tuple_limit: Option<TupleLimit>,
+    /// Where queries spell names and types otherwise than DDL does.
+    pub queries: Option<&'static super::Dialect>,
 }
 
 impl Create {
@@ -170,6 +172,7 @@ impl Create {
         max_columns: None,
         row_limits: &[],
         tuple_limit: None,
+        queries: None,
     };
 }
 
@@ -203,6 +206,8 @@ pub enum Guard {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Nulls {
     ByDefault,
+    /// There is no `NOT NULL`.
+    Always,
     /// The default depends on settings or on the release, so `NULL` is spelled out.
     Explicit,
     /// Its `{type}` is wrapped, which a nested type cannot be.

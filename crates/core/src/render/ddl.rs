@@ -46,7 +46,13 @@ pub(super) fn create_table(
     let extras = (create.extras)(&columns.iter().map(|column| (&*column.name, &*column.sql_type)).collect::<Vec<_>>());
     let mut statement = fill(
         template,
-        &[("if_not_exists", clause), ("table", &table.quoted()), ("columns", &body), ("extras", extras)],
+        &[
+            ("if_not_exists", clause),
+            ("table", &table.quoted()),
+            ("columns", &body),
+            ("extras", extras),
+            ("location", ""),
+        ],
     );
     if let (true, Guard::Wrapper(wrapper)) = (options.if_not_exists, guard) {
         let table_text = dialect.literal.apply(&table.quoted());
@@ -68,7 +74,7 @@ pub(super) fn ensure_column_count(dialect: &Dialect, count: usize) -> Result<()>
 pub(super) fn definition(dialect: &Dialect, column: &TargetColumn) -> String {
     let mut definition = format!("{} {}", dialect.names.quote.apply(&column.name), column.sql_type);
     definition.push_str(match (dialect.create.nulls, column.not_null) {
-        (Nulls::Wrapped(_), _) | (Nulls::ByDefault, false) => "",
+        (Nulls::Wrapped(_) | Nulls::Always, _) | (Nulls::ByDefault, false) => "",
         (Nulls::Explicit, false) => " NULL",
         (_, true) => " NOT NULL",
     });

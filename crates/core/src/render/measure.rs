@@ -26,6 +26,7 @@ pub fn render_measure(
     options: &RenderOptions,
     names: MeasuredNames,
 ) -> Result<Warned<String>> {
+    let dialect = dialect.in_queries();
     let rules = &dialect.measure;
     let partitions = options.partitions.or((names == MeasuredNames::Source).then_some(true));
     let columns = plan_columns(profile, dialect, &RenderOptions { partitions, ..options.clone() })?;

@@ -71,6 +71,10 @@ impl<'a> TableName<'a> {
         Self { parts: vec![self.last_part().to_owned()], is_temporary: true, ..*self }
     }
 
+    pub fn in_queries(&self) -> Self {
+        Self { dialect: self.dialect.in_queries(), ..self.clone() }
+    }
+
     pub fn quoted(&self) -> String {
         let (outside, inside) = if self.is_temporary { self.dialect.create.temporary_prefix } else { ("", "") };
         let parts: Vec<_> =

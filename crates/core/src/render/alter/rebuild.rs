@@ -13,7 +13,8 @@ use crate::render::types::Mapper;
 
 impl Writer<'_> {
     pub(super) fn rebuild(&self, edits: &[Edit]) -> Result<Vec<AlterStep>> {
-        let quote = self.dialect.names.quote;
+        let queries = Writer { dialect: self.dialect.in_queries(), table: self.table.in_queries(), ..*self };
+        let quote = queries.dialect.names.quote;
         let (mut columns, mut names, mut values) = (Vec::new(), Vec::new(), Vec::new());
         for edit in edits {
             let kept = || {
@@ -25,9 +26,10 @@ impl Writer<'_> {
             if let Some(before) = edit.before.as_ref().filter(|_| has_values) {
                 names.push(quote.apply(&column.name));
                 let value = quote.apply(&before.target.name);
-                let value = arranged(self.dialect, &value, &before.target.widest.logical, &column.requirement.logical)
-                    .unwrap_or(value);
-                values.push(self.converted(&value, edit.retype, &column));
+                let value =
+                    arranged(queries.dialect, &value, &before.target.widest.logical, &column.requirement.logical)
+                        .unwrap_or(value);
+                values.push(queries.converted(&value, edit.retype, &column));
             }
             columns.push(column);
         }
@@ -43,8 +45,13 @@ impl Writer<'_> {
             "{} cannot make this change in place, so the table is rebuilt. Add its keys, defaults and grants to the new one, and stop its writers.",
             self.dialect.name
         );
-        let copy =
-            format!("INSERT INTO {} ({})\nSELECT {}\nFROM {old}", new.quoted(), names.join(", "), values.join(", "));
+        let copy = format!(
+            "INSERT INTO {} ({})\nSELECT {}\nFROM {}",
+            new.in_queries().quoted(),
+            names.join(", "),
+            values.join(", "),
+            queries.table.quoted()
+        );
         let rename = [
             ("table", &*new.quoted()),
             ("new_table", &old),
