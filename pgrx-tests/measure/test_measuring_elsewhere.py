@@ -20,7 +20,7 @@ LAKE = {
 }
 
 
-@pytest.fixture(params=["postgresql", "duckdb", "clickhouse", "spark"])
+@pytest.fixture(params=["postgresql", "duckdb", "clickhouse", "spark", "sqlite"])
 def engine(request, db, tmp_path):
     opened = open_engine(request.param, db.connection, tmp_path)
     yield opened

@@ -54,6 +54,7 @@ def test_the_week(db, engine, folder):
     table.check()
     assert engine.columns("t") == ["id", "name", "note", "amount", "ts", "qty", "coupon"]
     later = {"postgresql": {3: "rewrite", 4: "metadata"}, "spark": {3: "rebuild"}, "trino": {3: "metadata"}}
+    later["sqlite"] = {}
     later["mysql"] = later["mariadb"] = {3: "rewrite", 4: "rewrite"}
     assert costs == {2: "metadata", **later.get(engine.dialect, {3: "rewrite"})}
 

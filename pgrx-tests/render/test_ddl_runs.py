@@ -55,6 +55,7 @@ LOSSY = {
     "spark": {"timestamp_ns", "instant_ns"},
     "trino": {"time_ns", "timestamp_ns", "instant_ns"},
     "databend": {"timestamp_ns", "instant_ns"},
+    "sqlite": set(),
 }
 
 
@@ -79,7 +80,7 @@ def test_every_type(db, engine, folder):
 
 def test_the_week(db, engine, folder):
     columns, changed = round_trip(db, engine, write_week(folder), week_table())
-    assert (changed, warned(columns)) == ({}, set())
+    assert (changed, warned(columns)) == ({}, {"amount"} if engine.dialect == "sqlite" else set())
 
 
 def test_text_at_the_edges_of_its_sizes(db, engine, folder):
@@ -99,7 +100,8 @@ def test_merged_decimals_lose_no_digit(db, engine, folder):
     columns, changed = round_trip(db, engine, folder, pa.table({"id": [1, 2], "v": [quarter, tiny]}))
     assert changed == {}
     assert {Decimal(row["wide"]) for row in engine.read("t")} == {whole, quarter}
-    assert warned(columns) == ({"wide"} if engine.dialect in ("duckdb", "spark", "trino") else set())
+    as_text = {"duckdb": {"wide"}, "spark": {"wide"}, "trino": {"wide"}, "sqlite": {"wide", "v"}}
+    assert warned(columns) == as_text.get(engine.dialect, set())
 
 
 def test_first_and_last_dates(db, engine, folder):
@@ -151,6 +153,9 @@ def test_odd_comments_stay_text(db, engine, folder):
     comments = {f"c{number}": text for number, text in enumerate(ODD_COMMENTS)}
     file = write(folder / "f.parquet", {name: [1] for name in ["bare", *comments]})
     columns = create(db, engine, save(db, file), comments=comments)
+    if engine.dialect == "sqlite":
+        assert set(engine.comments("t").values()) == {""}
+        return
     stored = dict(comments)
     if engine.dialect in ("mysql", "mariadb"):
         stored = {name: text.replace("😀", "\ufffd") for name, text in comments.items()}

@@ -101,4 +101,6 @@ def test_every_jdbc_id_has_a_type_or_a_warning(db):
             # ClickHouse has one type for text and bytes.
             is_text = re.search("CHAR|TEXT|CLOB|STRING", row["target_type"].upper())
             is_bytes = row["target_type"] == columns["-3"]["target_type"] and not columns["-3"]["warning"]
+            # SQLite's own form of dates, times and UUIDs is text.
+            is_text = is_text and dialect != "sqlite"
             assert not is_text or is_bytes or jdbc_id in text or row["warning"], (dialect, row)

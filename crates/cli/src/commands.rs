@@ -136,7 +136,7 @@ impl Call<'_> {
     fn ddl(&self, input: &str, target: &Target, mut given: Given) -> Result<String> {
         dialect::find(&target.dialect)?;
         let input = self.open(input)?;
-        let (reading, rendering) = (given.reading(&input)?, given.rendering(|_| Ok(()))?);
+        let (reading, rendering) = (given.reading(&input)?, given.rendering(|options| options.text("external"))?);
         given.finish()?;
         let id = self.store(&input.name, &input, reading)?;
         self.steps.render_ddl(id, &target.dialect, target.table.as_deref(), rendering).map(lines)

@@ -1,12 +1,16 @@
 //! What each target accepts, as data. Shared code reads these rules and never asks which dialect it has.
 
 mod alter;
+mod clauses;
+mod external;
 mod load;
 mod measure;
 mod rules;
 mod types;
 
 pub use alter::*;
+pub use clauses::*;
+pub use external::*;
 pub use load::*;
 pub use measure::*;
 pub use rules::*;

@@ -87,7 +87,7 @@ const ICEBERG: Dialect = Dialect {
 };
 
 // connector/hive.html: it has no zones or UUIDs.
-const HIVE: Dialect = Dialect {
+pub const HIVE: Dialect = Dialect {
     names: Names {
         column: NameRules {
             allows: |c| c != ',',

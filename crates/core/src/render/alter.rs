@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::ddl::ensure_column_count;
 use super::edits::{Edit, Origin, edits};
+use super::keys::fit_keys;
 use super::options::RenderOptions;
 use super::plan::{TargetColumn, plan_columns};
 use super::row_growth::fit_edits;
@@ -80,13 +81,19 @@ pub fn render_alter(
         warnings.extend(too_long_tuple(kept, profile, dialect));
     }
 
+    let (chosen_keys, is_frozen) = fit_keys(&mut edits, profile, dialect, options, alter.drop_columns, &mut warnings)?;
+    let options = &RenderOptions { chosen_keys, ..options.clone() };
     let writer = Writer { dialect, table, profile, options, alter };
     ensure_column_count(
         dialect,
         edits.iter().filter(|edit| edit.wanted.is_some() || !(alter.drop_columns || writer.is_uncertain(edit))).count(),
     )?;
     // Names that option `renames` exchanges are exchanged by a rebuild, which needs no name for the meantime.
-    let mut steps = match writer.all_in_place(&edits).filter(|_| alter.renames.is_empty() || !swaps_names(&edits)) {
+    let mut steps = match writer
+        .all_in_place(&edits)
+        .filter(|_| !is_frozen)
+        .filter(|_| alter.renames.is_empty() || !swaps_names(&edits))
+    {
         Some(steps) => steps,
         None => writer.rebuild(&edits)?,
     };

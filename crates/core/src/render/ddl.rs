@@ -1,5 +1,6 @@
 //! `CREATE TABLE`.
 
+use super::keys::Keys;
 use super::options::RenderOptions;
 use super::plan::{TargetColumn, render_columns};
 use super::table_name::TableName;
@@ -23,7 +24,14 @@ pub fn render_ddl(
                 .with_hint("Leave out option \"comments\"."),
         );
     }
-    let statements = create_table(dialect, &table, &columns, options)?;
+    if options.table_location.is_some() && !dialect.create.table.contains("{location}") {
+        warnings.push(
+            Error::new(Code::Unsupported, format!("\"table_location\" is left out for {}", dialect.name))
+                .with_hint("For a table over files that exist, give option \"external\"."),
+        );
+    }
+    let chosen_keys = Keys::choose(profile, dialect, &columns, options, &mut warnings)?;
+    let statements = create_table(dialect, &table, &columns, &RenderOptions { chosen_keys, ..options.clone() })?;
     Ok(Warned { value: statements.into_iter().map(|statement| statement + &options.terminator).collect(), warnings })
 }
 
@@ -39,27 +47,38 @@ pub(super) fn create_table(
         Error::new(Code::Unsupported, format!("{} has no temporary tables", dialect.name))
             .with_hint("Leave out option \"temporary\".")
     })?;
-    let definitions: Vec<_> = columns.iter().map(|column| definition(dialect, column)).collect();
+    let (keys, mut columns) = (&options.chosen_keys, columns.to_vec());
+    columns.iter_mut().for_each(|column| keys.adapt(dialect, column));
+    let keyed = keys.write(dialect, template, &columns);
+    let definitions: Vec<_> =
+        columns.iter().map(|column| definition(dialect, column)).chain(keyed.constraints).collect();
     let body = format!("(\n    {}\n)", definitions.join(",\n    "));
     let guard = create.temporary_guard.filter(|_| options.temporary).unwrap_or(create.if_not_exists);
     let clause = if options.if_not_exists && matches!(guard, Guard::Clause) { "IF NOT EXISTS " } else { "" };
     let extras = (create.extras)(&columns.iter().map(|column| (&*column.name, &*column.sql_type)).collect::<Vec<_>>());
-    let mut statement = fill(
-        template,
-        &[
-            ("if_not_exists", clause),
-            ("table", &table.quoted()),
-            ("columns", &body),
-            ("extras", extras),
-            ("location", ""),
-        ],
-    );
+    // It tells what belongs to this table from what belongs to the one that it replaces.
+    let mark = format!("{:06x}", crc32fast::hash(body.as_bytes()) & 0xFF_FFFF);
+    let location = options.table_location.as_ref().map(|folder| {
+        let folder = format!("{}/{}_{mark}/", folder.trim_end_matches('/'), table.last_part());
+        format!(" LOCATION {}", dialect.literal.apply(&folder))
+    });
+    let (name, location) = (table.quoted(), location.unwrap_or_default());
+    let mut values = vec![
+        ("if_not_exists", clause),
+        ("table", &name),
+        ("columns", &body),
+        ("extras", extras),
+        ("location", &location),
+    ];
+    values.extend(keyed.values.iter().map(|(key, text)| (*key, &**text)));
+    let mut statement = fill(&keyed.template, &values);
     if let (true, Guard::Wrapper(wrapper)) = (options.if_not_exists, guard) {
         let table_text = dialect.literal.apply(&table.quoted());
         statement = fill(wrapper, &[("statement", &statement), ("table_text", &table_text)]);
     }
     Ok([statement]
         .into_iter()
+        .chain(keys.default_partition(dialect, table, clause, &mark))
         .chain(columns.iter().filter_map(|column| comment_statement(dialect, table, column)))
         .collect())
 }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use batches::Batch;
 use location::LoadLocation;
 pub use options::LoadOptions;
+pub(super) use options::ensure_usable;
 use shape::Shape;
 use statements::Statements;
 

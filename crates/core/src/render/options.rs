@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::keys::{KeyOptions, Keys};
+use super::load::ensure_usable;
 use crate::dialect::Case;
 use crate::error::{Error, Result, excerpt};
 use crate::model::Column;
@@ -37,6 +39,11 @@ pub struct RenderOptions {
     pub name_case: NameCase,
     pub column_types: Vec<(String, String)>,
     pub terminator: String,
+    pub keys: KeyOptions,
+    /// What has been made of `keys` for the table that is to be created.
+    pub chosen_keys: Keys,
+    /// The folder below which the target keeps its tables, where it has to be told.
+    pub table_location: Option<String>,
     /// Not an option of the user's: PostgreSQL's text and numbers get no limits, so that longer values need no ALTER.
     pub is_unbounded: bool,
 }
@@ -71,7 +78,12 @@ impl RenderOptions {
             ))
             .with_hint("Give one type of the target, such as VARCHAR(200) or DECIMAL(18,2)."));
         }
+        let table_location = options.text("table_location")?;
+        table_location.as_deref().map(ensure_usable).transpose()?;
         Ok(Self {
+            keys: KeyOptions::read(options)?,
+            chosen_keys: Keys::default(),
+            table_location,
             temporary: options.flag("temporary", false)?,
             if_not_exists: options.flag("if_not_exists", false)?,
             not_null: options.flag("not_null", false)?,

@@ -54,6 +54,10 @@ impl<'a> TableName<'a> {
         self.parts.iter().nth_back(1).map(String::as_str)
     }
 
+    pub fn catalog(&self) -> Option<&str> {
+        self.parts.iter().nth_back(2).map(String::as_str)
+    }
+
     /// A table beside this one, for the time of a rebuild or a load.
     pub fn sibling(&self, suffix: &str) -> Self {
         let names = &self.dialect.names;

@@ -28,12 +28,19 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         given.finish()?;
         let history = self.catalog.history(id)?;
         let version = self.catalog.version(&history, number)?;
-        Ok(Rendering { version: version.number, profile: history.profile(version), history, dialect, options, strict })
+        let (version, profile) = (version.number, history.profile(version));
+        options.keys.positions(&profile)?;
+        Ok(Rendering { version, profile, history, dialect, options, strict })
     }
 
-    pub fn render_ddl(&self, id: i64, dialect: &str, table: Option<&str>, options: Options) -> Result<Vec<String>> {
-        let Rendering { profile, dialect, options, strict, .. } = self.rendering(id, dialect, options)?;
-        self.session.heed(render::render_ddl(&profile, dialect, table, &options)?, strict)
+    pub fn render_ddl(&self, id: i64, dialect: &str, table: Option<&str>, mut options: Options) -> Result<Vec<String>> {
+        let external = options.text("external")?;
+        let Rendering { history, version, profile, dialect, options, strict } = self.rendering(id, dialect, options)?;
+        let Some(location) = external else {
+            return self.session.heed(render::render_ddl(&profile, dialect, table, &options)?, strict);
+        };
+        let files = if version == history.newest.number { self.catalog.known_files(id)? } else { Vec::new() };
+        self.session.heed(render::render_external(&profile, dialect, &location, &files, table, &options)?, strict)
     }
 
     pub fn render_columns(&self, id: i64, dialect: &str, options: Options) -> Result<Vec<TargetColumn>> {

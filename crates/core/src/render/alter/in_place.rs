@@ -162,8 +162,9 @@ impl Writer<'_> {
                 format!("{verb} \"{}\" from {}.", column.name, before.target.sql_type),
             ));
         }
-        let is_now_nullable =
-            before.source.nullable() == Some(false) && self.profile.columns[column.index].nullable() == Some(true);
+        let is_now_nullable = !column.not_null
+            && before.source.nullable() == Some(false)
+            && self.profile.columns[column.index].nullable() == Some(true);
         if before.target.not_null && !column.not_null && !before.is_uncertain {
             steps.extend(relax(rules.drop_not_null?, column));
         } else if let Some(action) = rules.drop_not_null.filter(|_| is_now_nullable && rules.drop_not_null_repeats) {
