@@ -50,7 +50,8 @@ def parses(statement, dialect):
 
 def texts(statements, dialect):
     """The values of the literals and quoted names. Nothing outside them ends a statement or starts a comment."""
-    tokenizer = sqlglot.Dialect.get_or_raise(grammar(dialect) or RELATIVES[dialect])
+    is_hive = dialect == "athena" and not any(each.startswith(("SELECT", "INSERT")) for each in statements)
+    tokenizer = sqlglot.Dialect.get_or_raise("hive" if is_hive else grammar(dialect) or RELATIVES[dialect])
     # After a word that starts a command, the tokenizer would take the rest as one string.
     tokens = [token for statement in statements for token in tokenizer.tokenize(f"x {statement}")]
     assert not [token for token in tokens if token.comments or token.token_type == TokenType.SEMICOLON], dialect

@@ -1,5 +1,6 @@
 """Option `external` gives a table that reads the measured files where they are."""
 
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -52,7 +53,8 @@ def test_it_reads_drifting_partitions(db, engine, folder, orders):
 def test_the_others_parse_and_keep_their_text(db, orders, dialect):
     place = PLACES.get(dialect, "s3://lake/orders")
     created, *registered = ddl(db, orders, dialect, "raw.orders", external=place)
-    assert parses(created, dialect), created
+    # sqlglot has no grammar for BigQuery's partition columns.
+    assert parses(re.sub(r"\nWITH PARTITION COLUMNS .*", "", created), dialect), created
     assert {"day", "shop", "coupon"} <= {text.lower() for text in texts([created], dialect)}
     assert len(registered) == {"redshift": 2, "bigquery": 0, "snowflake": 0}.get(dialect, 1)
     if dialect == "redshift":
