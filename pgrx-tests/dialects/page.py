@@ -6,6 +6,7 @@ from pathlib import Path
 
 from calls import decisions, save
 from dialects import listed
+from dialects.checks import SQLFLUFF, ZETASQL, grammar
 from dialects.story import location, render
 from harness.database import Database
 from samples.every_type import SAMPLES, write_every_type
@@ -26,10 +27,17 @@ def overview(db: Database, profile_id: int) -> str:
         temporary = render(db, "ddl", profile_id, dialect, None, {"temporary": True})
         load = render(db, "load", profile_id, dialect, location(dialect))
         answers = ["No" if rendered.refusal else "Yes" for rendered in (temporary, load)]
-        return [code(dialect), ", ".join(map(code, aliases)), verified, *answers]
+        had = {
+            "run": verified == "run",
+            "ZetaSQL": dialect in ZETASQL,
+            "sqlglot": grammar(dialect),
+            "sqlfluff": dialect in SQLFLUFF,
+        }
+        checks = ", ".join(check for check in had if had[check]) or "None"
+        return [code(dialect), ", ".join(map(code, aliases)), verified, checks, *answers]
 
     rows = db.execute("SELECT dialect, aliases, verified FROM profile_dialects()").fetchall()
-    header = ["Dialect", "Aliases", "Verified", "Temporary tables", "`render_load`"]
+    header = ["Dialect", "Aliases", "Verified", "Checks", "Temporary tables", "`render_load`"]
     return table(header, [describe(*row) for row in rows])
 
 

@@ -13,7 +13,7 @@ from harness.database import Database
 from samples.files import write
 
 AZURE = "https://account.blob.core.windows.net/lake"
-ROOTS = {"bigquery": "gs://lake", "synapse": AZURE, "oracle": AZURE}
+ROOTS = {"bigquery": "gs://lake", "synapse": AZURE.replace(".blob.", ".dfs."), "oracle": AZURE}
 # The option that names a credential.
 CREDENTIALS = {
     "redshift": "iam_role",

@@ -13,12 +13,11 @@ from test_ddl_runs import ODD_COMMENTS, ODD_NAMES
 import engines
 from calls import decisions, figures, save
 from dialects import listed
+from dialects.checks import grammar
 from dialects.story import CREDENTIALS, location, render, save_orders, tell
 from samples.every_type import write_every_type
 from samples.files import write
 
-RENAMED = {"postgresql": "postgres", "sqlserver": "tsql"}
-KNOWN = {dialect.value for dialect in sqlglot.Dialects}
 # These quote as a relative does. That is enough to check their text, and not to call them parsed.
 RELATIVES = {"synapse": "tsql", "mariadb": "mysql", "greenplum": "postgres", "db2": "oracle", "netezza": "oracle"}
 
@@ -32,11 +31,6 @@ GAPS = {
     "oracle": [r"^ALTER TABLE \S+ MODIFY \(.*", r"^CALL DBMS_CLOUD\.COPY_DATA\(.*"],
     "exasol": [r"^ALTER TABLE \S+ MODIFY COLUMN .*", r"^ALTER SESSION SET .*", r"^IMPORT INTO .*"],
 }
-
-
-def grammar(dialect):
-    name = RENAMED.get(dialect, dialect)
-    return name if name in KNOWN else None
 
 
 def parses(statement, dialect):

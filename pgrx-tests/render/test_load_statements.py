@@ -1,5 +1,7 @@
 """The exact loads for Redshift and Snowflake, which cannot run here, and what render_load refuses."""
 
+import re
+
 import pyarrow as pa
 import pytest
 
@@ -10,7 +12,7 @@ from samples.week import write_week
 
 S3 = "s3://lake/t"
 PARQUET = (
-    "\nPATTERN = '(.*/)?[^_./][^/]*'\nFILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE"
+    "\nPATTERN\nFILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE"
     " USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ())"
 )
 BY_NAME = f"{PARQUET}\nMATCH_BY_COLUMN_NAME = CASE_INSENSITIVE"
@@ -18,6 +20,22 @@ BY_NAME = f"{PARQUET}\nMATCH_BY_COLUMN_NAME = CASE_INSENSITIVE"
 
 def copy(table, below):
     return f"COPY \"{table}\" FROM '{S3}/{below}' IAM_ROLE default FORMAT AS PARQUET"
+
+
+def staged(definition, extras=""):
+    """The load of one column `v`."""
+    return [
+        f'CREATE TEMPORARY TABLE "t_stage_1" (\n    "v" {definition}\n)',
+        copy("t_stage_1", "") + extras,
+        'INSERT INTO "t" ("v")\nSELECT "v"\nFROM "t_stage_1"',
+        'DROP TABLE "t_stage_1"',
+    ]
+
+
+def snowflake(db, profile_id, *arguments, **options):
+    """Without the session's zone and the text of the pattern, which have tests of their own."""
+    statements = load(db, profile_id, "snowflake", *arguments, **options)[1:]
+    return [re.sub("\nPATTERN = .*", "\nPATTERN", statement) for statement in statements]
 
 
 def headlines(db):
@@ -63,7 +81,7 @@ def test_a_split_load_warns_unless_it_is_accepted(db, two_layouts):
 
 
 def test_redshift_partitions(db, partitioned):
-    assert (load(db, partitioned, "redshift", S3), db.warnings) == ([copy("t", "")], [])
+    assert (load(db, partitioned, "redshift", S3, partitions=False)[1], db.warnings) == (copy("t_stage_1", ""), [])
     insert = 'INSERT INTO "t" ("a", "dt")\nSELECT "a", CAST(\'2024-01-0{}\' AS DATE)\nFROM "t_stage_1"'
     assert load(db, partitioned, "redshift", S3, partitions=True)[1:-1] == [
         copy("t_stage_1", "dt=2024-01-01/"),
@@ -82,7 +100,7 @@ def test_redshift_warns_of_partitions_that_it_cannot_know(db, folder, partitione
 
 def test_redshift_super_gets_its_option(db, folder):
     profile_id = save(db, write_each(folder, [{"a": 1}]))
-    assert load(db, profile_id, "redshift", S3) == [copy("t", "") + " SERIALIZETOJSON"]
+    assert load(db, profile_id, "redshift", S3) == staged("SUPER", " SERIALIZETOJSON")
 
 
 def test_redshift_turns_conflicting_types_into_text_without_cutting_them(db, folder):
@@ -101,35 +119,38 @@ def test_redshift_warns_of_a_name_that_begins_another(db, folder):
     assert headlines(db) == ['redshift loads "part-10" along with "part-1" too']
 
 
-def test_the_temporary_table_of_the_engine_takes_a_bare_copy(db):
+def test_the_temporary_table_of_the_engine_is_staged_in_its_own_types(db):
     profile_id = save_as_engine(db, [("id", "-5|BIGINT", 32, 0), ("Name", "12|VARCHAR", 64, 0)])
     options = {"temporary": True, "column_types": {"id": "INTEGER"}}
     assert ddl(db, profile_id, "redshift", "tmp", **options) == [
         'CREATE TEMPORARY TABLE "tmp" (\n    "id" INTEGER,\n    "Name" VARCHAR(64)\n)'
     ]
     assert load(db, profile_id, "redshift", S3, "tmp", iam_role="arn:aws:iam::1:role/r", **options) == [
-        f"COPY \"tmp\" FROM '{S3}/' IAM_ROLE 'arn:aws:iam::1:role/r' FORMAT AS PARQUET"
+        'CREATE TEMPORARY TABLE "tmp_stage_1" (\n    "id" INTEGER,\n    "Name" VARCHAR(64)\n)',
+        f"COPY \"tmp_stage_1\" FROM '{S3}/' IAM_ROLE 'arn:aws:iam::1:role/r' FORMAT AS PARQUET",
+        'INSERT INTO "tmp" ("id", "Name")\nSELECT CAST("id" AS INTEGER), "Name"\nFROM "tmp_stage_1"',
+        'DROP TABLE "tmp_stage_1"',
     ]
     assert db.warnings == []
 
 
 def test_nanoseconds(db, folder):
     profile_id = save(db, write_each(folder, pa.array([1], pa.timestamp("ns"))))
-    assert load(db, profile_id, "redshift", S3) == [copy("t", "")]
+    assert load(db, profile_id, "redshift", S3) == staged("TIMESTAMP")
     assert headlines(db) == [
         'column "v": redshift cannot load timestamp(ns): COPY turns nanoseconds into wrong years, without an error'
     ]
-    assert (load(db, profile_id, "snowflake", "@s/t"), db.warnings) == ([f"COPY INTO \"T\" FROM '@s/t/'{BY_NAME}"], [])
+    assert (snowflake(db, profile_id, "@s/t"), db.warnings) == ([f"COPY INTO \"T\" FROM '@s/t/'{BY_NAME}"], [])
 
 
 def test_snowflake_takes_the_week_at_once_without_partitions(db, folder):
     profile_id = save(db, write_week(folder))
-    assert load(db, profile_id, "snowflake", S3, "raw.t", partitions=False, storage_integration="lake") == [
+    assert snowflake(db, profile_id, S3, "raw.t", partitions=False, storage_integration="lake") == [
         f'COPY INTO "RAW"."T" FROM \'{S3}/\' STORAGE_INTEGRATION = "LAKE"{BY_NAME}'
     ]
     assert db.warnings == []
 
-    days = load(db, profile_id, "snowflake", "@s")
+    days = snowflake(db, profile_id, "@s")
     assert len(days) == 7 and MAY_MISS in db.warnings[0]
     assert "CAST(GET($1, 'Name') AS VARCHAR)" in days[6]
     assert "CAST('2024-01-07' AS DATE) FROM '@s/dt=2024-01-07/')" in days[6]
@@ -137,9 +158,9 @@ def test_snowflake_takes_the_week_at_once_without_partitions(db, folder):
 
 def test_snowflake_reads_partitions_from_the_path(db, partitioned):
     path = "'/' || METADATA$FILENAME"
-    text = f"IFF(CONTAINS({path}, '/dt='), SPLIT_PART(SPLIT_PART({path}, '/dt=', -1), '/', 1), NULL)"
+    text = f"IFF(ARRAY_SIZE(SPLIT({path}, '/dt=')) > 1, SPLIT_PART(SPLIT_PART({path}, '/dt=', -1), '/', 1), NULL)"
     values = f"CAST(GET($1, 'a') AS BIGINT), CAST(NULLIF({text}, '__HIVE_DEFAULT_PARTITION__') AS DATE)"
-    assert load(db, partitioned, "snowflake", S3) == [
+    assert snowflake(db, partitioned, S3) == [
         f"CREATE OR REPLACE TEMPORARY STAGE \"T_STAGE_1\" URL = '{S3}/'",
         f'COPY INTO "T" ("A", "DT")\nFROM (SELECT {values} FROM @"T_STAGE_1"){PARQUET}',
     ]
@@ -148,18 +169,19 @@ def test_snowflake_reads_partitions_from_the_path(db, partitioned):
 
 def test_snowflake_selects_columns_that_names_would_confuse(db, folder):
     write(folder / "f.parquet", {"it's": ["x"], "It's": [[1]]})
-    assert load(db, save(db, folder), "snowflake", "@s") == [
+    nested = "IFF(IS_NULL_VALUE(GET($1, 'It''s')), NULL, GET($1, 'It''s'))"
+    assert snowflake(db, save(db, folder), "@s") == [
         'COPY INTO "T" ("it\'s", "It\'s")\n'
-        f"FROM (SELECT CAST(GET($1, 'it''s') AS VARCHAR), STRIP_NULL_VALUE(GET($1, 'It''s')) FROM '@s/'){PARQUET}"
+        f"FROM (SELECT CAST(GET($1, 'it''s') AS VARCHAR), {nested} FROM '@s/'){PARQUET}"
     ]
 
 
 def test_locations_and_credentials_stay_text(db, folder):
     profile_id, hostile, escaped = save(db, write_each(folder, [1])), "\\'; {table} \"", "\\\\''; {table} \""
-    assert load(db, profile_id, "redshift", f"{S3}/{hostile}", iam_role=hostile, terminator=True) == [
-        f"COPY \"t\" FROM '{S3}/{escaped}/' IAM_ROLE '{escaped}' FORMAT AS PARQUET;"
+    assert load(db, profile_id, "redshift", f"{S3}/{hostile}", iam_role=hostile, terminator=True)[1:2] == [
+        f"COPY \"t_stage_1\" FROM '{S3}/{escaped}/' IAM_ROLE '{escaped}' FORMAT AS PARQUET;"
     ]
-    assert load(db, profile_id, "snowflake", f"{S3}/{hostile}", storage_integration=hostile) == [
+    assert snowflake(db, profile_id, f"{S3}/{hostile}", storage_integration=hostile) == [
         f'COPY INTO "T" FROM \'{S3}/{escaped}/\' STORAGE_INTEGRATION = "{hostile}""{BY_NAME}'
     ]
 
@@ -168,5 +190,5 @@ def test_locations_that_will_not_do(db, partitioned):
     for location in [" ", "s3://id:hunter2@lake/t", "azure://a.blob.core.windows.net/t?sv=1&sig=hunter2"]:
         error = db.fails("SELECT render_load(%s, 'snowflake', %s)", partitioned, location)
         assert error.sqlstate == "22023" and "hunter2" not in wording(error)
-    load(db, partitioned, "redshift", "/data/t")
+    load(db, partitioned, "redshift", "/data/t", partitions=False)
     assert headlines(db) == ['redshift cannot read from "/data/t"']

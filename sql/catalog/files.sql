@@ -52,12 +52,12 @@ SELECT f.stamp, f.row_count, f.figures::pg_catalog.text,
  ORDER BY f.layout, f.stamp
 
 -- name: read_files
--- A layout's definition comes with its first file only.
-SELECT f.path,
-       CASE WHEN pg_catalog.row_number() OVER (PARTITION BY f.layout ORDER BY f.stamp) == 1
-            THEN l.definition::pg_catalog.text END
-  FROM @schema@.t_sql_profile_file f
-  JOIN @schema@.t_sql_profile_layout l ON l.profile_id == $1 AND l.layout == f.layout
- WHERE f.profile_id == $1
+-- The files and the layouts, unsorted: a join would repeat each definition, and a sort of many files leaves work_mem.
+SELECT path, NULL::pg_catalog.text, layout
+  FROM @schema@.t_sql_profile_file
+ WHERE profile_id == $1
    AND EXISTS (SELECT FROM @schema@.t_sql_profile_state WHERE profile_id == $1 AND measured IS NOT NULL)
- ORDER BY f.layout, f.stamp
+UNION ALL
+SELECT NULL, definition::pg_catalog.text, layout
+  FROM @schema@.t_sql_profile_layout
+ WHERE profile_id == $1

@@ -4,8 +4,9 @@
 SELECT pg_catalog.max(format) FROM @schema@.t_sql_profile_format
 
 -- name: read_current
--- First the newest recorded version, then the state, then the live columns.
-SELECT a, b, c, length, number, position
+-- Part 1 is the newest recorded version, 2 the state, and 3 the live columns. The caller sorts them: a wide profile's
+-- JSON would push a sort here out of work_mem.
+SELECT a, b, c, length, number, position, part
   FROM (SELECT 1, v.columns::pg_catalog.text, v.bounds::pg_catalog.text, v.departed::pg_catalog.text,
                NULL::bigint, v.version, NULL::bigint
           FROM (SELECT) one
@@ -21,7 +22,6 @@ SELECT a, b, c, length, number, position
                column_length::bigint, column_decimal_digits::integer, column_order::bigint
           FROM @schema@.t_sql_profile_column
          WHERE profile_id == $1) r (part, a, b, c, length, number, position)
- ORDER BY part, position
 
 -- name: read_version
 -- In the shape of read_current's first row.

@@ -120,15 +120,16 @@ impl SqlCatalog<'_> {
         if !self.can_read_side_tables() {
             return Ok(Vec::new());
         }
-        let mut layout = Arc::default();
-        let rows = self.run("read_files", &[id.into()]);
-        let files = rows.iter().map(|row| {
-            if let Some(json) = row.text(1) {
-                layout = Arc::new(encoding::from_json::<Layout>(Some(json), id)?);
+        let (mut paths, mut layouts) = (Vec::new(), HashMap::new());
+        for row in self.run("read_files", &[id.into()]).iter() {
+            let number = row.get::<i64>(2);
+            match row.text(1) {
+                Some(json) => _ = layouts.insert(number, Arc::new(encoding::from_json::<Layout>(Some(json), id)?)),
+                None => paths.push((row.text(0).unwrap_or_default(), number)),
             }
-            Ok(KnownFile { path: row.text(0).unwrap_or_default(), layout: Arc::clone(&layout) })
-        });
-        let mut files = files.collect::<Result<Vec<_>>>()?;
+        }
+        let known = |(path, number)| Some(KnownFile { path, layout: Arc::clone(layouts.get(&number)?) });
+        let mut files: Vec<_> = paths.into_iter().filter_map(known).collect();
         files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(files)
     }

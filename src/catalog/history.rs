@@ -125,7 +125,9 @@ impl SqlCatalog<'_> {
             });
         }
         let rows = self.run("read_current", &[id.into()]);
-        let mut rows = rows.iter();
+        let mut rows: Vec<_> = rows.iter().collect();
+        rows.sort_by_cached_key(|row| (row.get::<i32>(6), row.get::<i64>(5).unwrap_or(i64::MAX)));
+        let mut rows = rows.into_iter();
         let (Some(newest), Some(state)) = (rows.next(), rows.next()) else { return Ok(Current::default()) };
         let live = cleared.map_or_else(|| rows.map(|row| LegacyColumn::read(&row)).collect(), <[_]>::to_vec);
         let rewrite = Rewrite {

@@ -1,14 +1,17 @@
 //! What each target accepts, as data. Shared code reads these rules and never asks which dialect it has.
 
 mod alter;
+mod cautions;
 mod clauses;
 mod external;
 mod load;
 mod measure;
+mod pattern;
 mod rules;
 mod types;
 
 pub use alter::*;
+pub use cautions::*;
 pub use clauses::*;
 pub use external::*;
 pub use load::*;
@@ -87,7 +90,11 @@ impl Dialect {
         self.create.queries.unwrap_or(self)
     }
 
-    /// Whether a bare load needs a table with exactly the columns of the files.
+    pub fn cautions(&self) -> &Cautions {
+        if let Load::Parquet(loader) = &self.load { &loader.cautions } else { &Cautions::NONE }
+    }
+
+    /// Whether its copy needs a table with exactly the columns of the files, so that each partition is a load of its own.
     pub fn loads_by_position(&self) -> bool {
         matches!(self.load, Load::Parquet(Loader { by_position: true, .. }))
     }

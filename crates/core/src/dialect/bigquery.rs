@@ -8,7 +8,7 @@ use crate::model::LogicalType;
 // Creating it fails if the name is taken, where OVERWRITE alone would destroy that table.
 const LOAD: &[&str] = &[
     "CREATE TABLE {stage} (placeholder BOOL)",
-    "LOAD DATA OVERWRITE {stage}\nFROM FILES (format = 'PARQUET', uris = [{path}], enable_list_inference = TRUE, enum_as_string = TRUE, decimal_target_types = ['NUMERIC', 'BIGNUMERIC', 'STRING']){credential}",
+    "LOAD DATA OVERWRITE {stage}\nFROM FILES (format = 'PARQUET', uris = [{path}], enable_list_inference = TRUE, enum_as_string = TRUE, decimal_target_types = ['NUMERIC', 'BIGNUMERIC', 'STRING']{extras}){credential}",
     "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM {stage}",
     "DROP TABLE {stage}",
 ];
@@ -109,6 +109,8 @@ pub const DIALECT: Dialect = Dialect {
     load: Load::Parquet(Loader {
         forms: &[Form { prefixes: &["gs://", "s3://", "azure://"], copy: &[], select: LOAD }],
         paths: Paths::Star,
+        // sql/load-statements
+        name_map: Some(", column_name_character_map = 'V2'"),
         convert,
         credential: Some(Credential { option: "connection", given: "\nWITH CONNECTION {name}", absent: Some("") }),
         // loading-data-cloud-storage-parquet

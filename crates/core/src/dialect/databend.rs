@@ -111,14 +111,15 @@ pub const DIALECT: Dialect = Dialect {
         forms: &[Form {
             prefixes: &["@", "s3://", "gcs://", "azblob://", "oss://", "cos://", "fs://"],
             copy: &[
-                "COPY INTO {table} FROM {path} CONNECTION = ({credential})\nPATTERN = '(.*/)?[^_./][^/]*'\nFILE_FORMAT = (TYPE = PARQUET)",
+                "COPY INTO {table} FROM {path} CONNECTION = ({credential})\nPATTERN = {pattern}\nFILE_FORMAT = (TYPE = PARQUET)",
             ],
             select: &[
-                "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM {path} (CONNECTION => ({credential}), FILE_FORMAT => 'PARQUET', PATTERN => '(.*/)?[^_./][^/]*', CASE_SENSITIVE => TRUE)",
+                "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM {path} (CONNECTION => ({credential}), FILE_FORMAT => 'PARQUET', PATTERN => {pattern}, CASE_SENSITIVE => TRUE)",
             ],
         }],
         convert: |conversion| (conversion.from != conversion.to).then_some("CAST({value} AS {type} NULL)"),
         pairs_fields_by_position: true,
+        locators: &[("pattern", pattern::visible_files)],
         credential: Some(Credential { option: "connection", given: "CONNECTION_NAME = {text}", absent: Some("") }),
         unreadable: |logical| {
             matches!(logical, LogicalType::Time { .. } | LogicalType::Float16 | LogicalType::Interval)

@@ -75,9 +75,10 @@ pub const DIALECT: Dialect = Dialect {
     load: Load::Parquet(Loader {
         // Not confirmed, but a table that mirrors the files is right by name too.
         by_position: true,
+        prelude: &[IN_UTC],
         forms: &[Form {
             prefixes: &[""],
-            copy: &[IN_UTC, "IMPORT INTO {table} FROM PARQUET AT {credential} FILE {path}"],
+            copy: &["IMPORT INTO {table} FROM PARQUET AT {credential} FILE {path}"],
             select: &[],
         }],
         paths: Paths::Glob("*"),

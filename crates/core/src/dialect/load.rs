@@ -1,6 +1,6 @@
 //! The vocabulary for loading Parquet files.
 
-use super::Dialect;
+use super::{Cautions, Dialect};
 use crate::model::LogicalType;
 
 #[expect(clippy::large_enum_variant, reason = "dialects are constants, which cannot hold a Box")]
@@ -13,8 +13,16 @@ pub enum Load {
 }
 
 pub struct Loader {
-    /// Whether `copy` pairs a file's columns with the table's by position, not by name.
+    /// Whether `copy` pairs a file's columns with the table's by position, not by name. Nobody knows the order of a
+    /// table that has been altered, so such a copy only ever fills a staging table.
     pub by_position: bool,
+    /// Sets what the statements would otherwise take from the session. It comes once, before them.
+    pub prelude: &'static [&'static str],
+    /// For a target that reads an instant as a timestamp without a zone: makes an instant of that `{value}` again.
+    pub instant: Option<&'static str>,
+    /// What `{extras}` holds to read a column or field under its name with `_` for each character that is not allowed.
+    pub name_map: Option<&'static str>,
+    pub cautions: Cautions,
     /// Whether `copy` alone copes with files that differ in their columns.
     pub copies_mixed_files: bool,
     /// The first whose prefix suits the location is used.
@@ -59,6 +67,10 @@ pub type Extra = (fn(&LogicalType) -> bool, &'static str);
 impl Loader {
     pub const STANDARD: Self = Self {
         by_position: false,
+        prelude: &[],
+        instant: None,
+        name_map: None,
+        cautions: Cautions::NONE,
         copies_mixed_files: false,
         forms: &[],
         paths: Paths::Prefix,

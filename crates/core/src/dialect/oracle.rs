@@ -84,6 +84,18 @@ pub const DIALECT: Dialect = Dialect {
     load: Load::Parquet(Loader {
         // How it pairs columns is unconfirmed. A table that mirrors the files is right either way.
         by_position: true,
+        // https://docs.oracle.com/en/cloud/paas/autonomous-database/serverless/adbsb/data-type-mapping-parquet.html
+        instant: Some("FROM_TZ({value}, 'UTC')"),
+        cautions: Cautions {
+            // The same page. Whether a longer string is cut or refused is unconfirmed.
+            longest_value: Some(ValueLimit {
+                applies: |logical| logical.is_text() || logical.is_nested(),
+                bytes: 4000,
+                reason: "DBMS_CLOUD reads text as VARCHAR2(4000), so it may cut them",
+                hint: "With MAX_STRING_SIZE = EXTENDED it reads 32767 bytes. Compare the lengths after the load.",
+            }),
+            ..Cautions::NONE
+        },
         forms: &[Form {
             prefixes: &["https://"],
             copy: &[
@@ -103,8 +115,11 @@ pub const DIALECT: Dialect = Dialect {
         // No mapping for these could be confirmed.
         unreadable: |logical| {
             use LogicalType::*;
-            matches!(logical, Time { .. } | Uuid | Variant | Float16 | Interval | Decimal { precision: 39.., .. })
-                .then_some("DBMS_CLOUD is not known to read it")
+            matches!(
+                logical,
+                Time { digits: 9, .. } | Uuid | Variant | Float16 | Interval | Decimal { precision: 39.., .. }
+            )
+            .then_some("DBMS_CLOUD is not known to read it")
         },
         ..Loader::STANDARD
     }),

@@ -101,6 +101,21 @@ pub const DIALECT: Dialect = Dialect {
     // copy-usage_notes-copy-from-columnar.html
     load: Load::Parquet(Loader {
         by_position: true,
+        cautions: Cautions {
+            // r_enable_large_strings_opt_in.html
+            longest_value: Some(ValueLimit {
+                applies: |logical| {
+                    *logical == LogicalType::Variant
+                        || (logical.is_nested() && logical.any(&|inner| inner.is_text() || inner.is_binary()))
+                },
+                bytes: 65_535,
+                reason: "a string inside SUPER ends at 65535 unless enable_large_strings_opt_in is set",
+                hint: "Set enable_large_strings_opt_in before the load.",
+            }),
+            // r_COPY.html. limitations-super.html allows longer values, and which holds for Parquet is unconfirmed.
+            longest_row: Some(4 << 20),
+            ..Cautions::NONE
+        },
         forms: &[Form {
             prefixes: &["s3://"],
             copy: &["COPY {table} FROM {path} {credential} FORMAT AS PARQUET{extras}"],

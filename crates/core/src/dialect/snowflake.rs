@@ -8,10 +8,10 @@ use crate::model::LogicalType;
 const NAME: NameRules = NameRules::up_to(255, Unit::Chars);
 
 // sql/copy-into-table: by default logical types arrive as integers, bytes as text, and the text \N as NULL.
-// The pattern leaves out names that start with _ or a dot.
+// The pattern is matched with the whole path, the location included.
 macro_rules! parquet {
     () => {
-        "\nPATTERN = '(.*/)?[^_./][^/]*'\nFILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ())"
+        "\nPATTERN = {pattern}\nFILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ())"
     };
 }
 
@@ -99,6 +99,14 @@ pub const DIALECT: Dialect = Dialect {
     // sql/copy-into-table
     load: Load::Parquet(Loader {
         copies_mixed_files: true,
+        // functions/to_timestamp: INT96 is read as TIMESTAMP_LTZ, whose conversions follow this parameter.
+        prelude: &["ALTER SESSION SET TIMEZONE = 'UTC'"],
+        locators: &[("pattern", pattern::visible_files)],
+        cautions: Cautions {
+            // data-types-uuid
+            unproven_type: |logical| (*logical == LogicalType::Uuid).then_some("UUID"),
+            ..Cautions::NONE
+        },
         forms: &[
             Form {
                 prefixes: &["@"],
@@ -106,7 +114,7 @@ pub const DIALECT: Dialect = Dialect {
                 select: &[concat!("COPY INTO {table} ({targets})\nFROM (SELECT {values} FROM {path})", parquet!())],
             },
             Form {
-                prefixes: &["s3://", "s3gov://", "gcs://", "azure://"],
+                prefixes: &["s3://", "s3gov://", "s3china://", "gcs://", "azure://"],
                 copy: &[concat!("COPY INTO {table} FROM {path}{credential}", by_name!())],
                 // A COPY that selects can only read from a stage.
                 select: &[
@@ -116,18 +124,18 @@ pub const DIALECT: Dialect = Dialect {
             },
         ],
         wildcards: Wildcards::NONE,
-        // https://docs.snowflake.com/en/user-guide/data-load-transform allows only some functions here. That those
-        // below are among them is unconfirmed; one that is not fails the statement.
+        // https://docs.snowflake.com/en/user-guide/data-load-transform allows only some functions here, and neither
+        // CONTAINS nor STRIP_NULL_VALUE.
         value: "GET($1, {column_text})",
         convert: |conversion| match conversion.to {
             // A cast to a bounded VARCHAR is left to the column, so that a long value is an error.
             _ if conversion.is_text => Some("CAST({value} AS VARCHAR)"),
             // The vectorized scanner shows NULL as JSON's null.
-            to if to.is_nested() && !conversion.is_overridden => Some("STRIP_NULL_VALUE({value})"),
+            to if to.is_nested() && !conversion.is_overridden => Some("IFF(IS_NULL_VALUE({value}), NULL, {value})"),
             _ => Some("CAST({value} AS {type})"),
         },
         folder_value: Some(
-            "IFF(CONTAINS('/' || METADATA$FILENAME, {marker}), SPLIT_PART(SPLIT_PART('/' || METADATA$FILENAME, {marker}, -1), '/', 1), NULL)",
+            "IFF(ARRAY_SIZE(SPLIT('/' || METADATA$FILENAME, {marker})) > 1, SPLIT_PART(SPLIT_PART('/' || METADATA$FILENAME, {marker}, -1), '/', 1), NULL)",
         ),
         credential: Some(Credential {
             option: "storage_integration",

@@ -19,6 +19,9 @@ IF NOT EXISTS (SELECT 1 FROM fn_listextendedproperty(''MS_Description'', ''SCHEM
 EXEC sp_addextendedproperty ''MS_Description'', @d, ''SCHEMA'', @s, ''TABLE'', @n, ''COLUMN'', @c',
 N'@t nvarchar(800), @c sysname, @d nvarchar(4000)', {table_text}, {column_text}, {text}";
 
+// https://learn.microsoft.com/azure/synapse-analytics/sql/develop-openrowset maps every timestamp to DATETIME2.
+pub(super) const INSTANT: Option<&str> = Some("TODATETIMEOFFSET({value}, 0)");
+
 pub const DIALECT: Dialect = Dialect {
     name: "sqlserver",
     aliases: &["mssql"],
@@ -121,15 +124,17 @@ pub const DIALECT: Dialect = Dialect {
         ..Alter::STANDARD
     },
     // relational-databases/polybase/polybase-virtualize-parquet-file, from 2022 on. WITH keeps it from guessing widths.
+    // t-sql/functions/openrowset-bulk-transact-sql: by default, ten rows that do not convert are left out.
     load: Load::Parquet(Loader {
         forms: &[Form {
             prefixes: &[""],
             copy: &[],
             select: &[
-                "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM OPENROWSET(BULK {path}, FORMAT = 'PARQUET'{credential})\nWITH ({file_fields}) AS [files]",
+                "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM OPENROWSET(BULK {path}, FORMAT = 'PARQUET'{credential}, MAXERRORS = 0)\nWITH ({file_fields}) AS [files]",
             ],
         }],
         paths: Paths::Glob("*"),
+        instant: INSTANT,
         convert,
         credential: Some(Credential { option: "data_source", given: ", DATA_SOURCE = {text}", absent: Some("") }),
         unreadable,
@@ -174,6 +179,9 @@ pub(super) fn convert(conversion: &Conversion) -> Option<&'static str> {
 /// No mapping for these could be confirmed.
 pub(super) fn unreadable(logical: &LogicalType) -> Option<&'static str> {
     use LogicalType::*;
+    if matches!(logical, Timestamp { digits: 9, .. } | Time { digits: 9, .. }) {
+        return Some("it is not known to read nanoseconds, and keeps seven digits at most");
+    }
     (logical.is_nested() || matches!(logical, Variant | Float16 | Interval | Decimal { precision: 39.., .. }))
         .then_some("no column type is known to take it")
 }

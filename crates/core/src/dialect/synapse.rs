@@ -25,8 +25,6 @@ pub const DIALECT: Dialect = Dialect {
     create: Create {
         table: CREATE,
         temporary: Some(CREATE),
-        // Whether COPY fills a temporary table is unconfirmed.
-        loads_temporary: false,
         extras: |columns| {
             if columns.iter().any(|(_, sql_type)| is_large(sql_type)) { "HEAP" } else { "CLUSTERED COLUMNSTORE INDEX" }
         },
@@ -46,6 +44,8 @@ pub const DIALECT: Dialect = Dialect {
     // copy-into-transact-sql
     load: Load::Parquet(Loader {
         by_position: true,
+        instant: sqlserver::INSTANT,
+        cautions: Cautions { codecs: Some(&["gzip", "snappy"]), unreachable, ..Cautions::NONE },
         forms: &[Form {
             prefixes: &["https://"],
             copy: &[
@@ -61,3 +61,10 @@ pub const DIALECT: Dialect = Dialect {
     // A pool has no UTF-8 collation, so this is the most that the text can take.
     measure: Measure { bytes: "3 * DATALENGTH({value}) / 2", ..sqlserver::DIALECT.measure },
 };
+
+// copy-into-transact-sql
+fn unreachable(location: &str, identity: Option<&str>) -> Option<(&'static str, &'static str)> {
+    let is_blob = location.split('/').nth(2).is_some_and(|host| host.to_ascii_lowercase().contains(".blob."));
+    (is_blob && identity.is_none_or(|identity| identity.eq_ignore_ascii_case("Managed Identity")))
+        .then_some((" with a managed identity", "Write .dfs. in place of .blob. in the location."))
+}

@@ -2,6 +2,8 @@
 
 mod batches;
 mod call;
+mod cautions;
+mod columns;
 mod durations;
 mod lake;
 mod location;
@@ -21,7 +23,7 @@ use shape::Shape;
 use statements::Statements;
 
 use super::options::RenderOptions;
-use super::plan::{TargetColumn, plan_columns};
+use super::plan::{TargetColumn, left_out_partitions, plan_columns};
 use super::table_name::TableName;
 use crate::control::cancel_point;
 use crate::dialect::{Dialect, Form, Load, Loader};
@@ -35,6 +37,8 @@ pub struct LoadSource<'a> {
     pub location: &'a str,
     /// The source of that save.
     pub saved_from: Option<&'a str>,
+    /// The codecs of its files, with commas between.
+    pub compression: Option<&'a str>,
     /// In path order.
     pub files: &'a [KnownFile],
     /// They have just been seen to be a lake table's live files.
@@ -93,6 +97,7 @@ pub fn render_load(
         dialect,
         loader,
     };
+    warnings.extend(left_out_partitions(profile, dialect, options).into_iter().chain(job.cautions(source)));
     let plain_files;
     let (batches, assumed) = if matches!(profile.kind.as_str(), "DELTA" | "ICEBERG") {
         plain_files = job.plain_files(source)?;

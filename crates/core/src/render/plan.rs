@@ -119,9 +119,23 @@ pub fn render_columns(
     }
     targets.iter_mut().for_each(|target| target.lift_limits(options));
     let too_wide = too_wide.or_else(|| too_long_tuple(&targets, profile, dialect));
+    let left_out = left_out_partitions(profile, dialect, options);
     Ok(Warned {
-        warnings: targets.iter().filter_map(TargetColumn::as_warning).chain(too_wide).collect(),
+        warnings: targets.iter().filter_map(TargetColumn::as_warning).chain(too_wide).chain(left_out).collect(),
         value: targets,
+    })
+}
+
+/// A warning, where the dialect and not the caller has left them out.
+pub(super) fn left_out_partitions(profile: &Profile, dialect: &Dialect, options: &RenderOptions) -> Option<Error> {
+    let columns = profile.columns.iter().filter(|column| column.is_only_in_folders());
+    let names: Vec<_> = columns.map(|column| format!("\"{}\"", excerpt(&column.name))).collect();
+    (options.partitions.is_none() && dialect.loads_by_position() && !names.is_empty()).then(|| {
+        let (noun, verb) = if names.len() == 1 { ("column", "is") } else { ("columns", "are") };
+        let (names, dialect) = (names.join(", "), dialect.name);
+        let message = format!("partition {noun} {names} {verb} left out for {dialect} without option \"partitions\"");
+        Error::new(Code::DoesNotFit, message)
+            .with_hint("Set it to true to load each partition with its values, or to false to do without them.")
     })
 }
 

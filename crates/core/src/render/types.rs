@@ -147,12 +147,11 @@ impl<'a> Mapper<'a> {
         let limit = self.dialect.types.decimal.last().filter(|_| requirement.logical.precision().is_some());
         let limit =
             limit.map(|rule| format!(" (its decimals end at precision {} and scale {})", rule.precision, rule.scale));
-        let logical = excerpt(&requirement.logical.to_string());
-        self.warn(format!(
-            "{} has no type for {logical}{}, so it becomes {form}",
-            self.dialect.name,
-            limit.unwrap_or_default()
-        ));
+        let (name, logical) = (self.dialect.name, excerpt(&requirement.logical.to_string()));
+        self.warn(match (self.dialect.cautions().unproven_type)(&requirement.logical) {
+            Some(own) => format!("{name}'s type {own} is not known to load from Parquet, so it becomes {form}"),
+            None => format!("{name} has no type for {logical}{}, so it becomes {form}", limit.unwrap_or_default()),
+        });
         self.sized(&self.dialect.types.text, &text)
     }
 
@@ -255,6 +254,8 @@ impl<'a> Mapper<'a> {
                 "values of up to {longest} bytes cannot fit {}, which holds {}",
                 document.name, document.capacity
             ));
+        } else if let Some((problem, _)) = self.dialect.cautions().too_long(&requirement.logical, requirement.longest) {
+            self.warn(problem);
         }
         Some(document.name.to_owned())
     }

@@ -122,10 +122,10 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let load = LoadOptions::read(&mut options, dialect::find(dialect)?)?;
         let Rendering { history, version, profile, dialect, options, strict } = self.rendering(id, dialect, options)?;
         let files = if version == history.newest.number { self.catalog.known_files(id)? } else { Vec::new() };
-        let saved_from = self.catalog.recorded(id)?.source;
+        let recorded = self.catalog.recorded(id)?;
+        let (saved_from, compression) = (recorded.source.as_deref(), recorded.compression.as_deref());
         let is_current = matches!(dialect.load, Load::Parquet(_)) && self.check_saved_files(id, history.name())?;
-        let source =
-            LoadSource { profile_id: id, location, saved_from: saved_from.as_deref(), files: &files, is_current };
+        let source = LoadSource { profile_id: id, location, saved_from, compression, files: &files, is_current };
         self.session.heed(render::render_load(&profile, dialect, &source, table, &options, &load)?, strict)
     }
 

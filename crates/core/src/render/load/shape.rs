@@ -18,6 +18,8 @@ pub(super) struct Shape<'a> {
     pub positions: Vec<Option<usize>>,
     /// A table with exactly the files' columns.
     pub mirror: Vec<TargetColumn>,
+    /// For each of those, whether its name finds an earlier one.
+    pub is_repeated: Vec<bool>,
     pub stage: TableName<'a>,
 }
 
@@ -36,13 +38,18 @@ impl<'a> Shape<'a> {
         let names = &reader.names;
         let mut namer = Namer::new(names);
         let mirror = |(index, (own, target)): (usize, (&LayoutColumn, Option<&TargetColumn>))| {
-            let logical = &own.physical.as_ref().unwrap_or(&own.logical).without_durations();
+            let mut logical = own.physical.as_ref().unwrap_or(&own.logical).without_durations();
+            if let LogicalType::Timestamp { zoned, .. } = &mut logical {
+                *zoned &= job.loader.instant.is_none();
+            }
             let column = Column::measured(own.name.clone(), u64::MAX, Detail::of(logical.clone()));
             let requirement = target.map_or_else(
                 || TypeRequirement::of(&column, &column, false),
                 |target| TypeRequirement { logical: logical.clone(), ..target.requirement.clone() },
             );
-            let sql_type = match target.filter(|target| target.is_overridden && !is_measured) {
+            let is_made_instant =
+                job.loader.instant.is_some() && matches!(own.logical, LogicalType::Timestamp { zoned: true, .. });
+            let sql_type = match target.filter(|target| target.is_overridden && !is_measured && !is_made_instant) {
                 Some(target) => target.sql_type.clone(),
                 None => Mapper::new(reader).map(&requirement).sql,
             };
@@ -50,7 +57,7 @@ impl<'a> Shape<'a> {
             TargetColumn { sql_type, ..TargetColumn::new(index, &column, name, requirement.clone(), requirement) }
         };
         let mirror = layout.columns.iter().zip(targets).enumerate().map(mirror).collect();
-        Self { layout, positions, mirror, stage: job.table.stage(number) }
+        Self { layout, positions, mirror, is_repeated: job.repeats(layout), stage: job.table.stage(number) }
     }
 
     /// What the target would fail on, or get wrong.
@@ -112,19 +119,18 @@ impl<'a> Shape<'a> {
 
     /// Whether the target's plain copy puts every value where it belongs.
     pub fn can_be_copied(&self, job: &Job) -> bool {
+        if job.loader.by_position {
+            return false;
+        }
         let pairs = || job.targets.iter().zip(&self.positions);
-        let is_as_it_is = |(index, (target, position)): (usize, (&TargetColumn, &Option<usize>))| {
+        let is_as_it_is = |(target, position): (&TargetColumn, &Option<usize>)| {
             position.is_some_and(|position| {
-                (position == index || !job.loader.by_position)
-                    && (!target.requirement.logical.has_durations()
-                        || self.layout.columns[position].logical == target.requirement.logical)
+                (!target.requirement.logical.has_durations()
+                    || self.layout.columns[position].logical == target.requirement.logical)
                     && self.mirror[position].sql_type == job.destination(target).sql
             })
         };
-        let is_mirror = self.mirror.len() == job.targets.len() && pairs().enumerate().all(is_as_it_is);
-        if job.loader.by_position {
-            return is_mirror;
-        }
+        let is_mirror = self.mirror.len() == job.targets.len() && pairs().all(is_as_it_is);
         let needs_no_folder = pairs().all(|(target, position)| position.is_some() || !job.is_partition(target));
         job.keeps_names() && (is_mirror || (job.copies_mixed_files() && needs_no_folder))
     }

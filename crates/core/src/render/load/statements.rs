@@ -44,6 +44,9 @@ type Shared = Vec<(&'static str, String)>;
 
 impl Job<'_> {
     pub(super) fn write_statements(&self, shape: &Shape, batches: &[Batch], out: &mut Statements) -> Result<()> {
+        if out.texts.is_empty() {
+            out.add(self.loader.prelude.iter().map(|&text| text.to_owned()))?;
+        }
         let is_copy = !self.form.copy.is_empty() && shape.can_be_copied(self);
         if !is_copy && self.form.select.is_empty() {
             return self.by_staging(shape, batches, out);
@@ -88,6 +91,7 @@ impl Job<'_> {
         let fields: Vec<_> =
             shape.mirror.iter().map(|c| format!("{} {}", quote.apply(&c.source_name), c.sql_type)).collect();
         let ignores_case = has_distinct_names(columns.iter().map(|column| &*column.name));
+        let extras = self.loader.extras.iter().filter(|(test, _)| has(*test)).map(|(_, text)| *text);
         vec![
             ("table", table.quoted()),
             ("table_text", literal(&table.quoted())),
@@ -97,7 +101,7 @@ impl Job<'_> {
             ("stage", shape.stage.quoted()),
             ("stage_name", quote.apply(shape.stage.last_part())),
             ("credential", self.credential.clone()),
-            ("extras", self.loader.extras.iter().filter(|(test, _)| has(*test)).map(|(_, text)| *text).collect()),
+            ("extras", extras.chain(self.name_map(shape.layout)).collect()),
             ("file_columns", file_columns.join(", ")),
             ("names_text", names.join(", ")),
             ("structure_text", literal(&self.structure(shape))),

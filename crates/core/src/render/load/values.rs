@@ -4,7 +4,7 @@ use super::batches::Batch;
 use super::shape::Shape;
 use super::{Job, is_same_name};
 use crate::dialect::{Conversion, Reshape};
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::Result;
 use crate::model::{LogicalType, pair_names, widen_small};
 use crate::render::fields::arranged;
 use crate::render::plan::TargetColumn;
@@ -49,11 +49,7 @@ impl Job<'_> {
             let to = self.destination(target);
             let value = match *position {
                 Some(position) => {
-                    let column = if is_staged {
-                        quote.apply(&shape.mirror[position].name)
-                    } else {
-                        self.column(shape, position)?
-                    };
+                    let column = self.file_column(shape, position, is_staged)?;
                     self.file_value(column, &shape.layout.columns[position].logical, &to)
                 }
                 None => self.folder_text(target, batch).map(|text| self.convert(text, &LogicalType::Text, &to)),
@@ -74,28 +70,6 @@ impl Job<'_> {
             values.iter_mut().zip(&targets).for_each(|(value, target)| *value = format!("{value} AS {target}"));
         }
         Ok((targets.join(", "), values.join(", ")))
-    }
-
-    /// How a select refers to a column of the files.
-    fn column(&self, shape: &Shape, position: usize) -> Result<String> {
-        let (names, columns) = (&self.dialect.names, &shape.layout.columns);
-        let name = &*columns[position].name;
-        let is_alike = |other: &str| if names.ignores_case { is_same_name(other, name) } else { other == name };
-        // Only a name that the mirror had to replace can have a twin before it.
-        let is_repeated = shape.mirror[position].name != name && columns[..position].iter().any(|c| is_alike(&c.name));
-        let is_unspeakable = self.loader.value.contains("{column}")
-            && (name.is_empty()
-                || (self.loader.reader.is_some() && shape.mirror[position].name != name)
-                || names.column.forbidden_sequences.iter().any(|sequence| name.contains(sequence)));
-        if !(is_repeated || is_unspeakable || name.contains('\0') || self.loader.own_columns.contains(&name)) {
-            let spellings = [("column", &*names.quote.apply(name)), ("column_text", &self.dialect.literal.apply(name))];
-            return Ok(fill(self.loader.value, &spellings));
-        }
-        let template = self.loader.value_at.ok_or_else(|| {
-            let message = format!("{} cannot refer to the files' column \"{}\"", self.dialect.name, excerpt(name));
-            Error::new(Code::Unsupported, message).with_hint("Write the files with another name for it.")
-        })?;
-        Ok(fill(template, &[("position", &(position + 1).to_string())]))
     }
 
     fn folder_text(&self, target: &TargetColumn, batch: &Batch) -> Option<String> {
