@@ -66,7 +66,7 @@ def test_the_zone_is_set_once_and_first(db, folder, dialect, setting):
 @pytest.mark.parametrize(
     ("dialect", "read", "value"),
     [
-        ("oracle", '"V" TIMESTAMP(6)\n', "SELECT FROM_TZ(\"V\", 'UTC')\n"),
+        ("oracle", '"v" TIMESTAMP(6)\n', "SELECT FROM_TZ(\"v\", 'UTC')\n"),
         ("sqlserver", "WITH ([v] DATETIME2(6))", "SELECT TODATETIMEOFFSET([v], 0)\n"),
         ("synapse", "[v] DATETIME2(6) NULL", "SELECT TODATETIMEOFFSET([v], 0)\n"),
     ],
