@@ -330,6 +330,11 @@ COMMENT ON FUNCTION discover_sources(text, jsonb) IS
 CREATE OR REPLACE FUNCTION save_profile(profile_name text, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME', 'save_profile_wrapper';
 
+CREATE FUNCTION render_schema(profile_id bigint, standard text, options jsonb DEFAULT '{}')
+RETURNS text LANGUAGE c AS 'MODULE_PATHNAME', 'render_schema_wrapper';
+COMMENT ON FUNCTION render_schema(bigint, text, jsonb) IS
+    'Gives a profile as a schema for dbt, Avro, JSON Schema, ODCS or Spark.';
+
 CREATE OR REPLACE FUNCTION diff_source(profile_id bigint, source text, format text DEFAULT 'auto', options jsonb DEFAULT '{}')
 RETURNS TABLE (column_name text, change text, old_value text, new_value text, severity text, first_file text)
 ROWS 10 LANGUAGE c AS 'MODULE_PATHNAME', 'diff_source_wrapper';

@@ -4,6 +4,7 @@ pub mod background;
 mod caught;
 pub mod copy;
 pub mod datum;
+pub mod declaration;
 pub mod destination;
 mod exact_input;
 pub mod expression;

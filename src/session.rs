@@ -6,12 +6,11 @@ use pgrx::pg_sys::{self, FunctionCallInfo};
 use schema_profile_core::error::{Error, Result, Warned};
 use schema_profile_core::model::Column;
 use schema_profile_core::source::{FileRequest, Host};
-use schema_profile_core::stats::{CachedFiles, ColumnMeter, Measurement};
+use schema_profile_core::stats::{CachedFiles, ColumnMeter, Measurement, TableColumn};
 use schema_profile_core::workflow::{Session, Workflow};
 
 use crate::catalog::{self, SqlCatalog};
-use crate::pg::relation::{self, Attribute};
-use crate::pg::{query, report, syscache, transaction};
+use crate::pg::{declaration, query, relation, report, syscache, transaction};
 use crate::{settings, worker};
 
 pub struct Backend;
@@ -51,7 +50,7 @@ impl Session for Backend {
 
     fn measure_table(&self, name: &str) -> Result<Warned<Vec<Column>>> {
         let table = relation::find_existing(name)?;
-        let declared = relation::attributes(table)?;
+        let declared = declaration::table_columns(table)?;
         measure_rows(&format!("SELECT * FROM {}", relation::qualified_name(table)), Some(&declared))
     }
 
@@ -76,14 +75,10 @@ impl Session for Backend {
 }
 
 /// Only a table has declared widths, and columns that cannot be NULL.
-fn measure_rows(sql: &str, table: Option<&[Attribute]>) -> Result<Warned<Vec<Column>>> {
+fn measure_rows(sql: &str, table: Option<&[TableColumn]>) -> Result<Warned<Vec<Column>>> {
     let (meters, rows) = query::measure(sql, |index, attribute, mut declared| {
         declared.length = declared.length.filter(|_| table.is_some());
-        ColumnMeter::new(
-            attribute.name,
-            declared,
-            !table.and_then(|table| table.get(index)).is_some_and(|column| column.not_null),
-        )
+        ColumnMeter::new(attribute.name, declared, table.and_then(|table| table.get(index)).cloned())
     })?;
     let mut warnings = Vec::new();
     Ok(Warned { value: meters.into_iter().map(|meter| meter.finish(rows, &mut warnings)).collect(), warnings })

@@ -25,7 +25,7 @@ from manual_examples import write_files
 from samples.small import write
 
 ORDERS = CHECKOUT / "examples/orders"
-COMMANDS = ["profile", "ddl", "diff", "alter", "copy", "report", "discover", "sync", "completions"]
+COMMANDS = ["profile", "ddl", "schema", "diff", "alter", "copy", "report", "discover", "sync", "completions"]
 
 
 @pytest.fixture(autouse=True)

@@ -130,6 +130,7 @@ def probes(db, data):
     yield "diff_table", None, f"{orders}, 't'"
     yield "export_profile", None, orders
     yield "import_profile", None, f"export_profile({orders})"
+    yield "render_schema", None, f"{orders}, 'dbt'"
     yield "render_report", None, orders
     yield "validate_changes", None, "'t', '[]'"
     yield "apply_changes", None, "'t', '[]'"

@@ -556,6 +556,11 @@ CREATE FUNCTION render_load(
 COMMENT ON FUNCTION render_load(bigint, text, text, text, jsonb) IS
     'Gives the statements that load the Parquet files at a location into a profile''s table.';
 
+CREATE FUNCTION render_schema(profile_id bigint, standard text, options jsonb DEFAULT '{}')
+RETURNS text LANGUAGE c AS 'MODULE_PATHNAME', 'render_schema_wrapper';
+COMMENT ON FUNCTION render_schema(bigint, text, jsonb) IS
+    'Gives a profile as a schema for dbt, Avro, JSON Schema, ODCS or Spark.';
+
 CREATE FUNCTION profile_dialects() RETURNS TABLE (dialect text, aliases text[], verified text)
 STABLE PARALLEL SAFE ROWS 21 LANGUAGE c AS 'MODULE_PATHNAME', 'profile_dialects_wrapper';
 COMMENT ON FUNCTION profile_dialects() IS

@@ -68,7 +68,7 @@ fn load_profile(
         let history = workflow(call, |steps| steps.full_history(id))?;
         let profile = history.newest_profile();
         let changes = options.read("changes", "change lists", |list| Some(change_list::parse(list)))?.transpose()?;
-        let rendering = RenderOptions { partitions: None, ..RenderOptions::read(&mut options)? };
+        let rendering = RenderOptions { partitions: None, ..RenderOptions::read(&mut options)? }.for_real_table();
         let request = workflow(call, |steps| steps.load_request(id, &profile, source, options))?;
         let rendering =
             RenderOptions { partitions: Some(request.options.partitions), terminator: String::new(), ..rendering };

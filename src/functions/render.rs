@@ -124,6 +124,20 @@ fn render_measure(
 }
 
 #[pg_extern(sql = false)]
+fn render_schema(
+    call: FunctionCallInfo,
+    profile_id: Option<i64>,
+    standard: Option<Text>,
+    options: Option<Jsonb>,
+) -> Text {
+    Text(boundary(|| {
+        let (id, standard) = (arguments::required(profile_id, "profile_id")?, arguments::text(standard, "standard")?);
+        let options = arguments::options(options)?;
+        workflow(call, |steps| steps.render_schema(id, &standard, options))
+    }))
+}
+
+#[pg_extern(sql = false)]
 fn profile_dialects() -> TableIterator<
     'static,
     (name!(dialect, &'static str), name!(aliases, Vec<&'static str>), name!(verified, &'static str)),

@@ -7,6 +7,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 use schema_profile_core::dialect;
 use schema_profile_core::diff::Severity;
+use schema_profile_core::render::Standard;
 use schema_profile_core::source::FileFormat;
 
 const NAME: &str = "schema-profile";
@@ -63,6 +64,17 @@ Examples:
         input: OneInput,
         #[command(flatten)]
         target: Target,
+    },
+    /// Print the columns as a schema for another tool
+    #[command(after_help = "\
+Examples:
+  schema-profile schema orders/ --standard avro > orders.avsc
+  schema-profile schema orders.profile.json --standard dbt --option dialect=snowflake")]
+    Schema {
+        #[command(flatten)]
+        input: OneInput,
+        #[arg(long, help = format!("One of: {}", Standard::names().join(", ")))]
+        standard: String,
     },
     /// List the changes from one input to another
     #[command(after_help = "\
@@ -218,6 +230,7 @@ fn severity() -> impl TypedValueParser<Value = Severity> {
 pub fn completions(shell: Shell) -> String {
     let offer = |argument: clap::Arg| match argument.get_id().as_str() {
         "dialect" => argument.value_parser(dialect_names()),
+        "standard" => argument.value_parser(Standard::names()),
         "format" => argument.value_parser(FileFormat::ALL.map(FileFormat::name)),
         _ => argument,
     };

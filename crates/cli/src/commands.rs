@@ -8,7 +8,7 @@ use schema_profile_core::dialect::{self, Load};
 use schema_profile_core::diff::Severity;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::options::Options;
-use schema_profile_core::render::{AlterOptions, LoadOptions};
+use schema_profile_core::render::{AlterOptions, LoadOptions, SchemaOptions, Standard};
 use schema_profile_core::report::{Origin, ReportOptions};
 use schema_profile_core::source::{FileFormat, FileRequest};
 use schema_profile_core::workflow::{self, Catalog, MemoryCatalog, ProfileRow, Session, Workflow};
@@ -59,6 +59,7 @@ pub fn run(arguments: Arguments) -> Result<Answer> {
     let text = match command {
         Command::Profile { input, json, save } => call.profile(&input.input, save.as_deref(), given).map(shown(json)),
         Command::Ddl { input, target } => call.ddl(&input.input, &target, given),
+        Command::Schema { input, standard } => call.schema(&input.input, &standard, given),
         Command::Diff { inputs, json, refuse } => return call.diff(&inputs, json, refuse, given),
         Command::Alter { inputs, target, json } => call.alter(&inputs, &target, json, given),
         Command::Copy { input, target, location } => call.copy(&input.input, &target, &location, given),
@@ -140,6 +141,16 @@ impl Call<'_> {
         given.finish()?;
         let id = self.store(&input.name, &input, reading)?;
         self.steps.render_ddl(id, &target.dialect, target.table.as_deref(), rendering).map(lines)
+    }
+
+    fn schema(&self, input: &str, standard: &str, mut given: Given) -> Result<String> {
+        let found = Standard::find(standard)?;
+        let input = self.open(input)?;
+        let reading = given.reading(&input)?;
+        let rendering =
+            given.select(|options| SchemaOptions::read(options, found).and(options.flag("strict", false)))?;
+        given.finish()?;
+        self.steps.render_schema(self.store(&input.name, &input, reading)?, standard, rendering)
     }
 
     /// `diff_source` where NEW is a source, and `diff_profiles` where it is a profile file.

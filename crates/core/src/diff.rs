@@ -105,7 +105,10 @@ fn compare(old: &Column, new: &Column, changes: &mut Vec<Change>) {
     types::compare(old, new, changes);
     let is_sized = |column: &Column| matches!(column.logical_type(), logical if logical.is_text() || logical.is_binary() || logical == LogicalType::Null);
     let size = |column: &Column, other: &Column| {
-        let declared = |column: &Column| column.detail.as_ref()?.declared_length.map(|length| length as i64);
+        let declared = |column: &Column| {
+            let printed = || column.declaration()?.printed_length;
+            column.detail.as_ref()?.declared_length.or_else(printed).map(|length| length as i64)
+        };
         declared(other).and(declared(column)).filter(|_| column.length == other.length).or(column.length)
     };
     if let (Some(before), Some(after)) = (size(old, new), size(new, old))

@@ -2,6 +2,7 @@
 
 mod alter;
 mod ddl;
+mod declared;
 mod edits;
 mod evolution;
 mod external;
@@ -17,6 +18,7 @@ mod requirement;
 mod retype;
 mod row_growth;
 mod row_size;
+mod schema;
 mod table_diff;
 mod table_name;
 mod template;
@@ -32,4 +34,5 @@ pub use measure::{MeasuredNames, render_measure};
 pub use options::RenderOptions;
 pub use plan::{TargetColumn, render_columns};
 pub use renames::TableRenames;
+pub use schema::{SchemaOptions, Standard, render_schema};
 pub use table_diff::diff_table;

@@ -9,7 +9,7 @@ mod merge;
 mod source_stats;
 
 pub use caution::Caution;
-pub use column_meter::ColumnMeter;
+pub use column_meter::{ColumnMeter, TableColumn};
 pub use evidence::{Decision, Evidence, Fields, Judge, Walk, contradiction, disobedience};
 pub use file_cache::{CacheKeys, CachedFile, CachedFiles, FileStats, Summary, digest, reading_digest};
 pub use file_record::{FileRecord, diff_files, merge_records, trace_to_files};

@@ -49,11 +49,15 @@ fn agree(old: &[Column], new: &[Column]) -> bool {
     fn shape(column: &Column) -> Option<impl PartialEq> {
         column.detail.as_ref().map(|detail| (&detail.logical_type, detail.nullable, detail.declared_length))
     }
+    fn room(column: &Column) -> Option<impl PartialEq> {
+        column.declaration().map(|it| (it.dimensions, it.has_mixed_dimensions, it.is_any_number, it.printed_length))
+    }
     let same = |(a, b): (&Column, &Column)| {
         (&a.name, &a.data_type) == (&b.name, &b.data_type)
             && known_and_equal(a.length, b.length)
             && known_and_equal(a.scale, b.scale)
             && known_and_equal(shape(a), shape(b))
+            && known_and_equal(room(a), room(b))
     };
     old.len() == new.len() && old.iter().zip(new).all(same)
 }

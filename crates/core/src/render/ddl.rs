@@ -21,7 +21,7 @@ pub fn render_ddl(
     {
         warnings.push(
             Error::new(Code::Unsupported, format!("{} has no column comments, so they are left out", dialect.name))
-                .with_hint("Leave out option \"comments\"."),
+                .with_hint("Set option \"comments\" to false."),
         );
     }
     if options.table_location.is_some() && !dialect.create.table.contains("{location}") {

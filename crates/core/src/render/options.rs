@@ -21,15 +21,32 @@ pub enum NameCase {
 
 #[derive(Clone, Debug, Default)]
 pub enum CommentSource {
-    #[default]
     Nothing,
-    /// Each column's expression, or else its type in the profile.
+    /// Those of the table that was measured.
+    #[default]
+    Own,
+    /// Each column's own, or else its expression, or else its type in the profile.
     Provenance,
     Given(Vec<(String, String)>),
 }
 
+/// What the column of a `table` profile gets room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sizes {
+    Declared,
+    Measured,
+}
+
+impl Sizes {
+    pub(super) fn read(options: &mut Options) -> Result<Option<Self>> {
+        options.choice("sizes", &[("declared", Self::Declared), ("measured", Self::Measured)])
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct RenderOptions {
+    /// `None` is `Declared`, unless the profile is compared with a real table.
+    pub sizes: Option<Sizes>,
     pub temporary: bool,
     pub if_not_exists: bool,
     pub not_null: bool,
@@ -84,6 +101,7 @@ impl RenderOptions {
             keys: KeyOptions::read(options)?,
             chosen_keys: Keys::default(),
             table_location,
+            sizes: Sizes::read(options)?,
             temporary: options.flag("temporary", false)?,
             if_not_exists: options.flag("if_not_exists", false)?,
             not_null: options.flag("not_null", false)?,
@@ -94,6 +112,11 @@ impl RenderOptions {
             terminator: terminator.unwrap_or_default(),
             is_unbounded: false,
         })
+    }
+
+    /// A real table is wide enough if it holds the values.
+    pub fn for_real_table(self) -> Self {
+        Self { sizes: self.sizes.or(Some(Sizes::Measured)), ..self }
     }
 
     /// The overrides that name one of `columns`.

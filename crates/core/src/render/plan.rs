@@ -1,7 +1,7 @@
 //! The decisions about each column, which every render function shares.
 
 use super::names::{Named, Namer, cased};
-use super::options::{CommentSource, RenderOptions};
+use super::options::{CommentSource, RenderOptions, Sizes};
 use super::requirement::TypeRequirement;
 use super::row_size::{spill, spills, too_long_tuple};
 use super::types::Mapper;
@@ -73,6 +73,7 @@ impl TargetColumn {
                 }
                 Reading::Exact | Reading::EstimatedPrecision => None,
             });
+            mapper.problems.extend(requirement.caveat.clone());
             self.sql_type = mapper.declare(&requirement, !self.not_null);
         }
         (self.requirement, self.problems) = (requirement, mapper.problems);
@@ -152,7 +153,12 @@ pub(super) fn plan_columns(profile: &Profile, dialect: &Dialect, options: &Rende
             continue;
         }
         let (Named { name, problem }, bound) = (&names[bound], &bounds[bound]);
-        let requirement = TypeRequirement::of(column, bound, profile.is_declared());
+        let mut requirement = TypeRequirement::of(column, bound, profile.is_declared());
+        let mut at_widest = requirement.at_widest(bound);
+        if options.sizes != Some(Sizes::Measured) {
+            requirement.allow_for_declaration(column, bound, dialect);
+            at_widest.allow_for_declaration(column, bound, dialect);
+        }
         let comment = comments[index].as_deref().map(|text| storable_comment(text, dialect));
         let mut target = TargetColumn {
             sql_type: overrides[index].clone().unwrap_or_default(),
@@ -164,7 +170,7 @@ pub(super) fn plan_columns(profile: &Profile, dialect: &Dialect, options: &Rende
             comment,
             name_problem: problem
                 .map(|problem| format!("its name {problem} in {}, and becomes \"{name}\"", dialect.name)),
-            ..TargetColumn::new(index, column, name.clone(), requirement.clone(), requirement.at_widest(bound))
+            ..TargetColumn::new(index, column, name.clone(), requirement.clone(), at_widest)
         };
         target.retype(dialect, requirement);
         targets.push(target);
@@ -195,16 +201,21 @@ pub(super) fn target_names(bounds: &[Column], dialect: &Dialect, options: &Rende
 }
 
 fn comments(columns: &[Column], source: &CommentSource) -> Result<Vec<Option<String>>> {
+    let own = |column: &Column| column.comment().map(str::to_owned);
     let provenance = |column: &Column| {
         let described = || {
             column.detail.as_ref().map_or_else(|| column.data_type.clone(), |detail| detail.logical_type.to_string())
         };
-        Some(column.expression.clone().filter(|text| !text.is_empty()).unwrap_or_else(described))
+        Some(own(column).or(column.expression.clone()).filter(|text| !text.is_empty()).unwrap_or_else(described))
     };
     match source {
         CommentSource::Nothing => Ok(vec![None; columns.len()]),
+        CommentSource::Own => Ok(columns.iter().map(own).collect()),
         CommentSource::Provenance => Ok(columns.iter().map(provenance).collect()),
-        CommentSource::Given(given) => by_column(columns, given, "comments"),
+        CommentSource::Given(given) => {
+            let given = by_column(columns, given, "comments")?;
+            Ok(given.into_iter().zip(columns).map(|(given, column)| given.or_else(|| own(column))).collect())
+        }
     }
 }
 

@@ -15,6 +15,10 @@ pub struct TypeRequirement {
     /// It was measured, and has no value.
     pub is_empty: bool,
     pub estimated_whole_digits: Option<u32>,
+    /// It allows for all that the column of a table may hold.
+    pub is_of_table: bool,
+    /// What it had to leave out of that. It completes `column "x": ...`.
+    pub caveat: Option<String>,
 }
 
 /// The room that values take as text, or as bytes.
@@ -65,6 +69,8 @@ impl TypeRequirement {
             may_have_nulls: detail.is_none_or(|detail| detail.null_count > 0),
             is_empty: !is_declared && detail.is_some_and(|detail| detail.null_count == detail.row_count),
             estimated_whole_digits: bound.estimated_whole_digits(),
+            is_of_table: false,
+            caveat: None,
         }
     }
 
@@ -101,6 +107,8 @@ impl TypeRequirement {
             may_have_nulls: true,
             is_empty: false,
             estimated_whole_digits: None,
+            is_of_table: false,
+            caveat: None,
         }
     }
 }

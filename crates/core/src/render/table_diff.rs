@@ -16,7 +16,7 @@ pub fn diff_table(
     options: &RenderOptions,
     renames: &Renames,
 ) -> Result<Vec<Change>> {
-    let options = RenderOptions { not_null: true, ..options.clone() };
+    let options = RenderOptions { not_null: true, ..options.clone() }.for_real_table();
     let mut changes = Vec::new();
     for edit in edits(Origin::Table(table), profile, dialect, &options, renames, &mut Vec::new())? {
         let (before, column) = match (edit.before, edit.wanted) {

@@ -61,6 +61,7 @@ impl<'a> Mapper<'a> {
             self.warn(format!("it has infinite dates or timestamps, which {} cannot hold", self.dialect.name));
         }
         let native = match requirement.logical {
+            _ if let Some(name) = super::declared::table_type(requirement, self.dialect) => Some(name),
             Null | Text | Enum | Json => Some(self.sized(&types.text, requirement)),
             Boolean => Some(types.boolean.to_owned()),
             Int { bits, signed: true } => by_size(types.signed, bits),

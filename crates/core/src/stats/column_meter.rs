@@ -3,12 +3,23 @@
 use super::source_stats::ValueBounds;
 use crate::error::{Code, Error};
 use crate::model::scalar::{Scalar, count_chars};
-use crate::model::{ANY_DECIMAL, Column, DeclaredType, Detail, LogicalType, length_class};
+use crate::model::{ANY_DECIMAL, Column, Declaration, DeclaredType, Detail, LogicalType, MAX_DIMENSIONS, length_class};
+
+/// What a table says of a column besides its type.
+#[derive(Clone)]
+pub struct TableColumn {
+    pub not_null: bool,
+    pub key_position: Option<u32>,
+    pub comment: Option<String>,
+    pub declaration: Declaration,
+}
 
 pub struct ColumnMeter {
     name: String,
     declared: DeclaredType,
-    nullable: bool,
+    in_table: Option<TableColumn>,
+    /// Of the arrays that have an element: the fewest and the most dimensions.
+    dimensions: (u8, u8),
     values: u64,
     value_bounds: ValueBounds,
     /// Of decimals: the most digits before the point, the same with the sign, and the most after it.
@@ -17,11 +28,12 @@ pub struct ColumnMeter {
 }
 
 impl ColumnMeter {
-    pub fn new(name: String, declared: DeclaredType, nullable: bool) -> Self {
+    pub fn new(name: String, declared: DeclaredType, in_table: Option<TableColumn>) -> Self {
         Self {
             name,
             declared,
-            nullable,
+            in_table,
+            dimensions: (MAX_DIMENSIONS, 0),
             values: 0,
             value_bounds: ValueBounds::default(),
             digits: (1, 1, 0),
@@ -81,6 +93,14 @@ impl ColumnMeter {
         self.values += 1;
         self.value_bounds.has_large_integer = true;
         self.value_bounds.bytes = self.value_bounds.bytes.max(json.bytes().filter(counts).count() as u64);
+        // Brackets may be a document's own.
+        if self.declared.logical.is_nested()
+            && !self.declared.logical.any(&|it| *it == LogicalType::Variant)
+            && json != "[]"
+        {
+            let depth = json.bytes().take(MAX_DIMENSIONS.into()).take_while(|byte| *byte == b'[').count() as u8;
+            self.dimensions = (self.dimensions.0.min(depth), self.dimensions.1.max(depth));
+        }
         if self.declared.logical.any(&|logical| *logical == ANY_DECIMAL) {
             json.split(['[', ']', ',', '"'])
                 .filter(|number| !matches!(*number, "" | "null"))
@@ -98,6 +118,15 @@ impl ColumnMeter {
         let (whole, whole_width, scale) = self.digits;
         let printed = u64::from(whole_width + u32::from(scale > 0) + scale);
         let is_numeric = self.declared.logical == ANY_DECIMAL;
+        let declaration = self.in_table.as_ref().map(|column| {
+            let dimensions = column.declaration.dimensions.max(self.dimensions.1);
+            Box::new(Declaration {
+                dimensions,
+                has_mixed_dimensions: self.dimensions.0 < dimensions,
+                is_any_number: self.declared.logical.any(&|logical| *logical == ANY_DECIMAL),
+                ..column.declaration.clone()
+            })
+        });
         let logical = sized_by_values(self.declared.logical, &LogicalType::Decimal { precision: whole + scale, scale });
         if let LogicalType::Decimal { scale, .. } = logical {
             self.value_bounds.bytes =
@@ -114,7 +143,10 @@ impl ColumnMeter {
                 .push(Error::new(Code::DoesNotFit, message).with_hint("Profile a query that turns them into NULL."));
         }
         let detail = Detail {
-            nullable: self.nullable,
+            nullable: self.in_table.as_ref().is_none_or(|column| !column.not_null),
+            key_position: self.in_table.as_ref().and_then(|column| column.key_position),
+            comment: self.in_table.and_then(|column| column.comment),
+            declaration,
             declared_length: self.declared.length,
             is_declared: true,
             row_count: rows,

@@ -66,7 +66,10 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             return Err(Error::invalid("cannot start from both from_version and option \"from_profile\"")
                 .with_hint("Leave one of them out."));
         }
-        let rendering = self.rendering(id, dialect, options)?;
+        let mut rendering = self.rendering(id, dialect, options)?;
+        if from_profile.is_some() {
+            rendering.options = rendering.options.for_real_table();
+        }
         self.catalog.ensure_set_up()?;
         let start = match &from_profile {
             Some(other) => {
@@ -127,6 +130,16 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let is_current = matches!(dialect.load, Load::Parquet(_)) && self.check_saved_files(id, history.name())?;
         let source = LoadSource { profile_id: id, location, saved_from, compression, files: &files, is_current };
         self.session.heed(render::render_load(&profile, dialect, &source, table, &options, &load)?, strict)
+    }
+
+    pub fn render_schema(&self, id: i64, standard: &str, mut given: Options) -> Result<String> {
+        let options = render::SchemaOptions::read(&mut given, render::Standard::find(standard)?)?;
+        let (strict, number) = (given.flag("strict", false)?, given.positive("version")?);
+        given.finish()?;
+        let history = self.catalog.history(id)?;
+        let version = self.catalog.version(&history, number.map(|number| number as i32))?;
+        let number = version.number;
+        self.session.heed(render::render_schema(&history.profile(version), number, &options)?, strict)
     }
 
     pub fn render_measure(&self, id: i64, dialect: &str, table: Option<&str>, mut options: Options) -> Result<String> {
