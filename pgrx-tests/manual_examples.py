@@ -46,6 +46,7 @@ _SETTINGS = {
     ),
     "lake-tables": Setting(_INSTALLED),
     "loading-postgresql": Setting(_INSTALLED, next_day=1),
+    "warehouses": Setting(next_day=1),
     "sync": Setting(_INSTALLED, next_day=1),
     "measuring": Setting(
         _INSTALLED + "CREATE SCHEMA sales;\n"

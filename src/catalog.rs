@@ -14,6 +14,7 @@ mod runs;
 mod save;
 mod sources;
 mod statements;
+mod targets;
 pub mod tasks;
 mod upkeep;
 mod versions;

@@ -15,4 +15,5 @@ mod render;
 mod report;
 mod save;
 mod sync;
+mod target;
 mod task;

@@ -122,6 +122,8 @@ def probes(db, data):
     for dialect in db.column("SELECT dialect FROM profile_dialects()"):
         for function in ("render_ddl", "render_columns", "render_alter", "render_measure"):
             yield function, dialect, f"{orders}, '{dialect}'"
+        yield "render_sync", dialect, f"{orders}, '{dialect}', '/orders/'"
+        yield "mark_synced", dialect, f"{orders}, '{dialect}', 1"
         yield "render_load", dialect, f"{orders}, '{dialect}', '/orders/'"
     yield "profile_parquet", "parquet", f"'{sources['parquet']}'"
     yield "discover_sources", None, f"'{data}'"

@@ -3,6 +3,8 @@
 -- name: forget_format_2
 WITH syncs AS (DELETE FROM @schema@.t_sql_profile_sync WHERE profile_id == $1),
      runs AS (DELETE FROM @schema@.t_sql_profile_run WHERE profile_id == $1),
+     targets AS (DELETE FROM @schema@.t_sql_profile_target WHERE profile_id == $1),
+     past_files AS (DELETE FROM @schema@.t_sql_profile_past_file WHERE profile_id == $1),
      baselines AS (DELETE FROM @schema@.t_sql_profile_baseline WHERE profile_id == $1)
 DELETE FROM @schema@.t_sql_profile_source WHERE profile_id == $1
 
@@ -20,6 +22,11 @@ WITH dropped_tables AS (
 DELETE FROM @schema@.t_sql_profile_reject
  WHERE rejected_at OPERATOR(pg_catalog.<) (pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) $1)
 
+-- name: prune_past_files
+DELETE FROM @schema@.t_sql_profile_past_file p
+ WHERE p.ended_run OPERATOR(pg_catalog.<=)
+       (SELECT pg_catalog.min(r.run) FROM @schema@.t_sql_profile_run r WHERE r.profile_id == p.profile_id)
+
 -- name: prune_deleted_format_2
 WITH syncs AS (
     DELETE FROM @schema@.t_sql_profile_sync s
@@ -27,6 +34,12 @@ WITH syncs AS (
 ), runs AS (
     DELETE FROM @schema@.t_sql_profile_run r
      WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == r.profile_id)
+), targets AS (
+    DELETE FROM @schema@.t_sql_profile_target g
+     WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == g.profile_id)
+), past_files AS (
+    DELETE FROM @schema@.t_sql_profile_past_file p
+     WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == p.profile_id)
 ), baselines AS (
     DELETE FROM @schema@.t_sql_profile_baseline b
      WHERE NOT EXISTS (SELECT FROM @schema@.t_sql_profile_table t WHERE t.profile_id == b.profile_id)

@@ -1,6 +1,6 @@
 //! The files that a profile's last save read, their layouts, and what was found in them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use schema_profile_core::error::Result;
@@ -42,12 +42,28 @@ impl SqlCatalog<'_> {
             }
         }
         if !outdated.is_empty() {
+            if self.has_format_2() {
+                spi::briefly(|| self.keep_past_files(id, &outdated, &fresh));
+            }
             self.run("delete_files", &[id.into(), outdated.into_keys().collect::<Vec<_>>().into()]);
         }
         fresh.chunks(FILES_PER_INSERT).for_each(|rows| spi::briefly(|| self.insert_files(id, rows)));
         let (numbers, definitions): (Vec<_>, Vec<_>) =
             layouts.into_values().map(|(number, json)| (number, Text(json))).unzip();
         self.run("write_layouts", &[id.into(), numbers.into(), definitions.into()]);
+    }
+
+    /// `mark_synced` needs the files of an earlier run. Those that were only measured again have not ended.
+    fn keep_past_files(&self, id: i64, outdated: &HashMap<i64, i64>, fresh: &[(&FileRecord, i64, i64)]) {
+        let lasting: HashSet<_> = fresh
+            .iter()
+            .map(|(record, _, run)| (datum::escaped_if_needed(record.file.relative_path()), *run))
+            .collect();
+        let rows = self.run("read_first_runs", &[id.into(), Vec::from_iter(outdated.keys().copied()).into()]);
+        let ended = |row: Row| {
+            row.get::<i64>(0).filter(|_| row.text(1).zip(row.get(2)).is_some_and(|it| !lasting.contains(&it)))
+        };
+        self.run("keep_past_files", &[id.into(), Vec::from_iter(rows.iter().filter_map(ended)).into()]);
     }
 
     fn insert_files(&self, id: i64, rows: &[(&FileRecord, i64, i64)]) {

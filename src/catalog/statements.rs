@@ -18,6 +18,7 @@ const FILES: &[&str] = &[
     include_str!("../../sql/catalog/runs.sql"),
     include_str!("../../sql/catalog/side.sql"),
     include_str!("../../sql/catalog/sources.sql"),
+    include_str!("../../sql/catalog/targets.sql"),
     include_str!("../../sql/catalog/tasks.sql"),
     include_str!("../../sql/catalog/upkeep.sql"),
 ];

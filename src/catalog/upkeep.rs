@@ -21,6 +21,7 @@ impl SqlCatalog<'_> {
     pub(super) fn prune_format_2(&self, older_than: Interval, sees_all: bool) {
         if self.has_format_2() {
             self.run("prune_old_format_2", &[older_than.into()]);
+            self.run("prune_past_files", &[]);
             self.run("prune_tasks", &[older_than.into()]);
             if sees_all {
                 self.run("prune_deleted_format_2", &[]);

@@ -14,6 +14,7 @@ mod render;
 mod request;
 mod save;
 mod sync;
+mod target;
 
 use std::collections::HashMap;
 
@@ -23,6 +24,7 @@ pub use evolve::{Evolution, LiveTable};
 pub use memory::{KeptProfile, MemoryCatalog};
 pub use request::{Format, ProfileRow, Request, profile_source};
 pub use sync::{Answer, Database, LoadColumn, Loaded, SyncOptions, SyncTable, Synced, qualified, quoted};
+pub use target::{FileState, TargetKey, TargetRecord, Targets};
 
 use crate::error::{Code, Error, Result, Warned};
 use crate::model::Column;

@@ -5,6 +5,7 @@ mod call;
 mod cautions;
 mod columns;
 mod durations;
+mod exact;
 mod lake;
 mod location;
 mod options;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use batches::Batch;
 use location::LoadLocation;
 pub use options::LoadOptions;
-pub(super) use options::ensure_usable;
+pub(crate) use options::ensure_usable;
 use shape::Shape;
 use statements::Statements;
 
@@ -43,6 +44,8 @@ pub struct LoadSource<'a> {
     pub files: &'a [KnownFile],
     /// They have just been seen to be a lake table's live files.
     pub is_current: bool,
+    /// Asks for a load of exactly `files`: these are the other paths that are known to be there.
+    pub left_out: Option<&'a [&'a str]>,
 }
 
 /// A file that the profile's last save read.
@@ -102,6 +105,8 @@ pub fn render_load(
     let (batches, assumed) = if matches!(profile.kind.as_str(), "DELTA" | "ICEBERG") {
         plain_files = job.plain_files(source)?;
         (job.lake_batches(source, &plain_files, load, &mut warnings)?, Arc::default())
+    } else if let Some(others) = source.left_out {
+        (job.exact_batches(source, source.files, others)?, Arc::default())
     } else {
         let location = LoadLocation::new(source, profile, loader)?;
         (job.batches(&location, load, &mut warnings), assumed_layout(profile, source, &location, &mut warnings))

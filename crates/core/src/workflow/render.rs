@@ -128,7 +128,8 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let recorded = self.catalog.recorded(id)?;
         let (saved_from, compression) = (recorded.source.as_deref(), recorded.compression.as_deref());
         let is_current = matches!(dialect.load, Load::Parquet(_)) && self.check_saved_files(id, history.name())?;
-        let source = LoadSource { profile_id: id, location, saved_from, compression, files: &files, is_current };
+        let source =
+            LoadSource { profile_id: id, location, saved_from, compression, files: &files, is_current, left_out: None };
         self.session.heed(render::render_load(&profile, dialect, &source, table, &options, &load)?, strict)
     }
 

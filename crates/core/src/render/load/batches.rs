@@ -55,7 +55,7 @@ impl Job<'_> {
     }
 
     /// The table's columns that some file has only in the names of its folders.
-    fn keys_in_folders(&self, location: &LoadLocation) -> Vec<&str> {
+    pub(super) fn keys_in_folders(&self, location: &LoadLocation) -> Vec<&str> {
         let mut seen = HashSet::new();
         let layouts: Vec<_> =
             location.files.iter().map(|file| &file.layout).filter(|l| seen.insert(Arc::as_ptr(l))).collect();
@@ -68,7 +68,7 @@ impl Job<'_> {
     }
 
     /// Whether the target would take the same value from a file's path as the profile did.
-    fn shows(&self, file: &KnownFile, key: &str) -> bool {
+    pub(super) fn shows(&self, file: &KnownFile, key: &str) -> bool {
         let path = format!("/{}", file.path);
         let found = path.rsplit_once(&format!("/{key}=")).and_then(|(_, rest)| rest.split_once('/'));
         found.is_some_and(|(text, _)| !text.contains('%') || (self.loader.decodes_folders && is_well_escaped(text)))

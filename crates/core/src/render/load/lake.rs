@@ -53,6 +53,9 @@ impl Job<'_> {
                 .with_detail(format!("Location \"{}\" is not a folder.", excerpt(text)))
                 .with_hint("Give the table's own folder, as the target knows it."));
         }
+        if let Some(others) = source.left_out {
+            return self.exact_batches(source, files, others);
+        }
         let location = LoadLocation::of_all(text, files, self.loader);
         let batch = |file: &'f KnownFile| {
             let folders = partition_values(&file.path);

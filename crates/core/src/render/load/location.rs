@@ -32,6 +32,8 @@ pub struct TargetPath {
     pub depth: usize,
     /// It has a wildcard that was meant as itself, and that the target cannot escape.
     pub is_ambiguous: bool,
+    /// The literals that name each file, between commas. Empty unless the files are named by a list.
+    pub listed: String,
 }
 
 impl<'a> LoadLocation<'a> {
@@ -39,6 +41,30 @@ impl<'a> LoadLocation<'a> {
     pub fn of_all(text: &'a str, files: &'a [KnownFile], loader: &'a Loader) -> Self {
         let (fixed, files) = (fixed_part(text), files.iter().collect());
         Self { text, loader, fixed, skipped: 0, files, is_partial: false, folders: Vec::new(), levels: Vec::new() }
+    }
+
+    /// The location takes the place of the source's folder, or of the file that is the whole source.
+    pub fn of_list(source: &LoadSource<'a>, files: &'a [KnownFile], loader: &'a Loader) -> Self {
+        let mut found = Self::of_all(source.location, files, loader);
+        if let [file] = files {
+            let ends_in = |text: &str, end: &str| text.strip_suffix(end).is_some_and(|rest| rest.ends_with('/'));
+            let is_whole = source.saved_from.is_some_and(|saved| ends_in(saved, &file.path));
+            let has_ending = file.path.rfind('.').is_some_and(|dot| found.text.ends_with(&file.path[dot..]));
+            if found.fixed == found.text && (ends_in(found.text, &file.path) || (is_whole && has_ending)) {
+                found.skipped = file.path.len() + 1;
+            }
+        }
+        found
+    }
+
+    /// Whether a location from `of_list` is the file itself.
+    pub fn is_file(&self) -> bool {
+        self.skipped > 0
+    }
+
+    /// The folder, with a list of its files.
+    pub fn root(&self, listed: String) -> TargetPath {
+        TargetPath { listed, ..self.spell(&self.join(""), "") }
     }
 
     /// The location takes the place of the source's folder, unless it ends in one of its subfolders or files.
@@ -97,7 +123,7 @@ impl<'a> LoadLocation<'a> {
     pub fn whole(&self) -> Option<TargetPath> {
         if let Some(pattern) = self.pattern() {
             let depth = pattern.split('/').count();
-            return Some(TargetPath { text: self.text.to_owned(), depth, is_ambiguous: false });
+            return Some(TargetPath { text: self.text.to_owned(), depth, is_ambiguous: false, listed: String::new() });
         }
         let is_file = match self.files.first() {
             Some(file) => self.below(file).is_empty(),
@@ -150,6 +176,7 @@ impl<'a> LoadLocation<'a> {
             text: self.escape(literal) + pattern,
             depth: pattern.split_terminator('/').count(),
             is_ambiguous: wildcards.escape.is_none() && literal.contains(wildcards.characters),
+            listed: String::new(),
         }
     }
 

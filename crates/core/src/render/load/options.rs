@@ -70,7 +70,7 @@ impl LoadOptions {
     }
 }
 
-pub(in crate::render) fn ensure_usable(location: &str) -> Result<()> {
+pub(crate) fn ensure_usable(location: &str) -> Result<()> {
     if location.trim().is_empty() {
         return Err(
             Error::invalid("location must not be empty").with_hint("Give the folder or file as the target knows it.")

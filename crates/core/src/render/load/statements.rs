@@ -112,11 +112,12 @@ impl Job<'_> {
     fn fill(&self, templates: &[&str], shared: &Shared, batch: &Batch, more: &[(&str, &str)]) -> Vec<String> {
         let (path, literal) = (&batch.path.text, self.dialect.literal);
         let mut own = vec![("path", literal.apply(path)), ("depth", batch.path.depth.to_string())];
+        own.push(("listed", batch.path.listed.clone()));
         let locators = self.loader.locators.iter();
         own.extend(locators.map(|(key, locate)| (*key, literal.apply(&locate(path, self.credential_name)))));
         let values: Vec<_> =
             shared.iter().chain(&own).map(|(key, text)| (*key, &**text)).chain(more.iter().copied()).collect();
-        templates.iter().map(|template| fill(template, &values)).collect()
+        templates.iter().map(|template| fill(&self.adapted(template, batch), &values)).collect()
     }
 
     /// The files' own names, each with the type to read it in.
