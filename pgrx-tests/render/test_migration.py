@@ -1,5 +1,6 @@
 """Whatever the source of a `table` profile may hold, the rendered table takes."""
 
+import sqlite3
 from datetime import datetime
 from decimal import Decimal
 
@@ -151,3 +152,41 @@ def test_a_real_table_need_only_hold_the_values(db):
     wide, narrow = save(db, "wide"), save(db, "narrow")
     assert db.rows("SELECT * FROM diff_table(%s, 'narrow')", wide) == []
     assert alter_steps(db, wide, "postgresql", from_profile=narrow) == []
+
+
+def test_sqlite_takes_what_it_has_no_type_for_as_text(db, source):
+    target = sqlite3.connect(":memory:")
+    target.executescript(";".join(ddl(db, source, "sqlite", "target")))
+    amount = "9" * 100 + "." + "9" * 100
+    target.execute("INSERT INTO target (id, region, amount) VALUES (1, 'a', ?)", [amount])
+    assert target.execute("SELECT amount FROM target").fetchall() == [(amount,)]
+    target.close()
+
+
+@pytest.mark.parametrize("dialect", ["mysql", "sqlserver", "oracle", "db2"])
+def test_a_key_of_unlimited_text_is_left_out_where_it_cannot_be_indexed(db, dialect):
+    db.execute("CREATE TABLE t (k text PRIMARY KEY)")
+    assert "PRIMARY KEY" not in "".join(ddl(db, save(db, "t"), dialect))
+    assert any("key" in warning for warning in db.warnings)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "value"),
+    [
+        ("numeric(10,2)", "numeric", "1" + "0" * 40 + ".001"),
+        ("integer[]", "bigint[]", "{9223372036854775807}"),
+        ("varchar(3)", "text", "x" * 99),
+        ("bit(1)", "varbit(40)", "1" * 40),
+    ],
+)
+def test_postgresql_follows_a_wider_declaration(db, before, after, value):
+    first = "{1}" if before.endswith("]") else "1"
+    db.execute(f"CREATE TABLE t (a {before}); INSERT INTO t VALUES ('{first}')")
+    profile = save(db, "t")
+    db.execute(";".join([*ddl(db, profile, "postgresql", "target"), "INSERT INTO target TABLE t"]))
+    db.execute(f"ALTER TABLE t ALTER a TYPE {after}")
+    save(db, "t")
+    for step in alter_steps(db, profile, "postgresql", table="target"):
+        db.execute(step["statement"])
+    db.execute("INSERT INTO target VALUES (%s)", value)
+    assert set(db.column("SELECT a::text FROM target")) == {db.value("SELECT a::text FROM t"), value}
