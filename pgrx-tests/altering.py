@@ -53,6 +53,9 @@ class Follower:
         for row in self.written:
             for name, value in row.items():
                 read = by_id[row["id"]][name]
+                # There an integer that widens to a decimal is kept as its digits.
+                if self.engine.dialect == "sqlite" and isinstance(value, int) and read == str(value):
+                    continue
                 assert is_kept(value, read), f"{name}: wrote {value!r:.80}, read {read!r:.80}"
 
 

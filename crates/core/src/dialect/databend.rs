@@ -110,8 +110,10 @@ pub const DIALECT: Dialect = Dialect {
     load: Load::Parquet(Loader {
         forms: &[Form {
             prefixes: &["@", "s3://", "gcs://", "azblob://", "oss://", "cos://", "fs://"],
+            // The table may keep a column that the files have lost.
+            // https://docs.databend.com/sql/sql-reference/file-format-options
             copy: &[
-                "COPY INTO {table} FROM {path} CONNECTION = ({credential})\nPATTERN = {pattern}\nFILE_FORMAT = (TYPE = PARQUET)",
+                "COPY INTO {table} FROM {path} CONNECTION = ({credential})\nPATTERN = {pattern}\nFILE_FORMAT = (TYPE = PARQUET MISSING_FIELD_AS = FIELD_DEFAULT)",
             ],
             select: &[
                 "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM {path} (CONNECTION => ({credential}), FILE_FORMAT => 'PARQUET', PATTERN => {pattern}, CASE_SENSITIVE => TRUE)",
