@@ -207,3 +207,12 @@ ALTER TABLE "raw"."orders" ADD COLUMN "coupon" VARCHAR;
 ALTER TABLE "raw"."orders" ALTER COLUMN "quantity" TYPE BIGINT;
 ALTER TABLE "raw"."orders" ALTER COLUMN "total" TYPE DECIMAL(14,2);
 ALTER TABLE "raw"."orders" ADD COLUMN "coupon" VARCHAR;
+
+-- ==== athena: version 1 to 2
+ALTER TABLE `raw`.`orders` CHANGE COLUMN `quantity` `quantity` BIGINT;
+ALTER TABLE `raw`.`orders` CHANGE COLUMN `total` `total` DECIMAL(14,2);
+ALTER TABLE `raw`.`orders` ADD COLUMNS (`coupon` STRING);
+
+-- ==== sqlite: version 1 to 2
+-- WARNING: column "total": sqlite has no type for decimal(14,2), so it becomes text
+ALTER TABLE `raw`.`orders` ADD COLUMN `coupon` TEXT;

@@ -29,6 +29,7 @@ CREATE TEMPORARY TABLE IF NOT EXISTS "orders" (
 );
 
 -- ==== redshift: version 1, with options
+-- WARNING: partition column "day" is left out for redshift without option "partitions"
 CREATE TABLE IF NOT EXISTS "raw"."orders" (
     "id" BIGINT NOT NULL,
     "Customer Name" VARCHAR(16),
@@ -42,6 +43,7 @@ CREATE TABLE IF NOT EXISTS "raw"."orders" (
 COMMENT ON COLUMN "raw"."orders"."id" IS 'The shop''s own';
 
 -- ==== redshift: temporary
+-- WARNING: partition column "day" is left out for redshift without option "partitions"
 CREATE TEMPORARY TABLE IF NOT EXISTS "orders" (
     "id" BIGINT,
     "Customer Name" VARCHAR(32),
@@ -217,6 +219,7 @@ CREATE TABLE [#orders] (
 
 -- ==== synapse: version 1, with options
 -- WARNING: column "tags": synapse has no type for list<string>, so it becomes JSON text
+-- WARNING: partition column "day" is left out for synapse without option "partitions"
 -- WARNING: synapse has no column comments, so they are left out
 IF OBJECT_ID('[raw].[orders]') IS NULL
 CREATE TABLE [raw].[orders] (
@@ -232,6 +235,7 @@ CREATE TABLE [raw].[orders] (
 
 -- ==== synapse: temporary
 -- WARNING: column "tags": synapse has no type for list<string>, so it becomes JSON text
+-- WARNING: partition column "day" is left out for synapse without option "partitions"
 IF OBJECT_ID('tempdb..' + '[#orders]') IS NULL
 CREATE TABLE [#orders] (
     [id] BIGINT NULL,
@@ -247,6 +251,7 @@ CREATE TABLE [#orders] (
 
 -- ==== oracle: version 1, with options
 -- WARNING: column "tags": oracle has no type for list<string>, so it becomes JSON text
+-- WARNING: partition column "day" is left out for oracle without option "partitions"
 CREATE TABLE IF NOT EXISTS "RAW"."ORDERS" (
     "ID" NUMBER(19) NOT NULL,
     "Customer Name" VARCHAR2(16 BYTE),
@@ -261,6 +266,7 @@ COMMENT ON COLUMN "RAW"."ORDERS"."ID" IS 'The shop''s own';
 
 -- ==== oracle: temporary
 -- WARNING: column "tags": oracle has no type for list<string>, so it becomes JSON text
+-- WARNING: partition column "day" is left out for oracle without option "partitions"
 CREATE GLOBAL TEMPORARY TABLE IF NOT EXISTS "ORDERS" (
     "ID" NUMBER(19),
     "Customer Name" VARCHAR2(32 BYTE),
@@ -447,6 +453,7 @@ CREATE TEMPORARY TABLE IF NOT EXISTS "orders" (
 
 -- ==== exasol: version 1, with options
 -- WARNING: column "tags": exasol has no type for list<string>, so it becomes JSON text
+-- WARNING: partition column "day" is left out for exasol without option "partitions"
 CREATE TABLE IF NOT EXISTS "RAW"."ORDERS" (
     "ID" DECIMAL(19,0) NOT NULL,
     "Customer Name" VARCHAR(16),
@@ -549,3 +556,53 @@ CREATE TEMPORARY TABLE IF NOT EXISTS "orders" (
     "coupon" VARCHAR,
     "day" DATE
 );
+
+-- ==== athena: version 1, with options
+-- WARNING: column "Customer Name": its name has characters that are not allowed in athena, and becomes "Customer_Name_7c49a4"
+-- WARNING: column "placed_at": TIMESTAMP keeps 3 of its 6 fractional digits of a second
+CREATE TABLE IF NOT EXISTS `raw`.`orders` (
+    `id` BIGINT COMMENT 'The shop\'s own',
+    `Customer_Name_7c49a4` STRING,
+    `quantity` INT,
+    `total` DECIMAL(10,2),
+    `is_gift` BOOLEAN,
+    `due` DATE,
+    `placed_at` TIMESTAMP,
+    `tags` ARRAY<STRING>,
+    `day` DATE
+) TBLPROPERTIES ('table_type' = 'ICEBERG');
+
+-- ==== athena: temporary
+-- ERROR: athena has no temporary tables Leave out option "temporary".
+
+-- ==== sqlite: version 1, with options
+-- WARNING: column "total": sqlite has no type for decimal(10,2), so it becomes text
+-- WARNING: column "tags": sqlite has no type for list<string>, so it becomes JSON text
+-- WARNING: sqlite has no column comments, so they are left out
+CREATE TABLE IF NOT EXISTS `raw`.`orders` (
+    `id` INTEGER NOT NULL,
+    `Customer Name` TEXT,
+    `quantity` INTEGER,
+    `total` TEXT,
+    `is_gift` INTEGER,
+    `due` TEXT,
+    `placed_at` TEXT,
+    `tags` TEXT,
+    `day` TEXT
+) STRICT;
+
+-- ==== sqlite: temporary
+-- WARNING: column "total": sqlite has no type for decimal(14,2), so it becomes text
+-- WARNING: column "tags": sqlite has no type for list<string>, so it becomes JSON text
+CREATE TEMPORARY TABLE IF NOT EXISTS `orders` (
+    `id` INTEGER,
+    `Customer Name` TEXT,
+    `quantity` INTEGER,
+    `total` TEXT,
+    `is_gift` INTEGER,
+    `due` TEXT,
+    `placed_at` TEXT,
+    `tags` TEXT,
+    `coupon` TEXT,
+    `day` TEXT
+) STRICT;

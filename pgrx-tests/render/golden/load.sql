@@ -39,15 +39,16 @@ DROP TABLE "orders_stage_2";
 
 -- ==== snowflake: two layouts
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
+ALTER SESSION SET TIMEZONE = 'UTC';
 CREATE OR REPLACE TEMPORARY STAGE "RAW"."ORDERS_STAGE_1" URL = 's3://lake/orders/day=2024-01-01/' STORAGE_INTEGRATION = "LOADER";
 COPY INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
-FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), STRIP_NULL_VALUE(GET($1, 'tags')), CAST('2024-01-01' AS DATE) FROM @"RAW"."ORDERS_STAGE_1")
-PATTERN = '(.*/)?[^_./][^/]*'
+FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), IFF(IS_NULL_VALUE(GET($1, 'tags')), NULL, GET($1, 'tags')), CAST('2024-01-01' AS DATE) FROM @"RAW"."ORDERS_STAGE_1")
+PATTERN = '((.*/)?orders/day=2024-01-01/)?(([^_./][^/]*|_[^/=]*=[^/]*)?/)*[^_./][^/]*'
 FILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ());
 CREATE OR REPLACE TEMPORARY STAGE "RAW"."ORDERS_STAGE_2" URL = 's3://lake/orders/day=2024-01-02/' STORAGE_INTEGRATION = "LOADER";
 COPY INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "COUPON", "DAY")
-FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), STRIP_NULL_VALUE(GET($1, 'tags')), CAST(GET($1, 'coupon') AS VARCHAR), CAST('2024-01-02' AS DATE) FROM @"RAW"."ORDERS_STAGE_2")
-PATTERN = '(.*/)?[^_./][^/]*'
+FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), IFF(IS_NULL_VALUE(GET($1, 'tags')), NULL, GET($1, 'tags')), CAST(GET($1, 'coupon') AS VARCHAR), CAST('2024-01-02' AS DATE) FROM @"RAW"."ORDERS_STAGE_2")
+PATTERN = '((.*/)?orders/day=2024-01-02/)?(([^_./][^/]*|_[^/=]*=[^/]*)?/)*[^_./][^/]*'
 FILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ());
 
 -- ==== clickhouse: two layouts
@@ -112,50 +113,50 @@ DROP TABLE `raw`.`orders_stage_2`;
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 -- WARNING: column "tags": sqlserver cannot load list<string>: no column type is known to take it
 INSERT INTO [raw].[orders] ([id], [Customer Name], [quantity], [total], [is_gift], [due], [placed_at], [tags], [day])
-SELECT [id], [Customer Name], CAST([quantity] AS BIGINT), CAST([total] AS DECIMAL(14,2)), [is_gift], [due], [placed_at], CAST([tags] AS NVARCHAR(MAX)), CAST('2024-01-01' AS DATE)
-FROM OPENROWSET(BULK 's3://lake/orders/day=2024-01-01/*.parquet', FORMAT = 'PARQUET', DATA_SOURCE = 'loader')
-WITH ([id] BIGINT, [Customer Name] NVARCHAR(32), [quantity] INT, [total] DECIMAL(10,2), [is_gift] BIT, [due] DATE, [placed_at] DATETIMEOFFSET(6), [tags] NVARCHAR(16)) AS [files];
+SELECT [id], [Customer Name], CAST([quantity] AS BIGINT), CAST([total] AS DECIMAL(14,2)), [is_gift], [due], TODATETIMEOFFSET([placed_at], 0), CAST([tags] AS NVARCHAR(MAX)), CAST('2024-01-01' AS DATE)
+FROM OPENROWSET(BULK 's3://lake/orders/day=2024-01-01/*.parquet', FORMAT = 'PARQUET', DATA_SOURCE = 'loader', MAXERRORS = 0)
+WITH ([id] BIGINT, [Customer Name] NVARCHAR(32), [quantity] INT, [total] DECIMAL(10,2), [is_gift] BIT, [due] DATE, [placed_at] DATETIME2(6), [tags] NVARCHAR(16)) AS [files];
 INSERT INTO [raw].[orders] ([id], [Customer Name], [quantity], [total], [is_gift], [due], [placed_at], [tags], [coupon], [day])
-SELECT [id], [Customer Name], [quantity], [total], [is_gift], [due], [placed_at], CAST([tags] AS NVARCHAR(MAX)), [coupon], CAST('2024-01-02' AS DATE)
-FROM OPENROWSET(BULK 's3://lake/orders/day=2024-01-02/*.parquet', FORMAT = 'PARQUET', DATA_SOURCE = 'loader')
-WITH ([id] BIGINT, [Customer Name] NVARCHAR(32), [quantity] BIGINT, [total] DECIMAL(14,2), [is_gift] BIT, [due] DATE, [placed_at] DATETIMEOFFSET(6), [tags] NVARCHAR(16), [coupon] NVARCHAR(16)) AS [files];
+SELECT [id], [Customer Name], [quantity], [total], [is_gift], [due], TODATETIMEOFFSET([placed_at], 0), CAST([tags] AS NVARCHAR(MAX)), [coupon], CAST('2024-01-02' AS DATE)
+FROM OPENROWSET(BULK 's3://lake/orders/day=2024-01-02/*.parquet', FORMAT = 'PARQUET', DATA_SOURCE = 'loader', MAXERRORS = 0)
+WITH ([id] BIGINT, [Customer Name] NVARCHAR(32), [quantity] BIGINT, [total] DECIMAL(14,2), [is_gift] BIT, [due] DATE, [placed_at] DATETIME2(6), [tags] NVARCHAR(16), [coupon] NVARCHAR(16)) AS [files];
 
 -- ==== synapse: two layouts
--- WARNING: the load may miss files that have arrived at "https://account.blob.core.windows.net/lake/orders/" since the last save
+-- WARNING: the load may miss files that have arrived at "https://account.dfs.core.windows.net/lake/orders/" since the last save
 -- WARNING: column "tags": synapse cannot load list<string>: no column type is known to take it
-CREATE TABLE [raw].[orders_stage_1] (
+CREATE TABLE [#orders_stage_1] (
     [id] BIGINT NULL,
     [Customer Name] NVARCHAR(32) NULL,
     [quantity] INT NULL,
     [total] DECIMAL(10,2) NULL,
     [is_gift] BIT NULL,
     [due] DATE NULL,
-    [placed_at] DATETIMEOFFSET(6) NULL,
+    [placed_at] DATETIME2(6) NULL,
     [tags] NVARCHAR(16) NULL
 ) WITH (CLUSTERED COLUMNSTORE INDEX, DISTRIBUTION = ROUND_ROBIN);
-COPY INTO [raw].[orders_stage_1] FROM 'https://account.blob.core.windows.net/lake/orders/day=2024-01-01/'
+COPY INTO [#orders_stage_1] FROM 'https://account.dfs.core.windows.net/lake/orders/day=2024-01-01/'
 WITH (FILE_TYPE = 'PARQUET', CREDENTIAL = (IDENTITY = 'loader'));
 INSERT INTO [raw].[orders] ([id], [Customer Name], [quantity], [total], [is_gift], [due], [placed_at], [tags], [day])
-SELECT [id], [Customer Name], CAST([quantity] AS BIGINT), CAST([total] AS DECIMAL(14,2)), [is_gift], [due], [placed_at], CAST([tags] AS NVARCHAR(MAX)), CAST('2024-01-01' AS DATE)
-FROM [raw].[orders_stage_1];
-DROP TABLE [raw].[orders_stage_1];
-CREATE TABLE [raw].[orders_stage_2] (
+SELECT [id], [Customer Name], CAST([quantity] AS BIGINT), CAST([total] AS DECIMAL(14,2)), [is_gift], [due], TODATETIMEOFFSET([placed_at], 0), CAST([tags] AS NVARCHAR(MAX)), CAST('2024-01-01' AS DATE)
+FROM [#orders_stage_1];
+DROP TABLE [#orders_stage_1];
+CREATE TABLE [#orders_stage_2] (
     [id] BIGINT NULL,
     [Customer Name] NVARCHAR(32) NULL,
     [quantity] BIGINT NULL,
     [total] DECIMAL(14,2) NULL,
     [is_gift] BIT NULL,
     [due] DATE NULL,
-    [placed_at] DATETIMEOFFSET(6) NULL,
+    [placed_at] DATETIME2(6) NULL,
     [tags] NVARCHAR(16) NULL,
     [coupon] NVARCHAR(16) NULL
 ) WITH (CLUSTERED COLUMNSTORE INDEX, DISTRIBUTION = ROUND_ROBIN);
-COPY INTO [raw].[orders_stage_2] FROM 'https://account.blob.core.windows.net/lake/orders/day=2024-01-02/'
+COPY INTO [#orders_stage_2] FROM 'https://account.dfs.core.windows.net/lake/orders/day=2024-01-02/'
 WITH (FILE_TYPE = 'PARQUET', CREDENTIAL = (IDENTITY = 'loader'));
 INSERT INTO [raw].[orders] ([id], [Customer Name], [quantity], [total], [is_gift], [due], [placed_at], [tags], [coupon], [day])
-SELECT [id], [Customer Name], [quantity], [total], [is_gift], [due], [placed_at], CAST([tags] AS NVARCHAR(MAX)), [coupon], CAST('2024-01-02' AS DATE)
-FROM [raw].[orders_stage_2];
-DROP TABLE [raw].[orders_stage_2];
+SELECT [id], [Customer Name], [quantity], [total], [is_gift], [due], TODATETIMEOFFSET([placed_at], 0), CAST([tags] AS NVARCHAR(MAX)), [coupon], CAST('2024-01-02' AS DATE)
+FROM [#orders_stage_2];
+DROP TABLE [#orders_stage_2];
 
 -- ==== oracle: two layouts
 -- WARNING: the load may miss files that have arrived at "https://account.blob.core.windows.net/lake/orders/" since the last save
@@ -166,13 +167,13 @@ CREATE TABLE "RAW"."ORDERS_STAGE_1" (
     "total" NUMBER(10,2),
     "is_gift" NUMBER(1),
     "due" DATE,
-    "placed_at" TIMESTAMP(6) WITH TIME ZONE,
+    "placed_at" TIMESTAMP(6),
     "tags" VARCHAR2(16 BYTE)
 );
 CALL DBMS_CLOUD.COPY_DATA(table_name => '"ORDERS_STAGE_1"', schema_name => '"RAW"', credential_name => 'loader',
 file_uri_list => 'https://account.blob.core.windows.net/lake/orders/day=2024-01-01/*.parquet', format => '{"type": "parquet", "schema": "first"}');
 INSERT INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
-SELECT "id", "Customer Name", CAST("quantity" AS NUMBER(19)), CAST("total" AS NUMBER(14,2)), "is_gift", "due", "placed_at", "tags", TO_DATE('2024-01-01', 'YYYY-MM-DD')
+SELECT "id", "Customer Name", CAST("quantity" AS NUMBER(19)), CAST("total" AS NUMBER(14,2)), "is_gift", "due", FROM_TZ("placed_at", 'UTC'), "tags", TO_DATE('2024-01-01', 'YYYY-MM-DD')
 FROM "RAW"."ORDERS_STAGE_1";
 DROP TABLE "RAW"."ORDERS_STAGE_1";
 CREATE TABLE "RAW"."ORDERS_STAGE_2" (
@@ -182,14 +183,14 @@ CREATE TABLE "RAW"."ORDERS_STAGE_2" (
     "total" NUMBER(14,2),
     "is_gift" NUMBER(1),
     "due" DATE,
-    "placed_at" TIMESTAMP(6) WITH TIME ZONE,
+    "placed_at" TIMESTAMP(6),
     "tags" VARCHAR2(16 BYTE),
     "coupon" VARCHAR2(16 BYTE)
 );
 CALL DBMS_CLOUD.COPY_DATA(table_name => '"ORDERS_STAGE_2"', schema_name => '"RAW"', credential_name => 'loader',
 file_uri_list => 'https://account.blob.core.windows.net/lake/orders/day=2024-01-02/*.parquet', format => '{"type": "parquet", "schema": "first"}');
 INSERT INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "COUPON", "DAY")
-SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", TO_DATE('2024-01-02', 'YYYY-MM-DD')
+SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", FROM_TZ("placed_at", 'UTC'), "tags", "coupon", TO_DATE('2024-01-02', 'YYYY-MM-DD')
 FROM "RAW"."ORDERS_STAGE_2";
 DROP TABLE "RAW"."ORDERS_STAGE_2";
 
@@ -230,6 +231,7 @@ DROP EXTERNAL TABLE "raw"."orders_stage_2";
 -- ==== exasol: two layouts
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 -- WARNING: column "tags": exasol cannot load list<string>: IMPORT does not support it
+ALTER SESSION SET TIME_ZONE = 'UTC';
 CREATE TABLE "RAW"."ORDERS_STAGE_1" (
     "id" DECIMAL(19,0),
     "Customer Name" VARCHAR(32),
@@ -240,7 +242,6 @@ CREATE TABLE "RAW"."ORDERS_STAGE_1" (
     "placed_at" TIMESTAMP(6) WITH LOCAL TIME ZONE,
     "tags" VARCHAR(16)
 );
-ALTER SESSION SET TIME_ZONE = 'UTC';
 IMPORT INTO "RAW"."ORDERS_STAGE_1" FROM PARQUET AT "LOADER" FILE 's3://lake/orders/day=2024-01-01/*.parquet';
 INSERT INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
 SELECT "id", "Customer Name", CAST("quantity" AS DECIMAL(19,0)), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", "placed_at", CAST("tags" AS VARCHAR(16)), CAST('2024-01-01' AS DATE)
@@ -257,7 +258,6 @@ CREATE TABLE "RAW"."ORDERS_STAGE_2" (
     "tags" VARCHAR(16),
     "coupon" VARCHAR(16)
 );
-ALTER SESSION SET TIME_ZONE = 'UTC';
 IMPORT INTO "RAW"."ORDERS_STAGE_2" FROM PARQUET AT "LOADER" FILE 's3://lake/orders/day=2024-01-02/*.parquet';
 INSERT INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "COUPON", "DAY")
 SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", CAST("tags" AS VARCHAR(16)), "coupon", CAST('2024-01-02' AS DATE)
@@ -296,10 +296,10 @@ DROP TABLE "loader"."default"."orders_stage_2";
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
 SELECT "id", "Customer Name", CAST("quantity" AS BIGINT NULL), CAST("total" AS DECIMAL(14,2) NULL), "is_gift", "due", "placed_at", "tags", CAST('2024-01-01' AS DATE NULL)
-FROM 's3://lake/orders/day=2024-01-01/' (CONNECTION => (CONNECTION_NAME = 'loader'), FILE_FORMAT => 'PARQUET', PATTERN => '(.*/)?[^_./][^/]*', CASE_SENSITIVE => TRUE);
+FROM 's3://lake/orders/day=2024-01-01/' (CONNECTION => (CONNECTION_NAME = 'loader'), FILE_FORMAT => 'PARQUET', PATTERN => '((.*/)?orders/day=2024-01-01/)?(([^_./][^/]*|_[^/=]*=[^/]*)?/)*[^_./][^/]*', CASE_SENSITIVE => TRUE);
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", "day")
 SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", CAST('2024-01-02' AS DATE NULL)
-FROM 's3://lake/orders/day=2024-01-02/' (CONNECTION => (CONNECTION_NAME = 'loader'), FILE_FORMAT => 'PARQUET', PATTERN => '(.*/)?[^_./][^/]*', CASE_SENSITIVE => TRUE);
+FROM 's3://lake/orders/day=2024-01-02/' (CONNECTION => (CONNECTION_NAME = 'loader'), FILE_FORMAT => 'PARQUET', PATTERN => '((.*/)?orders/day=2024-01-02/)?(([^_./][^/]*|_[^/=]*=[^/]*)?/)*[^_./][^/]*', CASE_SENSITIVE => TRUE);
 
 -- ==== duckdb: two layouts
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
@@ -313,3 +313,9 @@ SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at"
 FROM read_parquet('s3://lake/orders/day=2024-01-02/[!_.]*.parquet', hive_partitioning = false, union_by_name = true, filename = '_schema_profile_path')
 WHERE (SELECT count(error(file_name || ' lacks a column')) FROM (SELECT file_name FROM parquet_schema('s3://lake/orders/day=2024-01-02/[!_.]*.parquet') GROUP BY file_name
        HAVING NOT list_has_all(list(lower(name)), [lower(wanted) FOR wanted IN ['id', 'Customer Name', 'quantity', 'total', 'is_gift', 'due', 'placed_at', 'tags', 'coupon']]))) = 0;
+
+-- ==== athena: two layouts
+-- ERROR: athena has no statement that loads Parquet files Render a table over the files with option "external" of render_ddl, and insert from it.
+
+-- ==== sqlite: two layouts
+-- ERROR: sqlite has no statement that loads Parquet files Insert the rows from a program, with decimals, dates and times as text.

@@ -289,3 +289,31 @@ SELECT CONCAT(CONCAT('{"row_count":', CAST(COUNT(*) AS VARCHAR(20)), ',"columns"
     CONCAT('{"name":"coupon","null_count":', CAST(COUNT(CASE WHEN "coupon" IS NULL THEN 1 END) AS VARCHAR(20)), ',"max_length":', CAST(COALESCE(MAX(strlen("coupon")), 0) AS VARCHAR(20)), ',"max_chars":', CAST(COALESCE(MAX(length("coupon")), 0) AS VARCHAR(20)), '},'),
     CONCAT('{"name":"day","null_count":', CAST(COUNT(CASE WHEN "day" IS NULL THEN 1 END) AS VARCHAR(20)), ',"max_length":', CAST(COALESCE(MAX(strlen(CAST("day" AS VARCHAR))), 0) AS VARCHAR(20)), '}]}')) AS "measurements"
 FROM "raw"."orders";
+
+-- ==== athena: the rendered table
+SELECT (('{"row_count":' || CAST(COUNT(*) AS VARCHAR(20)) || ',"columns":[') ||
+    ('{"name":"id","null_count":' || CAST(COUNT(CASE WHEN "id" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8(CAST("id" AS VARCHAR)))), 0) AS VARCHAR(20)) || '},') ||
+    ('{"name":"Customer Name","null_count":' || CAST(COUNT(CASE WHEN "Customer_Name_7c49a4" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8("Customer_Name_7c49a4"))), 0) AS VARCHAR(20)) || ',"max_chars":' || CAST(COALESCE(MAX(length("Customer_Name_7c49a4")), 0) AS VARCHAR(20)) || '},') ||
+    ('{"name":"quantity","null_count":' || CAST(COUNT(CASE WHEN "quantity" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8(CAST("quantity" AS VARCHAR)))), 0) AS VARCHAR(20)) || '},') ||
+    ('{"name":"total","null_count":' || CAST(COUNT(CASE WHEN "total" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8(CAST("total" AS VARCHAR)))), 0) AS VARCHAR(20)) || '},') ||
+    ('{"name":"is_gift","null_count":' || CAST(COUNT(CASE WHEN "is_gift" IS NULL THEN 1 END) AS VARCHAR(20)) || '},') ||
+    ('{"name":"due","null_count":' || CAST(COUNT(CASE WHEN "due" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8(CAST("due" AS VARCHAR)))), 0) AS VARCHAR(20)) || '},') ||
+    ('{"name":"placed_at","null_count":' || CAST(COUNT(CASE WHEN "placed_at" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8(CAST("placed_at" AS VARCHAR)))), 0) AS VARCHAR(20)) || '},') ||
+    ('{"name":"tags","null_count":' || CAST(COUNT(CASE WHEN "tags" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8(json_format(CAST("tags" AS JSON))))), 0) AS VARCHAR(20)) || '},') ||
+    ('{"name":"coupon","null_count":' || CAST(COUNT(CASE WHEN "coupon" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8("coupon"))), 0) AS VARCHAR(20)) || ',"max_chars":' || CAST(COALESCE(MAX(length("coupon")), 0) AS VARCHAR(20)) || '},') ||
+    ('{"name":"day","null_count":' || CAST(COUNT(CASE WHEN "day" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(length(to_utf8(CAST("day" AS VARCHAR)))), 0) AS VARCHAR(20)) || '}]}')) AS "measurements"
+FROM "raw"."orders";
+
+-- ==== sqlite: the rendered table
+SELECT (('{"row_count":' || CAST(COUNT(*) AS TEXT) || ',"columns":[') ||
+    ('{"name":"id","null_count":' || CAST(COUNT(CASE WHEN `id` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(CAST(`id` AS TEXT) AS BLOB))), 0) AS TEXT) || '},') ||
+    ('{"name":"Customer Name","null_count":' || CAST(COUNT(CASE WHEN `Customer Name` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(`Customer Name` AS BLOB))), 0) AS TEXT) || ',"max_chars":' || CAST(COALESCE(MAX(length(`Customer Name`)), 0) AS TEXT) || '},') ||
+    ('{"name":"quantity","null_count":' || CAST(COUNT(CASE WHEN `quantity` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(CAST(`quantity` AS TEXT) AS BLOB))), 0) AS TEXT) || '},') ||
+    ('{"name":"total","null_count":' || CAST(COUNT(CASE WHEN `total` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(`total` AS BLOB))), 0) AS TEXT) || '},') ||
+    ('{"name":"is_gift","null_count":' || CAST(COUNT(CASE WHEN `is_gift` IS NULL THEN 1 END) AS TEXT) || '},') ||
+    ('{"name":"due","null_count":' || CAST(COUNT(CASE WHEN `due` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(CAST(`due` AS TEXT) AS BLOB))), 0) AS TEXT) || '},') ||
+    ('{"name":"placed_at","null_count":' || CAST(COUNT(CASE WHEN `placed_at` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(CAST(`placed_at` AS TEXT) AS BLOB))), 0) AS TEXT) || '},') ||
+    ('{"name":"tags","null_count":' || CAST(COUNT(CASE WHEN `tags` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(`tags` AS BLOB))), 0) AS TEXT) || '},') ||
+    ('{"name":"coupon","null_count":' || CAST(COUNT(CASE WHEN `coupon` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(`coupon` AS BLOB))), 0) AS TEXT) || ',"max_chars":' || CAST(COALESCE(MAX(length(`coupon`)), 0) AS TEXT) || '},') ||
+    ('{"name":"day","null_count":' || CAST(COUNT(CASE WHEN `day` IS NULL THEN 1 END) AS TEXT) || ',"max_length":' || CAST(COALESCE(MAX(length(CAST(CAST(`day` AS TEXT) AS BLOB))), 0) AS TEXT) || '}]}')) AS `measurements`
+FROM `raw`.`orders`;
