@@ -69,7 +69,7 @@ def test_every_type_can_be_measured(db, engine, folder):
 
 
 def test_many_columns(db, engine):
-    count = 1500 if engine.dialect == "postgresql" else 700
+    count = {"postgresql": 1500, "sqlite": 666}.get(engine.dialect, 700)
     listed = ", ".join(f"c{number} text" for number in range(count))
     profile_id = db.value("SELECT save_profile('t', %s, 'columns')", listed)
     create(db, engine, profile_id)

@@ -71,6 +71,8 @@ def test_every_type(db, engine, folder):
     rows = every_type() if engine.stores_nan else with_finite_floats(every_type())
     write(folder / "every_type.parquet", rows)
     columns, changed = round_trip(db, engine, folder, rows)
+    if engine.dialect == "sqlite":
+        assert all(read == str(written) for written, read in changed.pop("uint64"))
     assert set(changed) == LOSSY[engine.dialect], changed
     assert set(changed) - warned(columns) == set()
     for name, pairs in changed.items():
@@ -98,7 +100,8 @@ def test_merged_decimals_lose_no_digit(db, engine, folder):
     write(folder / "a.parquet", {"id": [1], **first})
     write(folder / "b.parquet", {"id": [2], **second})
     columns, changed = round_trip(db, engine, folder, pa.table({"id": [1, 2], "v": [quarter, tiny]}))
-    assert changed == {}
+    # As text, a decimal keeps the scale of its file.
+    assert changed == ({"v": [(quarter, "0.25")]} if engine.dialect == "sqlite" else {})
     assert {Decimal(row["wide"]) for row in engine.read("t")} == {whole, quarter}
     as_text = {"duckdb": {"wide"}, "spark": {"wide"}, "trino": {"wide"}, "sqlite": {"wide", "v"}}
     assert warned(columns) == as_text.get(engine.dialect, set())

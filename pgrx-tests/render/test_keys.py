@@ -13,6 +13,7 @@ from altering import Follower
 from calls import alter_steps, ddl, save, wording
 from dialects import listed
 from engines import clickhouse, open_engine
+from engines.values import same
 from samples.files import write
 
 DAY = date(2024, 1, 9)
@@ -104,7 +105,8 @@ def test_keys_outlast_changes(db, engine, folder):
     save(db, write(file, last))
     table.alter(3, allow_breaking=True, drop_columns=True)
     table.load(last)
-    assert {row["zone"] for row in engine.read("t")} == {"1", "2", "far"}
+    read = sorted(engine.read("t"), key=lambda row: row["id"])
+    assert same(["1", "2", "far", "1"], [row["zone"] for row in read])
 
     if engine.dialect == "clickhouse":
         query = "SELECT primary_key, partition_key FROM system.tables WHERE name = 't' AND database = currentDatabase()"
@@ -114,6 +116,19 @@ def test_keys_outlast_changes(db, engine, folder):
         assert db.value("SELECT pg_get_partkeydef('t'::regclass)") == "LIST (zone)"
     with pytest.raises(DUPLICATE):
         table.load(last)
+
+
+@pytest.mark.parametrize("engine", ["spark", "mariadb", "mysql", "trino", "databend"], indirect=True)
+def test_other_engines_take_every_key(db, engine, folder):
+    file, keys = folder / "f.parquet", {option: ["zone"] for option in OPTIONS}
+    table = Follower(db, engine, save(db, write(file, rows(1))), **keys)
+    table.create()
+    table.load(rows(1))
+    save(db, write(file, rows(2, 64, added=[1])))
+    table.alter(1)
+    table.load(rows(2, 64, added=[1]))
+    table.check()
+    assert sum("zone" in line for line in table.log[0].split("\n")) > 1
 
 
 @pytest.mark.parametrize("engine", ["sqlite"], indirect=True)
