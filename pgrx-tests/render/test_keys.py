@@ -77,6 +77,13 @@ def test_limits_are_told(db, orders, dialect, options, why):
     assert why in "\n".join(db.warnings)
 
 
+def test_a_tables_own_key_is_the_default(db):
+    db.execute("CREATE TABLE source (a int, b int, c text, PRIMARY KEY (b, a))")
+    profile_id = db.value("SELECT save_profile('copy', 'source', 'table')")
+    assert 'PRIMARY KEY ("b", "a")' in ddl(db, profile_id, "duckdb")[0]
+    assert "PRIMARY KEY" not in ddl(db, profile_id, "duckdb", primary_key=[])[0]
+
+
 def test_a_greenplum_table_is_distributed_by_its_key(db, orders):
     assert ddl(db, orders, "greenplum", primary_key=["id"])[0].endswith('DISTRIBUTED BY ("id")')
 

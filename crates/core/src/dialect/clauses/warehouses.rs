@@ -74,11 +74,17 @@ const MERGE_TREE: Clause =
     Clause { nullable_setting: " SETTINGS allow_nullable_key = 1", in_temporary: true, ..CLAUSE };
 
 const CLICKHOUSE: Clauses = [
-    Ok(Clause { template: PRIMARY.template, enforcement: Enforcement::Unenforced, ..MERGE_TREE }),
+    Ok(Clause {
+        template: "PRIMARY KEY {values}",
+        several: Some(PRIMARY.template),
+        enforcement: Enforcement::Unenforced,
+        ..MERGE_TREE
+    }),
     Err("Only a Distributed table over a cluster spreads rows."),
     // One insert writes to at most 100 partitions.
     Ok(Clause {
-        template: PARTITION.template,
+        template: "PARTITION BY {values}",
+        several: Some(PARTITION.template),
         value: |column| match column.days {
             3000.. => "toYear({column})",
             100.. => "toYYYYMM({column})",
@@ -89,7 +95,8 @@ const CLICKHOUSE: Clauses = [
         ..MERGE_TREE
     }),
     Ok(Clause {
-        template: "ORDER BY ({values})",
+        template: "ORDER BY {values}",
+        several: Some("ORDER BY ({values})"),
         place: Place::Instead("ORDER BY tuple()"),
         with_primary_key: WithPrimaryKey::BeginsOrSame,
         ..MERGE_TREE
