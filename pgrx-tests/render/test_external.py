@@ -11,6 +11,7 @@ from test_dialect_parsing import parses, texts
 from calls import ddl, save, wording
 from engines import open_engine
 from engines.values import differences
+from samples import lakes
 from samples.files import write
 
 PLACES = {"bigquery": "gs://lake/orders", "snowflake": "@lake/orders"}
@@ -77,3 +78,8 @@ def test_refusals(db, folder, orders, tmp_path):
     assert "password" in refusal(db, orders, "duckdb", "s3://user:word@lake/t")
     write(folder / "stray.parquet", {"id": [3]})
     assert "would miss the files" in refusal(db, save(db, folder, "uneven"), "athena", "s3://lake/t")
+
+
+def test_never_over_a_lake_table(db, folder):
+    lakes.delta(folder / "t")
+    assert "dead files" in refusal(db, save(db, folder / "t"), "duckdb", str(folder / "t"))

@@ -40,7 +40,9 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             return self.session.heed(render::render_ddl(&profile, dialect, table, &options)?, strict);
         };
         let files = if version == history.newest.number { self.catalog.known_files(id)? } else { Vec::new() };
-        self.session.heed(render::render_external(&profile, dialect, &location, &files, table, &options)?, strict)
+        let rendered = render::render_external(&profile, dialect, &location, &files, table, &options)?;
+        self.check_saved_files(id, history.name())?;
+        self.session.heed(rendered, strict)
     }
 
     pub fn render_columns(&self, id: i64, dialect: &str, options: Options) -> Result<Vec<TargetColumn>> {
