@@ -40,7 +40,7 @@ fi
 if [ "$1" = mysql ]; then
     [ -n "${MYSQLD:-}" ] || fetch_mysql
     "$MYSQLD" "${options[@]}" --initialize-insecure >"$folder/log" 2>&1 || fail "$1"
-    server=("$MYSQLD" "${options[@]}" --mysqlx=OFF --skip-log-bin --performance-schema=OFF)
+    server=("$MYSQLD" "${options[@]}" --mysqlx=OFF --local-infile=ON --skip-log-bin --performance-schema=OFF)
 else
     [ -n "${MARIADBD:-}" ] || install_mariadb
     base=$(dirname "$MARIADBD")/..

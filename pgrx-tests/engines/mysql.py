@@ -40,7 +40,9 @@ class MySQL(Engine):
     def __init__(self, scratch: Path) -> None:
         super().__init__(scratch)
         port, password = server(self.dialect)
-        self.connection = pymysql.connect(host="127.0.0.1", port=port, user="root", password=password, autocommit=True)
+        self.connection = pymysql.connect(
+            host="127.0.0.1", port=port, user="root", password=password, autocommit=True, local_infile=True
+        )
         # Not Unicode, so that the DDL has to ask for it.
         self.execute("CREATE DATABASE target CHARACTER SET latin1")
         self.execute("USE target")

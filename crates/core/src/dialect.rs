@@ -9,6 +9,7 @@ mod load;
 mod measure;
 mod pattern;
 mod rules;
+pub mod text;
 mod types;
 
 pub use alter::*;

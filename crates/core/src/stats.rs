@@ -7,6 +7,7 @@ mod file_cache;
 mod file_record;
 mod merge;
 mod source_stats;
+mod text_layout;
 
 pub use caution::Caution;
 pub use column_meter::{ColumnMeter, TableColumn};
@@ -19,6 +20,7 @@ pub use source_stats::{
     ColumnStats, FieldIds, Layout, LayoutColumn, MAX_WARNINGS, NEARLY_FULL_PERCENT, SharedStats, SourceStats, Targets,
     ValueBounds,
 };
+pub use text_layout::{CsvLayout, TextLayout};
 
 use crate::model::Column;
 use crate::source::{FileFormat, Reading};

@@ -4,5 +4,6 @@ pub mod dates;
 pub mod json;
 pub mod json_lengths;
 pub mod numbers;
+pub mod spelling;
 pub mod text_reason;
 pub mod values;

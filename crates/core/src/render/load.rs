@@ -11,6 +11,7 @@ mod location;
 mod options;
 mod shape;
 mod statements;
+mod text;
 mod values;
 
 use std::collections::{HashMap, HashSet};
@@ -30,6 +31,7 @@ use crate::control::cancel_point;
 use crate::dialect::{Dialect, Form, Load, Loader};
 use crate::error::{Code, Error, Result, Warned, excerpt};
 use crate::model::{Column, Profile};
+use crate::source::Reading;
 use crate::stats::{Layout, LayoutColumn};
 
 /// Where the files are for the target, and what the profile's last save found in them.
@@ -40,6 +42,8 @@ pub struct LoadSource<'a> {
     pub saved_from: Option<&'a str>,
     /// The codecs of its files, with commas between.
     pub compression: Option<&'a str>,
+    /// How a source of text is read.
+    pub reading: &'a Reading,
     /// In path order.
     pub files: &'a [KnownFile],
     /// They have just been seen to be a lake table's live files.
@@ -78,10 +82,14 @@ pub fn render_load(
 ) -> Result<Warned<Vec<String>>> {
     let loader = match &dialect.load {
         Load::Call(template) => return call::render(template, profile, dialect, source, table_name, options, load),
-        _ if matches!(profile.kind.as_str(), "CSV" | "NDJSON" | "JSON" | "AVRO" | "ORC" | "XLSX") => {
+        _ if matches!(profile.kind.as_str(), "CSV" | "NDJSON") => {
+            return text::render(profile, dialect, source, table_name, options, load);
+        }
+        _ if matches!(profile.kind.as_str(), "JSON" | "AVRO" | "ORC" | "XLSX") => {
             let message = format!("cannot render a load of {} files for {}", profile.kind, dialect.name);
-            return Err(Error::new(Code::Unsupported, message)
-                .with_hint("These statements load Parquet. In PostgreSQL, load_profile loads any format."));
+            return Err(Error::new(Code::Unsupported, message).with_hint(
+                "These statements load Parquet, CSV and NDJSON. In PostgreSQL, load_profile loads any format.",
+            ));
         }
         Load::Parquet(loader) => loader,
         Load::Unsupported(way) => {

@@ -20,6 +20,7 @@ pub use walk::Walk;
 use super::ValueBounds;
 use crate::model::LogicalType;
 use crate::model::scalar::count_chars;
+use crate::text::spelling::Spelling;
 use crate::text::text_reason::TextReason;
 use crate::text::values::{self, Style, Value};
 
@@ -44,6 +45,8 @@ pub struct Evidence {
     own_types: Vec<(usize, LogicalType)>,
     /// Some file with a stray is more than plain text. Where none is, the files' types tell the cause better.
     has_nearly_typed_file: bool,
+    /// Not stored: the file's layout keeps it.
+    spelling: Spelling,
 }
 
 /// Without names, since there is one for each column of each file.
@@ -166,12 +169,14 @@ impl Evidence {
 
     #[inline(never)]
     fn add_parsed<'a>(&mut self, text: &'a str, line: u64, parse: impl Fn(&'a str, Style) -> Option<Value<'a>>) {
-        let text = text.trim_matches([' ', '\t', '\u{A0}']);
+        let (written, text) = (text.len(), text.trim_matches([' ', '\t', '\u{A0}']));
+        self.spelling |= Spelling::PADDED.when(text.len() < written);
         // Once a value has ruled a style out, that is tried only on what the other cannot read.
         let likely = self.signs.proofs.iter().position(Option::is_some);
         let (style, other) = (likely.unwrap_or(0), 1 - likely.unwrap_or(0));
         let first = parse(text, Style::BOTH[style]);
         if let (Some(value), Some(_)) = (first, likely) {
+            self.spelling |= Spelling::of(text, &value);
             return self.seen.add(style, value, text);
         }
         let is_alike = |value: &Value| value.is_alike_in_both_styles(text);
@@ -190,6 +195,10 @@ impl Evidence {
         for (style, value) in [(style, first), (other, second)] {
             value.inspect(|value| self.seen.add(style, *value, text));
         }
+        first
+            .iter()
+            .chain(second.iter().filter(|_| second != first))
+            .for_each(|value| self.spelling |= Spelling::of(text, value));
     }
 
     fn add_stray(&mut self, text: &str, line: u64) {
@@ -217,6 +226,7 @@ impl Evidence {
         self.is_between_commas |= other.is_between_commas;
         self.is_between_semicolons |= other.is_between_semicolons;
         self.has_nearly_typed_file |= other.has_nearly_typed_file;
+        self.spelling |= other.spelling;
         self.seen.merge(&other.seen);
         self.signs.merge(&other.signs);
         self.json.merge(&other.json);
@@ -256,6 +266,15 @@ impl Evidence {
 
     fn form_made_text(&self, decision: &Decision) -> bool {
         decision.logical.is_text() && !self.logical_type(decision.style()).is_text()
+    }
+
+    /// That of a file which has just been read, with the values inside arrays and objects.
+    pub fn spelling(&self) -> Spelling {
+        let own = self.spelling | Spelling::EMPTY_TEXT.when(self.blanks > 0);
+        let Some(inside) = &self.json.inside else { return own };
+        let fields = inside.fields.entries.iter().map(|field| &field.evidence);
+        let own = own | Spelling::MIXED_KEYS.when(inside.fields.has_spellings());
+        inside.element.iter().chain(&inside.map).chain(fields).fold(own, |all, child| all | child.spelling())
     }
 
     pub fn has_values(&self) -> bool {

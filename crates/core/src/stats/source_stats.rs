@@ -39,6 +39,9 @@ pub struct Layout {
     /// In a lake table: the file's own layout, if it and the names of its folders give the table's rows without the log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub plain: Option<Box<Layout>>,
+    /// Of a measured file of CSV or JSON.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<Box<super::TextLayout>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

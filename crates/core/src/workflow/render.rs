@@ -126,12 +126,22 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
     ) -> Result<Vec<String>> {
         let load = LoadOptions::read(&mut options, dialect::find(dialect)?)?;
         let Rendering { history, version, profile, dialect, options, strict } = self.rendering(id, dialect, options)?;
-        let files = if version == history.newest.number { self.catalog.known_files(id)? } else { Vec::new() };
+        // Only its files say how a source of text is written.
+        let needs_files = version == history.newest.number || matches!(&*profile.kind, "CSV" | "NDJSON");
+        let files = if needs_files { self.catalog.known_files(id)? } else { Vec::new() };
         let recorded = self.catalog.recorded(id)?;
         let (saved_from, compression) = (recorded.source.as_deref(), recorded.compression.as_deref());
         let is_current = matches!(dialect.load, Load::Parquet(_)) && self.check_saved_files(id, history.name())?;
-        let source =
-            LoadSource { profile_id: id, location, saved_from, compression, files: &files, is_current, left_out: None };
+        let source = LoadSource {
+            profile_id: id,
+            location,
+            saved_from,
+            compression,
+            reading: &recorded.reading,
+            files: &files,
+            is_current,
+            left_out: None,
+        };
         self.session.heed(render::render_load(&profile, dialect, &source, table, &options, &load)?, strict)
     }
 

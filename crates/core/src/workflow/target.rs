@@ -112,6 +112,7 @@ impl<C: Targets, S: Session> Workflow<'_, C, S> {
                 location,
                 saved_from: recorded.source.as_deref(),
                 compression: recorded.compression.as_deref(),
+                reading: &recorded.reading,
                 files: &files,
                 is_current: true,
                 left_out: Some(&others),

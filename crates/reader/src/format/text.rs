@@ -29,7 +29,7 @@ use std::sync::Arc;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::fault::Outcome;
 use schema_profile_core::source::{FileFormat, TextOptions};
-use schema_profile_core::stats::{Evidence, Layout, LayoutColumn, SharedStats};
+use schema_profile_core::stats::{Evidence, Layout, LayoutColumn, SharedStats, TextLayout};
 
 use super::{Format, Sink};
 use crate::measure::Job;
@@ -138,6 +138,8 @@ pub(crate) struct Survey {
     pub rows: u64,
     pub compression: &'static str,
     pub warnings: Vec<Error>,
+    /// What only the format knows of it.
+    pub text: Option<TextLayout>,
 }
 
 impl Survey {
@@ -153,9 +155,18 @@ impl Survey {
             };
             return Err(Error::new(Code::BadFile, format!("file \"{}\" has no columns", input.path())).with_hint(hint));
         }
+        let text = self.text.map(|text| {
+            Box::new(TextLayout {
+                compression: self.compression.to_owned(),
+                encoding: job.encodings.name_of(file).filter(|name| name != encoding_rs::UTF_8.name()),
+                has_rejects: job.notes_of(file).is_some_and(|notes| notes.rejects.count() > 0),
+                spellings: self.columns.iter().map(|(_, evidence)| evidence.spelling()).collect(),
+                ..text
+            })
+        });
         let (columns, evidence) =
             self.columns.into_iter().map(|(name, evidence)| (LayoutColumn::undecided(name), Some(evidence))).unzip();
-        let layout = Arc::new(Layout { columns, ..Layout::default() });
+        let layout = Arc::new(Layout { columns, text, ..Layout::default() });
         let explain = |fault| job.explain(fault, file, None);
         stats.enter(file, &layout, self.rows, std::iter::once(self.compression)).map_err(explain)?;
         stats.record_evidence(file, evidence).map_err(explain)?;

@@ -73,7 +73,7 @@ fn survey(input: &Input, memory: &Memory) -> Outcome<Survey> {
         columns: table.names.into_iter().zip(columns).collect(),
         rows,
         compression: "deflate",
-        warnings: Vec::new(),
+        ..Survey::default()
     })
 }
 

@@ -110,7 +110,7 @@ fn is_well_escaped(text: &str) -> bool {
     text.split('%').skip(1).all(has_digits) && percent_encoding::percent_decode_str(text).decode_utf8().is_ok()
 }
 
-fn only_saved_files(location: &LoadLocation) -> Error {
+pub(super) fn only_saved_files(location: &LoadLocation) -> Error {
     let message =
         format!("the load may miss files that have arrived at \"{}\" since the last save", excerpt(location.text));
     Error::new(Code::NotReady, message)

@@ -84,14 +84,14 @@ impl<'a> LoadLocation<'a> {
             let key = name.and_then(|name| name.split_once('=')).map(|(key, _)| key);
             let is_new_partition = key.is_some_and(|key| partitions().any(|column| is_same_name(&column.name, key)));
             let is_inside = root.is_some_and(|root| fixed != root && is_within(fixed, root));
-            let is_file = fixed.len() == location.len() && has_parquet_ending(location);
+            let is_file = fixed.len() == location.len() && has_file_ending(location);
             if !is_inside && (is_root || !(is_new_partition || is_file)) {
                 found.files = source.files.iter().collect();
             }
         }
         found.apply_pattern()?;
         if found.files.is_empty() {
-            found.folders = folders_of(fixed, has_parquet_ending(fixed));
+            found.folders = folders_of(fixed, has_file_ending(fixed));
             let is_named = |key: &&str| found.folders.iter().any(|folder| is_same_name(&folder.key, key));
             let keys = partitions().filter(|column| column.is_only_in_folders()).map(|column| &*column.name);
             found.levels = keys.filter(|key| !is_named(key)).collect();
@@ -125,11 +125,14 @@ impl<'a> LoadLocation<'a> {
             let depth = pattern.split('/').count();
             return Some(TargetPath { text: self.text.to_owned(), depth, is_ambiguous: false, listed: String::new() });
         }
-        let is_file = match self.files.first() {
+        if self.names_one_file() { Some(self.spell(self.fixed, "")) } else { self.folder("", &self.files) }
+    }
+
+    pub fn names_one_file(&self) -> bool {
+        match self.files.first() {
             Some(file) => self.below(file).is_empty(),
-            None => has_parquet_ending(self.text),
-        };
-        if is_file { Some(self.spell(self.fixed, "")) } else { self.folder("", &self.files) }
+            None => self.pattern().is_none() && has_file_ending(self.text),
+        }
     }
 
     pub fn file(&self, file: &KnownFile) -> TargetPath {
@@ -216,8 +219,10 @@ fn is_within(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-fn has_parquet_ending(location: &str) -> bool {
-    [".parquet", ".parq", ".pq"].iter().any(|ending| location.ends_with(ending))
+fn has_file_ending(location: &str) -> bool {
+    [".parquet", ".parq", ".pq", ".csv", ".tsv", ".txt", ".json", ".ndjson", ".jsonl", ".gz", ".zst", ".bz2"]
+        .iter()
+        .any(|ending| location.ends_with(ending))
 }
 
 fn folders_of(path: &str, is_file: bool) -> Vec<PartitionValue<'static>> {

@@ -25,7 +25,7 @@ impl<'a> Statements<'a> {
         Self { texts: Vec::new(), terminator, bytes: 0 }
     }
 
-    fn add(&mut self, texts: impl IntoIterator<Item = String>) -> Result<()> {
+    pub fn add(&mut self, texts: impl IntoIterator<Item = String>) -> Result<()> {
         for text in texts {
             self.bytes += text.len();
             // A copy of the exact size: a string that has grown may hold twice its length.

@@ -47,6 +47,11 @@ impl<'a> Chunks<'a> {
         self.decoded.bytes.compression
     }
 
+    /// Known once the text has been peeked at.
+    pub fn has_byte_order_mark(&self) -> bool {
+        self.decoded.has_byte_order_mark
+    }
+
     /// The start of the text, and whether that is all of it: 256 kB at first, and twice as much with each call.
     /// It is less where the file is damaged, and a call that can show nothing new gives the error.
     pub fn peek(&mut self) -> Result<(&str, bool)> {

@@ -20,11 +20,17 @@ pub(super) struct Decoded<'a> {
     input: &'a Input<'a>,
     pub bytes: Expanded<'a>,
     state: State,
+    pub has_byte_order_mark: bool,
 }
 
 impl<'a> Decoded<'a> {
     pub fn open(input: &'a Input<'a>) -> Result<Self> {
-        Ok(Self { input, bytes: Expanded::open(input.job, input.file)?, state: State::Unread })
+        Ok(Self {
+            input,
+            bytes: Expanded::open(input.job, input.file)?,
+            state: State::Unread,
+            has_byte_order_mark: false,
+        })
     }
 
     /// Appends the next piece to `text`, which begins on `line`. False at the end. A file in UTF-8 is not checked here.
@@ -43,6 +49,7 @@ impl<'a> Decoded<'a> {
         if let State::Unread = self.state {
             ensure_text(text, self.input.path())?;
             let (marked, mark_bytes) = Encoding::for_bom(text).unzip();
+            self.has_byte_order_mark = marked.is_some();
             text.drain(..mark_bytes.unwrap_or(0));
             let known = marked.or(self.input.options().encoding).or_else(|| encoding::unmarked_utf16(text));
             self.state = known.map_or(State::Ascii, |known| self.begin(known));

@@ -10,7 +10,9 @@ use std::sync::{Arc, Mutex};
 use schema_profile_core::control::lock;
 use schema_profile_core::error::Result;
 use schema_profile_core::model::LogicalType;
-use schema_profile_core::stats::{ColumnStats, Evidence, Fields, Layout, SharedStats, Targets, ValueBounds, Walk};
+use schema_profile_core::stats::{
+    ColumnStats, Evidence, Fields, Layout, SharedStats, Targets, TextLayout, ValueBounds, Walk,
+};
 use schema_profile_core::text::json_lengths::{Named, Shape, prints_alike};
 use schema_profile_core::text::values::Style;
 
@@ -65,7 +67,8 @@ pub(super) fn survey(input: &Input) -> Result<Survey> {
     let mut columns: Vec<_> =
         fields.named().into_iter().map(|(name, own)| (name.to_owned(), own.into_owned())).collect();
     finish_lengths(input, &mut columns, printed)?;
-    Ok(Survey { columns, rows: fields.objects(), compression, warnings: Vec::new() })
+    let text = Some(TextLayout { has_mixed_keys: fields.has_spellings(), ..TextLayout::default() });
+    Ok(Survey { columns, rows: fields.objects(), compression, warnings: Vec::new(), text })
 }
 
 impl Printed {

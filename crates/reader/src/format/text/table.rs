@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use schema_profile_core::error::{Code, Error, Result};
+use schema_profile_core::stats::CsvLayout;
 
 use super::chunks::{Chunk, Chunks, count_lines};
 use super::detect::{has_only_copy_escapes, is_control, look_at_top};
@@ -33,6 +34,8 @@ pub(crate) struct Table<'a> {
     pub notes: Notes,
     /// The warning about a last row of totals, once a chunk has ended in what may be one.
     pub(super) total: OnceLock<Option<Error>>,
+    /// Without what only its rows show.
+    pub layout: CsvLayout,
 }
 
 impl<'a> Table<'a> {
@@ -57,6 +60,7 @@ impl<'a> Table<'a> {
             unused: 0,
             notes: Notes::default(),
             total: OnceLock::new(),
+            layout: CsvLayout::default(),
         };
         let (mut start, line) = (top.start, |at: usize| 1 + count_lines(&top.text.as_bytes()[..at]));
         match (&dialect.names, sample.rows.get(titles)) {
@@ -108,7 +112,31 @@ impl<'a> Table<'a> {
                 .filter_map(|row| row.fields.iter().rposition(|field| !field.text.is_empty()));
             table.unused = table.unnamed.min(table.names.len().saturating_sub(used.max().map_or(0, |last| last + 1)));
         }
+        let header = sample.rows.get(titles).filter(|_| dialect.names == Names::Own);
+        table.describe(top.text, header.map_or(start, |header| header.range.start), start);
         Ok((table, start))
+    }
+
+    /// `header` and `rows` are where those begin in `text`.
+    fn describe(&mut self, text: &str, header: usize, rows: usize) {
+        let (Dialect { marks, is_padded, quotes_all, .. }, options) = (&self.dialect, self.input.options());
+        let lines = |end: usize| count_lines(&text.as_bytes()[..end]);
+        let rest = &text[text[..rows].trim_end_matches(['\r', '\n']).len()..];
+        let rest = &rest[rest.find(['\r', '\n']).unwrap_or(rest.len())..];
+        self.layout = CsvLayout {
+            delimiter: marks.delimiter.clone(),
+            quote: marks.quote.map(char::from),
+            escape: marks.escape.map(char::from),
+            line_end: ["\r\n", "\r"].into_iter().find(|end| rest.starts_with(end)).unwrap_or("\n").to_owned(),
+            width: self.names.len(),
+            title_lines: lines(header),
+            header_lines: (lines(rows) - lines(header)).max((header < rows).into()),
+            is_padded: *is_padded,
+            quotes_all: *quotes_all,
+            nulls: options.nulls.clone(),
+            keeps_empty_rows: options.keep_empty_rows,
+            ..CsvLayout::default()
+        };
     }
 
     /// By its own header, or by another file's.
