@@ -19,6 +19,7 @@ GAPS = {
     "databricks": ["^COPY INTO .*"],
     "oracle": [r"^CALL DBMS_CLOUD\..*"],
     "db2": ["^RENAME TABLE .*"],
+    "exasol": [r"(?<=TIMESTAMP)\(\d\)", "^IMPORT INTO .*"],
 }
 
 
