@@ -1,12 +1,12 @@
 //! From a profile to a target's statements. Pure functions of a profile, a dialect and options.
 
 mod alter;
+mod convert;
 mod ddl;
 mod declared;
 mod edits;
 mod evolution;
 mod external;
-mod fields;
 mod keys;
 mod load;
 mod measure;

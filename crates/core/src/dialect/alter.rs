@@ -1,5 +1,7 @@
 //! The vocabulary for changing a table. Whatever a dialect cannot do in place is done by a rebuild.
 
+use super::Conversions;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cost {
     Metadata,
@@ -113,8 +115,17 @@ pub struct Alter {
     pub drop_not_null_repeats: bool,
     /// The first entry that lists a change applies.
     pub retype: &'static [(&'static [Retype], Action)],
-    /// How a rebuild converts `{column}` to `{type}`, where the standard `CAST` will not do.
-    pub casts: &'static [(&'static [Retype], &'static str)],
+    /// Gives the column the `{value}` of a conversion that `retype` would not make by itself.
+    pub convert: Option<Action>,
+    pub conversions: Conversions,
+    /// Whether a table has a record of the files that were loaded, which a new table would lack.
+    pub remembers_files: bool,
+    /// Whether a column that cannot change its type is replaced by a copy, which spares the table a rebuild.
+    pub replaces_columns: bool,
+    /// Whether changes are rationed, so that one statement adds all new columns.
+    pub joins_adds: bool,
+    /// A query that fails if `{differs}` holds for the one row of `{counts}`.
+    pub proof: &'static str,
     /// From `{table}` to `{new_table}`, whose last part is `{new_name}`.
     pub rename_table: &'static str,
 }
@@ -135,7 +146,12 @@ impl Alter {
         drop_not_null: Some(Action::metadata(&["ALTER TABLE {table} ALTER COLUMN {column} DROP NOT NULL"])),
         drop_not_null_repeats: true,
         retype: &[],
-        casts: &[],
+        convert: None,
+        conversions: Conversions::SAFE,
+        remembers_files: false,
+        replaces_columns: false,
+        joins_adds: false,
+        proof: "SELECT CAST(CASE WHEN {differs} THEN 'the copy is incomplete' ELSE '1' END AS INTEGER)\nFROM {counts}",
         rename_table: "ALTER TABLE {table} RENAME TO {new_name}",
     };
 }

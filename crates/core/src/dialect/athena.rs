@@ -76,6 +76,8 @@ pub const DIALECT: Dialect = Dialect {
     },
     // querying-iceberg-evolving-table-schema.html
     alter: Alter {
+        conversions: conversions::engines::ATHENA,
+
         add: Action::metadata(&["ALTER TABLE {table} ADD COLUMNS ({definition})"]),
         add_if_missing: None,
         rename: Some(Action::metadata(&["ALTER TABLE {table} CHANGE COLUMN {old_column} {definition}"])),

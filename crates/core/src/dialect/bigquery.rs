@@ -99,6 +99,9 @@ pub const DIALECT: Dialect = Dialect {
     },
     // sql/data-definition-language
     alter: Alter {
+        conversions: conversions::warehouses::BIGQUERY,
+        // quotas: a table takes five changes in ten seconds.
+        joins_adds: true,
         drop_not_null_repeats: false,
         retype: &[(
             &[IntegerToDecimal, Precision, Scale, IntegerToDouble],
@@ -111,7 +114,6 @@ pub const DIALECT: Dialect = Dialect {
         paths: Paths::Star,
         // sql/load-statements
         name_map: Some(", column_name_character_map = 'V2'"),
-        convert,
         credential: Some(Credential { option: "connection", given: "\nWITH CONNECTION {name}", absent: Some("") }),
         // loading-data-cloud-storage-parquet
         unreadable: |logical| match logical {
@@ -127,6 +129,8 @@ pub const DIALECT: Dialect = Dialect {
         ..Loader::STANDARD
     }),
     measure: Measure {
+        // sql/query-syntax#range_variables
+        alias: Some("source"),
         bytes: "BYTE_LENGTH({value})",
         binary_bytes: "BYTE_LENGTH({value})",
         text: "CAST({value} AS STRING)",
@@ -147,37 +151,5 @@ fn depth(logical: &LogicalType) -> usize {
         LogicalType::Map(key, value) => 2 + depth(key).max(depth(value)),
         LogicalType::Struct(fields) => 1 + fields.iter().map(|field| depth(&field.logical)).max().unwrap_or(0),
         _ => 0,
-    }
-}
-
-fn convert(conversion: &Conversion) -> Option<&'static str> {
-    match conversion.from {
-        // That a UUID arrives as BYTES is unconfirmed. If it does not, this fails.
-        LogicalType::Uuid => Some(r"REGEXP_REPLACE(TO_HEX({value}), '^(.{8})(.{4})(.{4})(.{4})', '\\1-\\2-\\3-\\4-')"),
-        from if from.is_nested() && conversion.is_text => Some("TO_JSON_STRING({value})"),
-        from if !has_same_fields(from, conversion.to) => {
-            Some("ERROR('these files have other fields than the table, and CAST would pair them by position')")
-        }
-        // These arrive as TIMESTAMP, and perhaps as BYTES.
-        from if from.any(&|inner| matches!(inner, LogicalType::Timestamp { zoned: false, .. } | LogicalType::Json)) => {
-            Some("CAST({value} AS {type})")
-        }
-        _ => None,
-    }
-}
-
-fn has_same_fields(from: &LogicalType, to: &LogicalType) -> bool {
-    match (from, to) {
-        (LogicalType::List(from), LogicalType::List(to)) | (LogicalType::Map(_, from), LogicalType::Map(_, to)) => {
-            has_same_fields(from, to)
-        }
-        (LogicalType::Struct(from), LogicalType::Struct(to)) => {
-            from.len() == to.len()
-                && from
-                    .iter()
-                    .zip(to)
-                    .all(|(a, b)| a.name.eq_ignore_ascii_case(&b.name) && has_same_fields(&a.logical, &b.logical))
-        }
-        _ => true,
     }
 }

@@ -89,6 +89,8 @@ pub const DIALECT: Dialect = Dialect {
     },
     // statements/alter/column
     alter: Alter {
+        conversions: conversions::engines::CLICKHOUSE,
+        proof: "SELECT throwIf({differs}, 'the copy is incomplete')\nFROM {counts}",
         drop_not_null: Some(MODIFY),
         retype: &[(Retype::ALL, MODIFY)],
         rename_table: "RENAME TABLE {table} TO {new_table}",
@@ -108,32 +110,6 @@ pub const DIALECT: Dialect = Dialect {
             LogicalType::Int { .. } => Some("Nullable(Int128)"),
             LogicalType::Null => Some("Nullable(String)"),
             _ => None,
-        },
-        reshape: Some(Reshape {
-            structure: "tuple({inner})",
-            field: "tupleElement({value}, {name_text})",
-            missing: "defaultValueOfTypeName({type_text})",
-            list: "arrayMap({item} -> {inner}, {value})",
-            map: "mapApply((key_of_{item}, {item}) -> (key_of_{item}, {inner}), {value})",
-            map_value: "{item}",
-        }),
-        convert: |conversion| match conversion.from {
-            from if conversion.is_text && from.is_nested() => Some("toJSONString({value})"),
-            // Text that does not parse would become NULL in a Nullable type.
-            from if from.is_text() && !conversion.is_text => {
-                Some("if(isNull({value}), NULL, accurateCast(assumeNotNull({value}), {type_text}))")
-            }
-            LogicalType::Int { .. }
-                if matches!(conversion.to, LogicalType::Int { .. }) && !conversion.is_overridden =>
-            {
-                Some("accurateCast({value}, {column_type_text})")
-            }
-            // Int128 has no cast to most decimals.
-            LogicalType::Int { .. } if !conversion.is_text => {
-                Some("if(isNull({value}), NULL, accurateCast(toString(assumeNotNull({value})), {type_text}))")
-            }
-            from if from == conversion.to => Some("{value}"),
-            _ => Some("CAST({value} AS {column_type})"),
         },
         folder_value: Some("decodeURLComponent(splitByChar('/', splitByString({marker}, concat('/', _path))[-1])[1])"),
         decodes_folders: true,

@@ -76,13 +76,11 @@ pub const DIALECT: Dialect = Dialect {
         }),
     },
     // sql-commands/ddl/table/ddl-create-table
-    create: Create {
-        comments: Comments::INLINE,
-        struct_builder: Some(("IF({value} IS NULL, NULL, TUPLE({fields}))", "{value}[{name_text}]")),
-        ..Create::STANDARD
-    },
+    create: Create { comments: Comments::INLINE, ..Create::STANDARD },
     // sql-commands/ddl/table/alter-table: MODIFY drops whatever the definition does not restate.
     alter: Alter {
+        conversions: conversions::engines::DATABEND,
+        remembers_files: true,
         drop_not_null: Some(Action::rewrite(MODIFY)),
         drop_not_null_repeats: false,
         retype: &[(
@@ -102,7 +100,6 @@ pub const DIALECT: Dialect = Dialect {
                 ..Action::rewrite(MODIFY)
             },
         )],
-        casts: &[(Retype::ALL, "CAST({column} AS {type} NULL)")],
         ..Alter::STANDARD
     },
     // sql-commands/dml/dml-copy-into-table: COPY skips files that it has loaded before. The pattern leaves out names that
@@ -119,8 +116,6 @@ pub const DIALECT: Dialect = Dialect {
                 "INSERT INTO {table} ({targets})\nSELECT {values}\nFROM {path} (CONNECTION => ({credential}), FILE_FORMAT => 'PARQUET', PATTERN => {pattern}, CASE_SENSITIVE => TRUE)",
             ],
         }],
-        convert: |conversion| (conversion.from != conversion.to).then_some("CAST({value} AS {type} NULL)"),
-        pairs_fields_by_position: true,
         locators: &[("pattern", pattern::visible_files)],
         credential: Some(Credential { option: "connection", given: "CONNECTION_NAME = {text}", absent: Some("") }),
         unreadable: |logical| {

@@ -56,6 +56,10 @@ pub const DIALECT: Dialect = Dialect {
     },
     // sql/language-manual/sql-ref-syntax-ddl-alter-table-manage-column
     alter: Alter {
+        conversions: conversions::engines::DATABRICKS,
+        // sql/language-manual/delta-copy-into
+        remembers_files: true,
+        replaces_columns: true,
         add: Action::metadata(&[ADD]),
         // sql/language-manual/data-types/timestamp-ntz-type: only CREATE switches the feature on by itself.
         special_adds: &[
@@ -87,12 +91,6 @@ pub const DIALECT: Dialect = Dialect {
         }],
         names_values: true,
         credential: Some(Credential { option: "credential", given: " WITH (CREDENTIAL {name})", absent: Some("") }),
-        reshape: SPARK_LOADER.reshape,
-        convert: |conversion| match (conversion.from, conversion.to) {
-            // COPY INTO wants the column's very type, where Spark's insert widens by itself.
-            (LogicalType::Int { .. }, LogicalType::Int { .. }) => None,
-            _ => (SPARK_LOADER.convert)(conversion),
-        },
         // Users of dlt report it for TIME; the others are assumed to fail as on Spark.
         unreadable: SPARK_LOADER.unreadable,
         ..Loader::STANDARD

@@ -72,6 +72,8 @@ pub const DIALECT: Dialect = Dialect {
     // r0000888.html. What else a column-organized table allows is unconfirmed, and a row-organized one would need a
     // REORG. A rebuild suits both.
     alter: Alter {
+        conversions: conversions::servers::DB2,
+
         transactional: true,
         add_if_missing: None,
         drop: None,

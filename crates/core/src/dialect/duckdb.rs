@@ -1,6 +1,5 @@
 //! Pages are under https://duckdb.org/docs/stable/sql/.
 
-use super::Retype::Zone;
 use super::*;
 use crate::model::LogicalType;
 
@@ -65,16 +64,10 @@ pub const DIALECT: Dialect = Dialect {
     create: Create::STANDARD,
     // statements/alter_table
     alter: Alter {
+        conversions: conversions::engines::DUCKDB,
+        convert: Some(Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {value}"])),
         transactional: true,
-        retype: &[
-            (
-                &[Zone],
-                Action::rewrite(&[
-                    "ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {column} AT TIME ZONE 'UTC'",
-                ]),
-            ),
-            (Retype::ALL, Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type}"])),
-        ],
+        retype: &[(Retype::ALL, Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type}"]))],
         ..Alter::STANDARD
     },
     // https://duckdb.org/docs/stable/data/parquet/overview
@@ -94,22 +87,6 @@ pub const DIALECT: Dialect = Dialect {
         // https://duckdb.org/docs/stable/data/multiple_files/overview
         wildcards: Wildcards { characters: &['*', '?', '['], escape: Some("[{character}]") },
         value_at: Some("#{position}"),
-        reshape: Some(Reshape {
-            structure: "CASE WHEN {value} IS NOT NULL THEN row({inner}) END",
-            field: "struct_extract({value}, {name_text})",
-            missing: "NULL",
-            list: "[{inner} FOR {item} IN {value}]",
-            map: "map(map_keys({value}), [{inner} FOR {item} IN map_values({value})])",
-            map_value: "{item}",
-        }),
-        convert: |conversion| match (conversion.from, conversion.to) {
-            (from, _) if conversion.is_text && from.is_nested() => Some("to_json({value})"),
-            // A cast would read backslashes as escapes, and refuse all but ASCII.
-            (from, to) if from.is_text() && to.is_binary() => Some("encode({value})"),
-            // A cast would take the session's zone.
-            (LogicalType::Int96, LogicalType::Timestamp { zoned: true, .. }) => Some("{value} AT TIME ZONE 'UTC'"),
-            _ => None,
-        },
         folder_value: Some("url_decode(split_part(split_part('/' || _schema_profile_path, {marker}, -1), '/', 1))"),
         decodes_folders: true,
         unreadable: |logical| {

@@ -57,11 +57,13 @@ pub const DIALECT: Dialect = Dialect {
     create: Create { temporary: None, max_columns: Some(10_000), ..Create::STANDARD },
     // sql/alter_table(column).htm. Which changes spare the rows is not documented, so each counts as a rewrite.
     alter: Alter {
+        conversions: conversions::warehouses::EXASOL,
+
         transactional: true,
         drop_not_null: Some(Action::metadata(&["ALTER TABLE {table} MODIFY COLUMN {column} NULL"])),
         drop_not_null_repeats: false,
         retype: &[
-            (&[Zone, DateToTimestamp], Action::rewrite(&[IN_UTC, MODIFY])),
+            (&[Zone, DateToTimestamp], Action::rewrite(&[MODIFY])),
             (
                 &[TextLength, TextToWidest, Integer, IntegerToDecimal, Precision, Scale, IntegerToDouble, Digits],
                 Action::rewrite(&[MODIFY]),

@@ -56,10 +56,11 @@ pub const DIALECT: Dialect = Dialect {
     create: Create { temporary: None, nulls: Nulls::Explicit, comments: Comments::Unsupported, ..Create::STANDARD },
     // commands/data-definition/alter-table: only adding a column is confirmed for every release since 4.10.
     alter: Alter {
+        conversions: conversions::warehouses::FIREBOLT,
+
         drop: None,
         rename: None,
         drop_not_null: None,
-        casts: &[(&[Retype::Zone], "{column} AT TIME ZONE 'UTC'")],
         ..Alter::STANDARD
     },
     // functions-reference/table-valued/read_parquet. Unlike COPY, it fails on a column that the files lack.
@@ -70,8 +71,6 @@ pub const DIALECT: Dialect = Dialect {
             select: &["INSERT INTO {table} ({targets})\nSELECT {values}\nFROM READ_PARQUET(URL => {path}{credential})"],
         }],
         paths: Paths::Star,
-        // How a cast pairs them is not confirmed.
-        pairs_fields_by_position: true,
         credential: Some(Credential { option: "iam_role", given: ", AWS_ROLE_ARN => {text}", absent: Some("") }),
         unreadable: |logical| {
             use LogicalType::*;

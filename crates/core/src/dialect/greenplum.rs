@@ -41,8 +41,6 @@ pub const DIALECT: Dialect = Dialect {
         paths: Paths::Folder,
         locators: &[("pxf_url", pxf_url)],
         reader: Some(&POSTGRESQL),
-        // A cast to a bounded VARCHAR would cut a long value.
-        convert: |conversion| (conversion.is_text && !conversion.from.is_text()).then_some("CAST({value} AS TEXT)"),
         credential: Some(Credential { option: "pxf_server", given: "", absent: Some("") }),
         unreadable,
         ..Loader::STANDARD

@@ -33,8 +33,6 @@ pub struct Loader {
     pub locators: &'static [Locator],
     /// Whose names and types `{file_columns}` has, where they declare an external table that finds columns by name.
     pub reader: Option<&'static Dialect>,
-    /// Whether a cast in `select` pairs the fields of structs by position.
-    pub pairs_fields_by_position: bool,
     /// A file's `{column}` in a select list; `{column_text}` is its name as a literal.
     pub value: &'static str,
     /// Whether each of `{values}` is given its target's name, for a statement that takes no `{targets}`.
@@ -45,9 +43,6 @@ pub struct Loader {
     pub own_columns: &'static [&'static str],
     /// The type that `{structure_text}` gives a file's column, where not its own.
     pub read_as: fn(&LogicalType) -> Option<&'static str>,
-    pub reshape: Option<Reshape>,
-    /// How to turn `{value}` into `{type}`, or `None` for a `CAST` only where the types differ.
-    pub convert: fn(&Conversion) -> Option<&'static str>,
     /// The text between `{marker}` and the next slash in the path of a row's file.
     pub folder_value: Option<&'static str>,
     /// Whether `folder_value` undoes `%` escapes.
@@ -76,15 +71,12 @@ impl Loader {
         paths: Paths::Prefix,
         locators: &[],
         reader: None,
-        pairs_fields_by_position: false,
         value: "{column}",
         names_values: false,
         wildcards: Wildcards { characters: &['*', '?', '[', '{'], escape: None },
         value_at: None,
         own_columns: &[],
         read_as: |_| None,
-        reshape: None,
-        convert: |_| None,
         folder_value: None,
         decodes_folders: false,
         credential: None,
@@ -133,29 +125,6 @@ pub struct Wildcards {
 
 impl Wildcards {
     pub const NONE: Self = Self { characters: &[], escape: None };
-}
-
-/// Rebuilds a nested `{value}` from its parts, for files whose structs differ from the table's.
-pub struct Reshape {
-    /// From `{inner}`, its fields' values in order.
-    pub structure: &'static str,
-    /// The field `{name}`, or as a literal `{name_text}`.
-    pub field: &'static str,
-    /// In place of a field of type `{type_text}` that the files lack.
-    pub missing: &'static str,
-    /// With `{inner}` for each element, which is called `{item}`, or for each value, which is `map_value`.
-    pub list: &'static str,
-    pub map: &'static str,
-    pub map_value: &'static str,
-}
-
-pub struct Conversion<'a> {
-    pub from: &'a LogicalType,
-    pub to: &'a LogicalType,
-    /// The table stores the column as text.
-    pub is_text: bool,
-    /// The caller chose the column's type, so `to` is only what the profile has.
-    pub is_overridden: bool,
 }
 
 /// Credentials are named, never given.

@@ -11,6 +11,10 @@ pub struct Measure {
     pub text: &'static str,
     /// A nested value or a document as JSON text, where `text` does not give that.
     pub json: Option<&'static str>,
+    /// Its length, where the text itself may be too long to make.
+    pub json_bytes: Option<&'static str>,
+    /// A name for the table in a query, where its own would hide a column of the same name.
+    pub alias: Option<&'static str>,
     pub count: &'static str,
     /// A count or a length as text.
     pub digits: &'static str,
@@ -29,6 +33,8 @@ impl Measure {
         binary_bytes: "OCTET_LENGTH({value})",
         text: "CAST({value} AS VARCHAR)",
         json: None,
+        json_bytes: None,
+        alias: None,
         count: "COUNT({value})",
         digits: "CAST({value} AS VARCHAR(20))",
         concat: "({value})",
@@ -38,4 +44,14 @@ impl Measure {
 
     /// With a function in place of the operator.
     pub const CONCAT: Self = Self { concat: "CONCAT({value})", separator: ", ", ..Self::STANDARD };
+
+    /// A quoted table after `FROM`.
+    pub fn table(&self, quoted: &str) -> String {
+        self.alias.map_or_else(|| quoted.to_owned(), |alias| format!("{quoted} AS {alias}"))
+    }
+
+    /// A quoted column of that table.
+    pub fn column(&self, quoted: &str) -> String {
+        self.alias.map_or_else(|| quoted.to_owned(), |alias| format!("{alias}.{quoted}"))
+    }
 }

@@ -85,11 +85,12 @@ pub const DIALECT: Dialect = Dialect {
     },
     // innodb-online-ddl-operations.html: only some VARCHARs grow without a copy, so none is promised to.
     alter: Alter {
+        conversions: conversions::servers::MYSQL,
+        // A failed cast is only a warning here, and a second row is an error.
+        proof: "SELECT (SELECT 1 UNION ALL SELECT 1 FROM {counts}\nWHERE {differs})",
         add_if_missing: None,
         drop_not_null: Some(MODIFY),
         retype: &[(Retype::ALL, MODIFY)],
-        // cast-functions.html: CAST takes few of the column types.
-        casts: &[(Retype::ALL, "{column}")],
         // A bare name would move the table to the current database.
         rename_table: "ALTER TABLE {table} RENAME TO {new_table}",
         ..Alter::STANDARD

@@ -86,6 +86,8 @@ pub const DIALECT: Dialect = Dialect {
     // reference-alter-table: only a VARCHAR is said to grow in place, so an NVARCHAR is rebuilt. Whether these run
     // in a transaction is unconfirmed, so it is not promised.
     alter: Alter {
+        conversions: conversions::servers::NETEZZA,
+
         add: Action { note: GROOM, ..Alter::STANDARD.add },
         add_if_missing: None,
         drop: Some(Action { note: GROOM, ..Action::metadata(&["ALTER TABLE {table} DROP COLUMN {column} RESTRICT"]) }),

@@ -67,6 +67,8 @@ pub const DIALECT: Dialect = Dialect {
     },
     // sqlrf/ALTER-TABLE.html: nothing becomes a LOB in place (ORA-22858), and restating nullability fails (ORA-01451).
     alter: Alter {
+        conversions: conversions::servers::ORACLE,
+
         add: Action::metadata(&["ALTER TABLE {table} ADD ({definition})"]),
         add_if_missing: None,
         drop: Some(Action::rewrite(&["ALTER TABLE {table} DROP COLUMN {column}"])),
@@ -76,8 +78,6 @@ pub const DIALECT: Dialect = Dialect {
             &[TextLength, BinaryLength, Integer, IntegerToDecimal, Precision, Scale, Digits],
             Action::metadata(&["ALTER TABLE {table} MODIFY ({column} {type})"]),
         )],
-        // sqlrf/CAST.html: it gives no LOB, and would take the session's zone.
-        casts: &[(&[ToText], "TO_CHAR({column})"), (&[Zone], "FROM_TZ({column}, 'UTC')")],
         ..Alter::STANDARD
     },
     // https://docs.oracle.com/en/cloud/paas/autonomous-database/adbsa/format-options-parquet-avro.html
@@ -104,13 +104,6 @@ pub const DIALECT: Dialect = Dialect {
             select: &[],
         }],
         paths: Paths::Star,
-        // A CAST would cut text, and read a folder's date in the session's format.
-        convert: |conversion| match (conversion.from, conversion.to) {
-            _ if conversion.is_text => Some("{value}"),
-            (LogicalType::Text, LogicalType::Date) => Some("TO_DATE({value}, 'YYYY-MM-DD')"),
-            (LogicalType::Int96, LogicalType::Timestamp { zoned: true, .. }) => Some("FROM_TZ({value}, 'UTC')"),
-            _ => None,
-        },
         credential: Some(Credential { option: "credential", given: "{text}", absent: Some("NULL") }),
         // No mapping for these could be confirmed.
         unreadable: |logical| {

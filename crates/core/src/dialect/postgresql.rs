@@ -62,23 +62,12 @@ pub const DIALECT: Dialect = Dialect {
     },
     // https://www.postgresql.org/docs/current/sql-altertable.html
     alter: Alter {
+        conversions: conversions::servers::POSTGRESQL,
+        convert: Some(Action::rewrite(&["ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {value}"])),
         transactional: true,
         retype: &[
             (&[TextLength, TextToWidest], Action { note: RESETS, ..Action::metadata(RETYPE) }),
             (&[Precision, Digits], Action::metadata(RETYPE)),
-            (
-                &[Zone],
-                Action::rewrite(&[
-                    "ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {column} AT TIME ZONE 'UTC'",
-                ]),
-            ),
-            // By way of text, so that a value that does not convert is an error and is never rounded.
-            (
-                &[Convert],
-                Action::rewrite(&[
-                    "ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING CAST(CAST({column} AS TEXT) AS {type})",
-                ]),
-            ),
             (Retype::ALL, Action::rewrite(RETYPE)),
         ],
         ..Alter::STANDARD

@@ -85,6 +85,8 @@ pub const DIALECT: Dialect = Dialect {
     create: Create { max_columns: Some(1600), ..Create::STANDARD },
     // r_ALTER_TABLE.html: only a VARCHAR grows in place, and nothing drops NOT NULL.
     alter: Alter {
+        conversions: conversions::warehouses::REDSHIFT,
+
         transactional: true,
         add_if_missing: None,
         drop_not_null: None,
@@ -124,7 +126,6 @@ pub const DIALECT: Dialect = Dialect {
         // copy-parameters-data-source-s3.html. COPY reads Parquet through Spectrum, which skips names that start with
         // _ or a dot (r_CREATE_EXTERNAL_TABLE.html).
         wildcards: Wildcards::NONE,
-        convert,
         // copy-parameters-authorization.html
         credential: Some(Credential { option: "iam_role", given: "IAM_ROLE {text}", absent: Some("IAM_ROLE default") }),
         // ingest-super.html
@@ -134,25 +135,12 @@ pub const DIALECT: Dialect = Dialect {
     }),
     measure: Measure {
         text: "CAST({value} AS VARCHAR(65535))",
-        json: Some("JSON_SERIALIZE({value})"),
+        // r_json_size.html: JSON_SERIALIZE fails past 65,535 bytes.
+        json_bytes: Some("JSON_SIZE({value})"),
         long: "CAST({value} AS VARCHAR(65535))",
         ..Measure::STANDARD
     },
 };
-
-fn convert(conversion: &Conversion) -> Option<&'static str> {
-    match (conversion.from, conversion.to) {
-        // r_timezone.html: a cast would take the session's zone.
-        (LogicalType::Int96, LogicalType::Timestamp { zoned: true, .. }) => Some("{value} AT TIME ZONE 'UTC'"),
-        (from, _) if !conversion.is_text || from.is_text() => None,
-        // JSON_SERIALIZE.html
-        (from, _) if from.is_nested() || *from == LogicalType::Variant => Some("JSON_SERIALIZE({value})"),
-        // c_Supported_data_types.html lists no conversion from BOOLEAN to text.
-        (LogicalType::Boolean, _) => Some("CASE WHEN {value} THEN 'true' WHEN NOT {value} THEN 'false' END"),
-        // A cast to the column's own width would cut a long value, where the insert refuses it.
-        _ => Some("CAST({value} AS VARCHAR(65535))"),
-    }
-}
 
 fn unreadable(logical: &LogicalType) -> Option<&'static str> {
     match logical {

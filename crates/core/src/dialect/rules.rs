@@ -139,9 +139,6 @@ pub struct Create {
     pub can_nest: fn(&LogicalType) -> bool,
     /// For the fields of structs, where the rules for columns do not hold.
     pub field_names: Option<NameRules>,
-    /// Where casts pair fields by position: a struct of `{fields}` that is NULL with `{value}`, and the field
-    /// `{name_text}` of `{value}`.
-    pub struct_builder: Option<(&'static str, &'static str)>,
     pub comments: Comments,
     pub longest_comment: Option<(usize, Unit)>,
     pub comment_allows: fn(char) -> bool,
@@ -165,7 +162,6 @@ impl Create {
         lists_hold_nulls: true,
         can_nest: |_| true,
         field_names: None,
-        struct_builder: None,
         comments: Comments::COMMENT_ON,
         longest_comment: None,
         comment_allows: |_| true,

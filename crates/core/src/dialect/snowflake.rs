@@ -84,6 +84,10 @@ pub const DIALECT: Dialect = Dialect {
     create: Create { comments: Comments::INLINE, ..Create::STANDARD },
     // sql/alter-table-column: text and precision may grow, and nothing else may change.
     alter: Alter {
+        conversions: conversions::warehouses::SNOWFLAKE,
+        // https://docs.snowflake.com/en/user-guide/data-load-considerations-load
+        remembers_files: true,
+        replaces_columns: true,
         retype: &[
             (
                 &[TextLength, TextToWidest, Precision],
@@ -91,7 +95,6 @@ pub const DIALECT: Dialect = Dialect {
             ),
             (&[Integer, IntegerToDecimal, FloatToDouble], Action::NOTHING),
         ],
-        casts: &[(&[Zone], "CAST(CONVERT_TIMEZONE('UTC', {column}) AS {type})")],
         // sql/alter-table: an unqualified new name would move the table to the current schema.
         rename_table: "ALTER TABLE {table} RENAME TO {new_table}",
         ..Alter::STANDARD
@@ -127,13 +130,6 @@ pub const DIALECT: Dialect = Dialect {
         // https://docs.snowflake.com/en/user-guide/data-load-transform allows only some functions here, and neither
         // CONTAINS nor STRIP_NULL_VALUE.
         value: "GET($1, {column_text})",
-        convert: |conversion| match conversion.to {
-            // A cast to a bounded VARCHAR is left to the column, so that a long value is an error.
-            _ if conversion.is_text => Some("CAST({value} AS VARCHAR)"),
-            // The vectorized scanner shows NULL as JSON's null.
-            to if to.is_nested() && !conversion.is_overridden => Some("IFF(IS_NULL_VALUE({value}), NULL, {value})"),
-            _ => Some("CAST({value} AS {type})"),
-        },
         folder_value: Some(
             "IFF(ARRAY_SIZE(SPLIT('/' || METADATA$FILENAME, {marker})) > 1, SPLIT_PART(SPLIT_PART('/' || METADATA$FILENAME, {marker}, -1), '/', 1), NULL)",
         ),

@@ -74,19 +74,13 @@ pub const DIALECT: Dialect = Dialect {
     },
     // sql-ref-syntax-ddl-alter-table.html: a Parquet table can only gain columns, and never enforces NOT NULL.
     alter: Alter {
+        conversions: conversions::engines::SPARK,
+        proof: "SELECT assert_true(NOT ({differs}), 'the copy is incomplete')\nFROM {counts}",
         add: Action::metadata(&["ALTER TABLE {table} ADD COLUMNS ({definition})"]),
         add_if_missing: None,
         drop: None,
         rename: None,
         drop_not_null: Some(Action::NOTHING),
-        casts: &[
-            // CAST pairs the fields of structs by position.
-            (
-                &[Retype::Nested],
-                "from_json(to_json({column}, map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX', 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS')), {type_text})",
-            ),
-            (&[Retype::Zone], "convert_timezone('UTC', {column})"),
-        ],
         rename_table: "ALTER TABLE {table} RENAME TO {new_table}",
         ..Alter::STANDARD
     },
@@ -104,24 +98,6 @@ pub const DIALECT: Dialect = Dialect {
         paths: Paths::Tree,
         // Hadoop's globs.
         wildcards: Wildcards { characters: &['*', '?', '[', ']', '{', '}', '\\'], escape: Some("\\{character}") },
-        reshape: Some(Reshape {
-            structure: "IF({value} IS NULL, NULL, struct({inner}))",
-            field: "{value}.{name}",
-            missing: "NULL",
-            list: "transform({value}, {item} -> {inner})",
-            map: "transform_values({value}, (key_of_{item}, {item}) -> {inner})",
-            map_value: "{item}",
-        }),
-        convert: |conversion| match (conversion.from, conversion.to) {
-            (from, _) if from.is_nested() && conversion.is_text => Some("to_json({value})"),
-            // A cast would take the session's zone.
-            (LogicalType::Int96, LogicalType::Timestamp { zoned: false, .. }) => {
-                Some("TIMESTAMP_NTZ '1970-01-01 00:00:00' + INTERVAL '0.000001' SECOND * unix_micros({value})")
-            }
-            // The insert refuses an overflow. A cast would wrap it, unless the session is in ANSI mode.
-            (LogicalType::Int { .. }, LogicalType::Int { .. }) => Some("{value}"),
-            _ => None,
-        },
         // The file's name is a URI, so it is escaped twice. url_decode takes + for a space.
         folder_value: Some(concat!(
             "IF(contains(",

@@ -62,15 +62,13 @@ pub const DIALECT: Dialect = Dialect {
     },
     // lang_altertable.html
     alter: Alter {
+        conversions: conversions::servers::SQLITE,
+        // lang_corefunc.html#abs: the least integer has no absolute value.
+        proof: "SELECT abs(-9223372036854775807 - ({differs}))\nFROM {counts}",
         transactional: true,
         add_if_missing: None,
         drop: Some(Action::rewrite(&["ALTER TABLE {table} DROP COLUMN {column}"])),
         drop_not_null: None,
-        // lang_expr.html#castexpr: a CAST never fails, and keeps 15 digits of a double.
-        casts: &[
-            (&[Retype::ToText], "IIF(typeof({column}) = 'real', quote({column}), CAST({column} AS TEXT))"),
-            (Retype::ALL, "{column}"),
-        ],
         ..Alter::STANDARD
     },
     load: Load::Unsupported("Insert the rows from a program, with decimals, dates and times as text."),

@@ -92,6 +92,8 @@ pub const DIALECT: Dialect = Dialect {
     },
     // t-sql/statements/alter-table-transact-sql
     alter: Alter {
+        conversions: conversions::servers::SQLSERVER,
+
         transactional: true,
         add: Action::metadata(&["ALTER TABLE {table} ADD {definition}"]),
         add_if_missing: None,
@@ -118,8 +120,6 @@ pub const DIALECT: Dialect = Dialect {
                 Action { note: RESTATES, ..Action::rewrite(ALTER_COLUMN) },
             ),
         ],
-        // A cast to a bounded NVARCHAR would cut a long value, where the column refuses it.
-        casts: &[(&[ToText], "CAST({column} AS NVARCHAR(MAX))")],
         rename_table: "EXEC sp_rename {table_text}, {new_name_text}",
         ..Alter::STANDARD
     },
@@ -135,7 +135,6 @@ pub const DIALECT: Dialect = Dialect {
         }],
         paths: Paths::Glob("*"),
         instant: INSTANT,
-        convert,
         credential: Some(Credential { option: "data_source", given: ", DATA_SOURCE = {text}", absent: Some("") }),
         unreadable,
         ..Loader::STANDARD
@@ -170,10 +169,6 @@ fn size(kind: &str, n: u64) -> u64 {
         ("DECIMAL", _) => 17,
         _ => 26,
     }
-}
-
-pub(super) fn convert(conversion: &Conversion) -> Option<&'static str> {
-    (conversion.is_text && !conversion.from.is_text()).then_some("CAST({value} AS NVARCHAR(MAX))")
 }
 
 /// No mapping for these could be confirmed.

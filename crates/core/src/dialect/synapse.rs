@@ -33,6 +33,8 @@ pub const DIALECT: Dialect = Dialect {
     },
     // alter-table-transact-sql: under statistics, which a pool makes by itself, only a length may grow.
     alter: Alter {
+        conversions: conversions::servers::SYNAPSE,
+
         transactional: false,
         special_adds: &[(|_, sql_type| is_large(sql_type), None)],
         drop_not_null: Some(ALTER_COLUMN),
@@ -53,7 +55,6 @@ pub const DIALECT: Dialect = Dialect {
             ],
             select: &[],
         }],
-        convert: sqlserver::convert,
         credential: Some(Credential { option: "identity", given: "{text}", absent: Some("'Managed Identity'") }),
         unreadable: sqlserver::unreadable,
         ..Loader::STANDARD

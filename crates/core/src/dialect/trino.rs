@@ -63,16 +63,13 @@ const ICEBERG: Dialect = Dialect {
     create: Create { temporary: None, field_names: Some(FIELD), comments: Comments::INLINE, ..Create::STANDARD },
     // connector/iceberg.html#schema-evolution. Release 434 has no DROP NOT NULL.
     alter: Alter {
+        conversions: conversions::engines::TRINO,
+
         drop_not_null: None,
         retype: &[(
             &[Integer, FloatToDouble, Precision],
             Action::metadata(&["ALTER TABLE {table} ALTER COLUMN {column} SET DATA TYPE {type}"]),
         )],
-        // CAST pairs the fields of rows by position, and takes the session's zone.
-        casts: &[
-            (&[Retype::Nested], "CAST(CAST({column} AS JSON) AS {type})"),
-            (&[Zone], "with_timezone({column}, 'UTC')"),
-        ],
         rename_table: "ALTER TABLE {table} RENAME TO {new_table}",
         ..Alter::STANDARD
     },
@@ -117,7 +114,6 @@ pub const DIALECT: Dialect = Dialect {
         paths: Paths::Folder,
         locators: &[("folder", |path, _| split(path).0.to_owned()), ("files", |path, _| like_pattern(split(path).1))],
         reader: Some(&HIVE),
-        convert,
         credential: Some(Credential { option: "hive_catalog", given: "{name}", absent: Some("\"hive\"") }),
         unreadable,
         ..Loader::STANDARD
@@ -135,20 +131,6 @@ fn like_pattern(name: &str) -> String {
         return "%".to_owned();
     }
     format!("%/{}", name.replace('!', "!!").replace('%', "!%").replace('_', "!_").replace('*', "%"))
-}
-
-fn convert(conversion: &Conversion) -> Option<&'static str> {
-    use LogicalType::*;
-    match (conversion.from, conversion.to) {
-        (from, _) if from.is_nested() && conversion.is_text => Some("json_format(CAST({value} AS JSON))"),
-        (from, to) if from != to && from.any(&|inner| matches!(inner, Struct(_))) => {
-            Some("CAST(CAST({value} AS JSON) AS {type})")
-        }
-        (from, _) if from.is_nested() => Some("CAST({value} AS {type})"),
-        (Timestamp { .. } | Int96, Timestamp { zoned: true, .. }) => Some("with_timezone({value}, 'UTC')"),
-        (Uuid, _) => Some("CAST(CAST({value} AS UUID) AS {type})"),
-        _ => None,
-    }
 }
 
 fn unreadable(logical: &LogicalType) -> Option<&'static str> {

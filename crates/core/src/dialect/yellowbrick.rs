@@ -62,7 +62,13 @@ pub const DIALECT: Dialect = Dialect {
         ..Create::STANDARD
     },
     // Other changes depend on the release, and are unconfirmed, so the table is rebuilt.
-    alter: Alter { add_if_missing: None, drop: None, drop_not_null: None, ..Alter::STANDARD },
+    alter: Alter {
+        conversions: conversions::servers::YELLOWBRICK,
+        add_if_missing: None,
+        drop: None,
+        drop_not_null: None,
+        ..Alter::STANDARD
+    },
     // 7.1.2/bulk_loading/loading_tables_parquet.html
     load: Load::Unsupported("Load the files with the ybload program, which matches columns by name."),
     // Bytes are kept as hexadecimal text.

@@ -2,6 +2,8 @@
 
 mod in_place;
 mod rebuild;
+mod replace;
+mod values;
 
 use std::collections::{HashMap, HashSet};
 
@@ -89,7 +91,7 @@ pub fn render_alter(
         edits.iter().filter(|edit| edit.wanted.is_some() || !(alter.drop_columns || writer.is_uncertain(edit))).count(),
     )?;
     // Names that option `renames` exchanges are exchanged by a rebuild, which needs no name for the meantime.
-    let mut steps = match writer
+    let steps = match writer
         .all_in_place(&edits)
         .filter(|_| !is_frozen)
         .filter(|_| alter.renames.is_empty() || !swaps_names(&edits))
@@ -97,7 +99,15 @@ pub fn render_alter(
         Some(steps) => steps,
         None => writer.rebuild(&edits)?,
     };
+    let mut steps = writer.with_settings(&edits, steps);
     let is_rebuild = steps.iter().any(|step| step.cost == Cost::Rebuild);
+    if is_rebuild && dialect.alter.remembers_files {
+        warnings.push(
+            Error::new(Code::DoesNotFit, "the rebuilt table has no record of the files that were loaded")
+                .with_detail("A load of the same folder would add every row again.")
+                .with_hint("Name only new files in the next loads, as render_sync does."),
+        );
+    }
     let assumed = edits.iter().filter(|edit| {
         let is_named = edit.aside.is_some() || (edit.wanted.is_some() && dialect.alter.add_if_missing.is_none());
         writer.is_uncertain(edit) && (is_rebuild || is_named)

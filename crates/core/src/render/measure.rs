@@ -45,6 +45,7 @@ pub fn render_measure(
             MeasuredNames::Rendered => &column.name,
             MeasuredNames::Source => source_name(column, dialect)?,
         });
+        let value = rules.column(&value);
         // Some engines cannot count a large object itself.
         let mut stats = vec![count(&format!("CASE WHEN {value} IS NULL THEN 1 END"))];
         for (key, length) in lengths(column, &value, dialect, names) {
@@ -55,7 +56,10 @@ pub fn render_measure(
         pieces.push(list(&format!("{{\"name\":{},\"null_count\":", ascii_json(&column.source_name)), stats));
     }
     let (json, alias) = (join(pieces, rules), dialect.names.quote.apply("measurements"));
-    Ok(Warned { value: format!("SELECT {json} AS {alias}\nFROM {}{}", table.quoted(), options.terminator), warnings })
+    Ok(Warned {
+        value: format!("SELECT {json} AS {alias}\nFROM {}{}", rules.table(&table.quoted()), options.terminator),
+        warnings,
+    })
 }
 
 fn apply(template: &str, value: &str) -> String {
@@ -87,6 +91,9 @@ fn lengths(column: &TargetColumn, value: &str, dialect: &Dialect, names: Measure
             return vec![("max_length", apply(rules.binary_bytes, value))];
         }
         _ if is_text => value.to_owned(),
+        List(_) | Map(..) | Struct(_) | Variant if let Some(bytes) = rules.json_bytes => {
+            return vec![("max_length", apply(bytes, value))];
+        }
         List(_) | Map(..) | Struct(_) | Variant => apply(rules.json.unwrap_or(rules.text), value),
         _ => apply(rules.text, value),
     };

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{AlterStep, Writer};
-use crate::dialect::{Action, Cost, Nulls};
+use crate::dialect::{Action, Cost};
 use crate::render::ddl::{comment_statement, definition};
 use crate::render::edits::{Edit, Existing, spare_name};
 use crate::render::plan::TargetColumn;
@@ -17,10 +17,28 @@ impl Writer<'_> {
         for edit in edits.iter().filter(|edit| edit.makes_room && edit.wanted.is_none()) {
             steps.extend(self.spill_leftover(edit)?);
         }
+        let mut taken = Edit::names(&edits);
         for edit in self.in_safe_order(&edits) {
-            steps.extend(self.in_place(edit)?);
+            steps.extend(self.in_place(edit, &mut taken)?);
         }
-        Some(steps)
+        Some(if self.dialect.alter.joins_adds { self.with_joined_adds(steps) } else { steps })
+    }
+
+    fn with_joined_adds(&self, mut steps: Vec<AlterStep>) -> Vec<AlterStep> {
+        let head = format!("ALTER TABLE {} ", self.table.quoted());
+        let add = format!("{head}ADD COLUMN ");
+        steps.dedup_by(|later, earlier| {
+            let is_joined = later.statement.starts_with(&add) && earlier.statement.starts_with(&add);
+            if is_joined {
+                earlier.statement.extend([",\n    ", &later.statement[head.len()..]]);
+                earlier.note.extend([" ", &later.note]);
+            }
+            is_joined
+        });
+        for step in steps.iter_mut().skip(1) {
+            step.note.push_str(" If it exceeds the table's rate limit, wait ten seconds and retry.");
+        }
+        steps
     }
 
     /// Renames the columns whose names others are to have, and leaves `edits` as the table then is.
@@ -57,7 +75,18 @@ impl Writer<'_> {
         ordered.into_iter()
     }
 
-    fn act(&self, action: Action, column: &TargetColumn, old_name: &str, note: String) -> Vec<AlterStep> {
+    pub(super) fn act(&self, action: Action, column: &TargetColumn, old_name: &str, note: String) -> Vec<AlterStep> {
+        self.act_with(action, column, old_name, "", note)
+    }
+
+    fn act_with(
+        &self,
+        action: Action,
+        column: &TargetColumn,
+        old_name: &str,
+        value: &str,
+        note: String,
+    ) -> Vec<AlterStep> {
         let (quote, literal) = (self.dialect.names.quote, self.dialect.literal);
         let (table, old_column) = (self.table.quoted(), quote.apply(old_name));
         let values = [
@@ -65,6 +94,7 @@ impl Writer<'_> {
             ("column", &quote.apply(&column.name)),
             ("old_column", &old_column),
             ("type", &column.sql_type),
+            ("value", value),
             ("definition", &definition(self.dialect, column)),
             ("table_text", &literal.apply(&table)),
             ("column_text", &literal.apply(&column.name)),
@@ -84,7 +114,7 @@ impl Writer<'_> {
             .collect()
     }
 
-    fn add_action(&self, column: &TargetColumn) -> Option<Action> {
+    pub(super) fn add_action(&self, column: &TargetColumn) -> Option<Action> {
         let rules = &self.dialect.alter;
         let special = rules.special_adds.iter().find(|(suits, _)| suits(&column.name, &column.sql_type));
         special.map_or(Some(rules.add), |(_, action)| *action)
@@ -102,7 +132,7 @@ impl Writer<'_> {
     }
 
     /// `None` if the target cannot make this edit in place.
-    fn in_place(&self, edit: &Edit) -> Option<Vec<AlterStep>> {
+    fn in_place(&self, edit: &Edit, taken: &mut HashSet<String>) -> Option<Vec<AlterStep>> {
         let rules = &self.dialect.alter;
         let relax =
             |action, column: &TargetColumn| self.act(action, column, "", format!("Lets \"{}\" be NULL.", column.name));
@@ -146,21 +176,24 @@ impl Writer<'_> {
             ));
         }
         if let Some(retype) = edit.retype {
-            // Where only scalars can be NULL, a column of NULLs cannot be converted to a nested type.
-            if edit.is_first_nested() && matches!(self.dialect.create.nulls, Nulls::Wrapped(_)) {
-                return None;
-            }
             let verb = if edit.is_breaking { "Converts" } else { "Widens" };
             let mut retyped = column.clone();
             retyped.sql_type.extend(
                 self.alter.collations.get(&before.target.name).filter(|_| retype.is_length()).map(String::as_str),
             );
-            steps.extend(self.act(
-                rules.retype_action(retype)?,
-                &retyped,
-                "",
-                format!("{verb} \"{}\" from {}.", column.name, before.target.sql_type),
-            ));
+            let note = format!("{verb} \"{}\" from {}.", column.name, before.target.sql_type);
+            // The rebuild reports a conversion that is refused.
+            let converted = self.converted(edit, &self.dialect.names.quote.apply(&column.name)).ok()?;
+            let plain = rules.retype_action(retype).filter(|_| converted.as_ref().is_some_and(|it| it.is_plain));
+            let value = converted.as_ref().map(|converted| &*converted.sql);
+            match plain.or(rules.convert) {
+                Some(action) => steps.extend(self.act_with(action, &retyped, "", value.unwrap_or("NULL"), note)),
+                None if rules.replaces_columns => {
+                    steps.extend(self.replace_column(edit, value, taken, &note)?);
+                    return Some(steps);
+                }
+                None => return None,
+            }
         }
         let is_now_nullable = !column.not_null
             && before.source.nullable() == Some(false)

@@ -29,7 +29,11 @@ impl Job<'_> {
     pub(super) fn bare_count<'t>(&self, from: &'t LogicalType, to: &LogicalType) -> Option<&'t LogicalType> {
         let is_key = |logical: &LogicalType| matches!(logical, Map(key, _) if key.has_durations());
         let is_converted = match from.is_nested() {
-            true => to.is_nested() && self.loader.reshape.is_some() && !from.any(&is_key),
+            true => {
+                to.is_nested()
+                    && self.dialect.alter.conversions.reshape.as_ref().is_some_and(|it| it.list.is_some())
+                    && !from.any(&is_key)
+            }
             false => self.duration_value("", from, to).is_some(),
         };
         from.find(&|logical| (logical.is_duration() && !is_converted).then_some(())).map(|found| found.0)

@@ -4,7 +4,6 @@ use super::Job;
 use crate::error::{Code, Error, excerpt};
 use crate::model::calendar::GREGORIAN_START;
 use crate::model::{Column, Detail, LogicalType, pair_names};
-use crate::render::fields::arranged;
 use crate::render::names::Namer;
 use crate::render::plan::TargetColumn;
 use crate::render::requirement::{Days, TypeRequirement};
@@ -50,7 +49,7 @@ impl<'a> Shape<'a> {
             let is_made_instant =
                 job.loader.instant.is_some() && matches!(own.logical, LogicalType::Timestamp { zoned: true, .. });
             let sql_type = match target.filter(|target| target.is_overridden && !is_measured && !is_made_instant) {
-                Some(target) => target.sql_type.clone(),
+                Some(target) => job.destination(target).sql,
                 None => Mapper::new(reader).map(&requirement).sql,
             };
             let name = namer.assign(&own.name, own.name.clone(), &names.column).name;
@@ -71,23 +70,12 @@ impl<'a> Shape<'a> {
             let problem = format!("{dialect} cannot load {logical}: {reason}");
             Some(warning(column, problem, "Write the files with another type for it."))
         });
-        let by_position = job.loader.pairs_fields_by_position && (job.form.copy.is_empty() || !self.can_be_copied(job));
-        let mispaired =
-            job.targets.iter().zip(&self.positions).filter(|_| by_position).filter_map(|(target, position)| {
-                let own = &self.layout.columns[(*position)?];
-                arranged(job.dialect, "", &own.logical, &target.requirement.logical).is_none().then(|| {
-                    let problem = format!(
-                        "its fields differ between the files and the table, and {dialect} may pair them by position"
-                    );
-                    warning(own, problem, "Write the files with the table's fields, in its order.")
-                })
-            });
         let misread = job.targets.iter().zip(&self.positions).filter_map(|(target, position)| {
             let own = &self.layout.columns[(*position)?];
             let (problem, hint) = self.misreading(job, own, target)?;
             Some(warning(own, problem, hint))
         });
-        unreadable.chain(mispaired).chain(misread).collect()
+        unreadable.chain(misread).collect()
     }
 
     /// What only the writer's metadata says about a column, where the load does not make up for it.

@@ -5,6 +5,7 @@ use super::shape::Shape;
 use super::{Job, has_distinct_names};
 use crate::error::{Code, Error, Result};
 use crate::model::LogicalType;
+use crate::render::convert::unnamed_type;
 use crate::render::ddl::{create_table, definition};
 use crate::render::options::RenderOptions;
 use crate::render::table_name::TableName;
@@ -123,7 +124,8 @@ impl Job<'_> {
     /// The files' own names, each with the type to read it in.
     fn structure(&self, shape: &Shape) -> String {
         let columns = shape.layout.columns.iter().zip(&shape.mirror).map(|(own, mirrored)| {
-            let declared = || Mapper::new(self.dialect).declare(&mirrored.requirement, true);
+            let named = || Mapper::new(self.dialect).declare(&mirrored.requirement, true);
+            let declared = || unnamed_type(self.dialect, &mirrored.requirement.logical).unwrap_or_else(named);
             let sql = (self.loader.read_as)(&own.logical).map_or_else(declared, str::to_owned);
             format!("{} {sql}", self.dialect.names.quote.apply(&own.name))
         });
