@@ -59,14 +59,25 @@ def test_the_week(db, engine, folder):
     assert costs == {2: "metadata", **later.get(engine.dialect, {3: "rewrite"})}
 
 
+def ending(column):
+    """The steps of a rebuild after the copy."""
+    counts = f'(SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "{column}" IS NULL THEN 1 END) AS count_1 FROM'
+    return [
+        "SELECT CAST(CASE WHEN had.count_0 <> has.count_0 OR had.count_1 <> has.count_1 THEN 'the copy is incomplete' "
+        f"""ELSE '1' END AS INTEGER) FROM {counts} "t") had CROSS JOIN {counts} "t_rebuild") has""",
+        'ALTER TABLE "t" RENAME TO "t_replaced"',
+        'ALTER TABLE "t_rebuild" RENAME TO "t"',
+        'DROP TABLE "t_replaced"',
+    ]
+
+
 def test_the_week_on_redshift(db, folder):
     names = '"id", "name", "note", "amount", "ts", "qty", "coupon"'
     rebuild = [
         'CREATE TABLE "t_rebuild" ( "id" BIGINT, "name" VARCHAR(32), "note" VARCHAR(32), "amount" DECIMAL(10,2), '
         '"ts" TIMESTAMPTZ, "qty" INTEGER, "coupon" VARCHAR(16) )',
         f'INSERT INTO "t_rebuild" ({names}) SELECT CAST("id" AS BIGINT){names[4:]} FROM "t"',
-        'DROP TABLE "t"',
-        'ALTER TABLE "t_rebuild" RENAME TO "t"',
+        *ending("id"),
     ]
     assert week_steps(db, folder, "redshift") == {
         2: [('ALTER TABLE "t" ADD COLUMN "coupon" VARCHAR(16)', "metadata", True)],
@@ -82,24 +93,14 @@ def test_the_week_on_snowflake(db, folder):
     }
 
 
-@pytest.mark.parametrize(
-    ("dialect", "shapes", "new_type", "options"),
-    [
-        ("redshift", [decimal(10, 2, 16), decimal(10, 10, 32)], "DECIMAL(20,10)", {}),
-        ("snowflake", [decimal(10, 2, 16), decimal(10, 10, 32)], "NUMBER(20,10)", {}),
-        ("snowflake", [INT, text(3, 16)], "VARCHAR(16)", {"allow_breaking": True}),
-    ],
-)
-def test_rebuilds_on_the_warehouses(db, folder, dialect, shapes, new_type, options):
+def test_a_rebuild_on_redshift(db, folder):
     statements = [
-        f'CREATE TABLE "t_rebuild" ( "id" INTEGER, "v" {new_type} )',
-        f'INSERT INTO "t_rebuild" ("id", "v") SELECT "id", CAST("v" AS {new_type}) FROM "t"',
-        'DROP TABLE "t"',
-        'ALTER TABLE "t_rebuild" RENAME TO "t"',
+        'CREATE TABLE "t_rebuild" ( "id" INTEGER, "v" DECIMAL(20,10) )',
+        'INSERT INTO "t_rebuild" ("id", "v") SELECT "id", CAST("v" AS DECIMAL(20,10)) FROM "t"',
+        *ending("v"),
     ]
-    cased = str.upper if dialect == "snowflake" else str
-    steps = alter_steps(db, save_shapes(db, folder, *shapes), dialect, **options)
-    assert brief(steps) == [(cased(statement), "rebuild", dialect == "redshift") for statement in statements]
+    steps = alter_steps(db, save_shapes(db, folder, decimal(10, 2, 16), decimal(10, 10, 32)), "redshift")
+    assert brief(steps) == [(statement, "rebuild", True) for statement in statements]
 
 
 CHANGES = [

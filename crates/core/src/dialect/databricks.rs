@@ -2,7 +2,6 @@
 
 use super::Retype::*;
 use super::*;
-use crate::model::LogicalType;
 
 const NAME: NameRules = NameRules { forbidden_sequences: &["${"], ..NameRules::up_to(255, Unit::Chars) };
 

@@ -100,6 +100,12 @@ pub const ORACLE: Conversions = Conversions {
         (&[Timestamp], &[Instant], Sql("FROM_TZ({value}, 'UTC')")),
         (&[Instant], &[Timestamp], Sql("SYS_EXTRACT_UTC({value})")),
     ]],
+    // What Oracle has no type for is staged as text, perhaps in a CLOB.
+    read: |logical| {
+        use LogicalType as Own;
+        let is_plain = matches!(logical, Own::Null | Own::Time { .. } | Own::Uuid | Own::Interval | Own::Variant);
+        (is_plain || logical.is_nested() || logical.precision() > Some(38)).then_some("{value}")
+    },
     ..Conversions::SAFE
 };
 

@@ -91,7 +91,10 @@ impl Job<'_> {
         let quote = self.dialect.names.quote;
         let fields: Vec<_> =
             shape.mirror.iter().map(|c| format!("{} {}", quote.apply(&c.source_name), c.sql_type)).collect();
-        let ignores_case = has_distinct_names(columns.iter().map(|column| &*column.name));
+        let has_twin_fields = has(
+            |logical| matches!(logical, LogicalType::Struct(fields) if !has_distinct_names(fields.iter().map(|field| &*field.name))),
+        );
+        let ignores_case = !has_twin_fields && has_distinct_names(columns.iter().map(|column| &*column.name));
         let extras = self.loader.extras.iter().filter(|(test, _)| has(*test)).map(|(_, text)| *text);
         vec![
             ("table", table.quoted()),
