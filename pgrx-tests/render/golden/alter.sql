@@ -21,8 +21,12 @@ CREATE TABLE "raw"."orders_rebuild" (
 INSERT INTO "raw"."orders_rebuild" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags")
 SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", "placed_at", "tags"
 FROM "raw"."orders";
-DROP TABLE "raw"."orders";
+SELECT CAST(CASE WHEN had.count_0 <> has.count_0 OR had.count_1 <> has.count_1 OR had.count_2 <> has.count_2 THEN 'the copy is incomplete' ELSE '1' END AS INTEGER)
+FROM (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "quantity" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "total" IS NULL THEN 1 END) AS count_2 FROM "raw"."orders") had
+CROSS JOIN (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "quantity" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "total" IS NULL THEN 1 END) AS count_2 FROM "raw"."orders_rebuild") has;
+ALTER TABLE "raw"."orders" RENAME TO "orders_replaced";
 ALTER TABLE "raw"."orders_rebuild" RENAME TO "orders";
+DROP TABLE "raw"."orders_replaced";
 
 -- ==== snowflake: version 1 to 2
 ALTER TABLE "RAW"."ORDERS" ALTER COLUMN "Customer Name" SET DATA TYPE VARCHAR(32);
@@ -48,10 +52,14 @@ CREATE TABLE `raw`.`orders_rebuild` (
     `coupon` STRING
 ) USING parquet;
 INSERT INTO `raw`.`orders_rebuild` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `day`)
-SELECT `id`, `Customer Name`, CAST(`quantity` AS BIGINT), CAST(`total` AS DECIMAL(14,2)), `is_gift`, `due`, `placed_at`, `tags`, `day`
+SELECT `id`, `Customer Name`, `quantity`, CAST(`total` AS DECIMAL(14,2)), `is_gift`, `due`, `placed_at`, `tags`, `day`
 FROM `raw`.`orders`;
-DROP TABLE `raw`.`orders`;
+SELECT assert_true(NOT (had.count_0 <> has.count_0 OR had.count_1 <> has.count_1 OR had.count_2 <> has.count_2), 'the copy is incomplete')
+FROM (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN `quantity` IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN `total` IS NULL THEN 1 END) AS count_2 FROM `raw`.`orders`) had
+CROSS JOIN (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN `quantity` IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN `total` IS NULL THEN 1 END) AS count_2 FROM `raw`.`orders_rebuild`) has;
+ALTER TABLE `raw`.`orders` RENAME TO `raw`.`orders_replaced`;
 ALTER TABLE `raw`.`orders_rebuild` RENAME TO `raw`.`orders`;
+DROP TABLE `raw`.`orders_replaced`;
 
 -- ==== databricks: version 1 to 2
 ALTER TABLE `raw`.`orders` SET TBLPROPERTIES ('delta.enableTypeWidening' = 'true');
@@ -84,8 +92,12 @@ CREATE TABLE [raw].[orders_rebuild] (
 INSERT INTO [raw].[orders_rebuild] ([id], [Customer Name], [quantity], [total], [is_gift], [due], [placed_at], [tags])
 SELECT [id], [Customer Name], CAST([quantity] AS BIGINT), CAST([total] AS DECIMAL(14,2)), [is_gift], [due], [placed_at], [tags]
 FROM [raw].[orders];
-DROP TABLE [raw].[orders];
+SELECT CAST(CASE WHEN had.count_0 <> has.count_0 OR had.count_1 <> has.count_1 OR had.count_2 <> has.count_2 THEN 'the copy is incomplete' ELSE '1' END AS INTEGER)
+FROM (SELECT COUNT_BIG(*) AS count_0, COUNT_BIG(CASE WHEN [quantity] IS NULL THEN 1 END) AS count_1, COUNT_BIG(CASE WHEN [total] IS NULL THEN 1 END) AS count_2 FROM [raw].[orders]) had
+CROSS JOIN (SELECT COUNT_BIG(*) AS count_0, COUNT_BIG(CASE WHEN [quantity] IS NULL THEN 1 END) AS count_1, COUNT_BIG(CASE WHEN [total] IS NULL THEN 1 END) AS count_2 FROM [raw].[orders_rebuild]) has;
+RENAME OBJECT [raw].[orders] TO [orders_replaced];
 RENAME OBJECT [raw].[orders_rebuild] TO [orders];
+DROP TABLE [raw].[orders_replaced];
 
 -- ==== oracle: version 1 to 2
 ALTER TABLE "RAW"."ORDERS" MODIFY ("Customer Name" VARCHAR2(32 BYTE));
@@ -121,8 +133,12 @@ CREATE TABLE "RAW"."ORDERS_REBUILD" (
 INSERT INTO "RAW"."ORDERS_REBUILD" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
 SELECT "ID", "Customer Name", CAST("QUANTITY" AS BIGINT), CAST("TOTAL" AS DECIMAL(14,2)), "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY"
 FROM "RAW"."ORDERS";
-DROP TABLE "RAW"."ORDERS";
+SELECT CAST(CASE WHEN had.count_0 <> has.count_0 OR had.count_1 <> has.count_1 OR had.count_2 <> has.count_2 THEN 'the copy is incomplete' ELSE '1' END AS INTEGER)
+FROM (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "QUANTITY" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "TOTAL" IS NULL THEN 1 END) AS count_2 FROM "RAW"."ORDERS") had
+CROSS JOIN (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "QUANTITY" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "TOTAL" IS NULL THEN 1 END) AS count_2 FROM "RAW"."ORDERS_REBUILD") has;
+RENAME TABLE "RAW"."ORDERS" TO "ORDERS_REPLACED";
 RENAME TABLE "RAW"."ORDERS_REBUILD" TO "ORDERS";
+DROP TABLE "RAW"."ORDERS_REPLACED";
 
 -- ==== netezza: version 1 to 2
 CREATE TABLE "RAW"."ORDERS_REBUILD" (
@@ -140,8 +156,12 @@ CREATE TABLE "RAW"."ORDERS_REBUILD" (
 INSERT INTO "RAW"."ORDERS_REBUILD" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
 SELECT "ID", "Customer Name", CAST("QUANTITY" AS BIGINT), CAST("TOTAL" AS NUMERIC(14,2)), "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY"
 FROM "RAW"."ORDERS";
-DROP TABLE "RAW"."ORDERS";
+SELECT CAST(CASE WHEN had.count_0 <> has.count_0 OR had.count_1 <> has.count_1 OR had.count_2 <> has.count_2 THEN 'the copy is incomplete' ELSE '1' END AS INTEGER)
+FROM (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "QUANTITY" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "TOTAL" IS NULL THEN 1 END) AS count_2 FROM "RAW"."ORDERS") had
+CROSS JOIN (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "QUANTITY" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "TOTAL" IS NULL THEN 1 END) AS count_2 FROM "RAW"."ORDERS_REBUILD") has;
+ALTER TABLE "RAW"."ORDERS" RENAME TO "ORDERS_REPLACED";
 ALTER TABLE "RAW"."ORDERS_REBUILD" RENAME TO "ORDERS";
+DROP TABLE "RAW"."ORDERS_REPLACED";
 
 -- ==== yellowbrick: version 1 to 2
 CREATE TABLE "raw"."orders_rebuild" (
@@ -159,8 +179,12 @@ CREATE TABLE "raw"."orders_rebuild" (
 INSERT INTO "raw"."orders_rebuild" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
 SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", "placed_at", "tags", "day"
 FROM "raw"."orders";
-DROP TABLE "raw"."orders";
+SELECT CAST(CASE WHEN had.count_0 <> has.count_0 OR had.count_1 <> has.count_1 OR had.count_2 <> has.count_2 THEN 'the copy is incomplete' ELSE '1' END AS INTEGER)
+FROM (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "quantity" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "total" IS NULL THEN 1 END) AS count_2 FROM "raw"."orders") had
+CROSS JOIN (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "quantity" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "total" IS NULL THEN 1 END) AS count_2 FROM "raw"."orders_rebuild") has;
+ALTER TABLE "raw"."orders" RENAME TO "orders_replaced";
 ALTER TABLE "raw"."orders_rebuild" RENAME TO "orders";
+DROP TABLE "raw"."orders_replaced";
 
 -- ==== greenplum: version 1 to 2
 ALTER TABLE "raw"."orders" ALTER COLUMN "Customer Name" TYPE VARCHAR(32);
@@ -190,8 +214,12 @@ CREATE TABLE "raw"."orders_rebuild" (
 INSERT INTO "raw"."orders_rebuild" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
 SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS NUMERIC(14,2)), "is_gift", "due", "placed_at", "tags", "day"
 FROM "raw"."orders";
-DROP TABLE "raw"."orders";
+SELECT CAST(CASE WHEN had.count_0 <> has.count_0 OR had.count_1 <> has.count_1 OR had.count_2 <> has.count_2 THEN 'the copy is incomplete' ELSE '1' END AS INTEGER)
+FROM (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "quantity" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "total" IS NULL THEN 1 END) AS count_2 FROM "raw"."orders") had
+CROSS JOIN (SELECT COUNT(*) AS count_0, COUNT(CASE WHEN "quantity" IS NULL THEN 1 END) AS count_1, COUNT(CASE WHEN "total" IS NULL THEN 1 END) AS count_2 FROM "raw"."orders_rebuild") has;
+ALTER TABLE "raw"."orders" RENAME TO "orders_replaced";
 ALTER TABLE "raw"."orders_rebuild" RENAME TO "orders";
+DROP TABLE "raw"."orders_replaced";
 
 -- ==== trino: version 1 to 2
 ALTER TABLE "raw"."orders" ALTER COLUMN "quantity" SET DATA TYPE BIGINT;

@@ -42,25 +42,25 @@ DROP TABLE "orders_stage_2";
 ALTER SESSION SET TIMEZONE = 'UTC';
 CREATE OR REPLACE TEMPORARY STAGE "RAW"."ORDERS_STAGE_1" URL = 's3://lake/orders/day=2024-01-01/' STORAGE_INTEGRATION = "LOADER";
 COPY INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
-FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), IFF(IS_NULL_VALUE(GET($1, 'tags')), NULL, GET($1, 'tags')), CAST('2024-01-01' AS DATE) FROM @"RAW"."ORDERS_STAGE_1")
+FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), IFF(IS_NULL_VALUE(GET($1, 'tags')), NULL, GET($1, 'tags')), TO_DATE('2024-01-01', 'YYYY-MM-DD') FROM @"RAW"."ORDERS_STAGE_1")
 PATTERN = '((.*/)?orders/day=2024-01-01/)?(([^_./][^/]*|_[^/=]*=[^/]*)?/)*[^_./][^/]*'
 FILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ());
 CREATE OR REPLACE TEMPORARY STAGE "RAW"."ORDERS_STAGE_2" URL = 's3://lake/orders/day=2024-01-02/' STORAGE_INTEGRATION = "LOADER";
 COPY INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "COUPON", "DAY")
-FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), IFF(IS_NULL_VALUE(GET($1, 'tags')), NULL, GET($1, 'tags')), CAST(GET($1, 'coupon') AS VARCHAR), CAST('2024-01-02' AS DATE) FROM @"RAW"."ORDERS_STAGE_2")
+FROM (SELECT CAST(GET($1, 'id') AS BIGINT), CAST(GET($1, 'Customer Name') AS VARCHAR), CAST(GET($1, 'quantity') AS BIGINT), CAST(GET($1, 'total') AS NUMBER(14,2)), CAST(GET($1, 'is_gift') AS BOOLEAN), CAST(GET($1, 'due') AS DATE), CAST(GET($1, 'placed_at') AS TIMESTAMP_TZ(6)), IFF(IS_NULL_VALUE(GET($1, 'tags')), NULL, GET($1, 'tags')), CAST(GET($1, 'coupon') AS VARCHAR), TO_DATE('2024-01-02', 'YYYY-MM-DD') FROM @"RAW"."ORDERS_STAGE_2")
 PATTERN = '((.*/)?orders/day=2024-01-02/)?(([^_./][^/]*|_[^/=]*=[^/]*)?/)*[^_./][^/]*'
 FILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE NULL_IF = ());
 
 -- ==== clickhouse: two layouts
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 INSERT INTO `raw`.`orders` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `day`)
-SELECT accurateCast(`id`, 'Nullable(Int64)'), `Customer Name`, accurateCast(`quantity`, 'Nullable(Int64)'), CAST(`total` AS Nullable(Decimal(14,2))), `is_gift`, `due`, `placed_at`, `tags`, if(isNull('2024-01-01'), NULL, accurateCast(assumeNotNull('2024-01-01'), 'Date32'))
+SELECT accurateCast(`id`, 'Nullable(Int64)'), `Customer Name`, accurateCast(`quantity`, 'Nullable(Int64)'), CAST(`total` AS Nullable(Decimal(14,2))), `is_gift`, `due`, `placed_at`, `tags`, if(throwIf(ifNull(ifNull(toString(toDate32OrNull('2024-01-01')), '') != '2024-01-01', 0), 'not a date') = 0, CAST(toDate32OrNull('2024-01-01') AS Nullable(Date32)), NULL)
 FROM s3('s3://lake/orders/day=2024-01-01/*.parquet', 'Parquet', '`id` Nullable(Int128), `Customer Name` Nullable(String), `quantity` Nullable(Int128), `total` Nullable(Decimal(10,2)), `is_gift` Nullable(Bool), `due` Nullable(Date32), `placed_at` Nullable(DateTime64(6, \'UTC\')), `tags` Array(Nullable(String))')
 WHERE NOT match(arrayStringConcat(arraySlice(splitByChar('/', _path), -1), '/'), '(^|/)[_.]')
   AND (SELECT throwIf(count() = 0, 'no files at the location') FROM s3('s3://lake/orders/day=2024-01-01/*.parquet', 'One')) = 0
 SETTINGS input_format_parquet_allow_missing_columns = 0, input_format_null_as_default = 0, input_format_parquet_case_insensitive_column_matching = 1, use_hive_partitioning = 0;
 INSERT INTO `raw`.`orders` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, `day`)
-SELECT accurateCast(`id`, 'Nullable(Int64)'), `Customer Name`, accurateCast(`quantity`, 'Nullable(Int64)'), `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, if(isNull('2024-01-02'), NULL, accurateCast(assumeNotNull('2024-01-02'), 'Date32'))
+SELECT accurateCast(`id`, 'Nullable(Int64)'), `Customer Name`, accurateCast(`quantity`, 'Nullable(Int64)'), `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, if(throwIf(ifNull(ifNull(toString(toDate32OrNull('2024-01-02')), '') != '2024-01-02', 0), 'not a date') = 0, CAST(toDate32OrNull('2024-01-02') AS Nullable(Date32)), NULL)
 FROM s3('s3://lake/orders/day=2024-01-02/*.parquet', 'Parquet', '`id` Nullable(Int128), `Customer Name` Nullable(String), `quantity` Nullable(Int128), `total` Nullable(Decimal(14,2)), `is_gift` Nullable(Bool), `due` Nullable(Date32), `placed_at` Nullable(DateTime64(6, \'UTC\')), `tags` Array(Nullable(String)), `coupon` Nullable(String)')
 WHERE NOT match(arrayStringConcat(arraySlice(splitByChar('/', _path), -1), '/'), '(^|/)[_.]')
   AND (SELECT throwIf(count() = 0, 'no files at the location') FROM s3('s3://lake/orders/day=2024-01-02/*.parquet', 'One')) = 0
@@ -70,23 +70,23 @@ SETTINGS input_format_parquet_allow_missing_columns = 0, input_format_null_as_de
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 CREATE OR REPLACE TEMPORARY VIEW `orders_stage_1` USING parquet OPTIONS (path 's3://lake/orders/day=2024-01-01/', recursiveFileLookup 'true');
 INSERT INTO `raw`.`orders` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `day`)
-SELECT `id`, `Customer Name`, `quantity`, CAST(`total` AS DECIMAL(14,2)), `is_gift`, `due`, `placed_at`, `tags`, CAST('2024-01-01' AS DATE)
+SELECT `id`, `Customer Name`, `quantity`, CAST(`total` AS DECIMAL(14,2)), `is_gift`, `due`, `placed_at`, `tags`, coalesce(try_cast('2024-01-01' AS DATE), IF('2024-01-01' IS NULL, NULL, raise_error(concat('cannot convert ', '2024-01-01'))))
 FROM `orders_stage_1`;
 DROP VIEW `orders_stage_1`;
 CREATE OR REPLACE TEMPORARY VIEW `orders_stage_2` USING parquet OPTIONS (path 's3://lake/orders/day=2024-01-02/', recursiveFileLookup 'true');
 INSERT INTO `raw`.`orders` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, `day`)
-SELECT `id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, CAST('2024-01-02' AS DATE)
+SELECT `id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `coupon`, coalesce(try_cast('2024-01-02' AS DATE), IF('2024-01-02' IS NULL, NULL, raise_error(concat('cannot convert ', '2024-01-02'))))
 FROM `orders_stage_2`;
 DROP VIEW `orders_stage_2`;
 
 -- ==== databricks: two layouts
 -- WARNING: the load may miss files that have arrived at "s3://lake/orders/" since the last save
 COPY INTO `raw`.`orders`
-FROM (SELECT `id` AS `id`, `Customer Name` AS `Customer Name`, CAST(`quantity` AS BIGINT) AS `quantity`, CAST(`total` AS DECIMAL(14,2)) AS `total`, `is_gift` AS `is_gift`, `due` AS `due`, `placed_at` AS `placed_at`, `tags` AS `tags`, CAST('2024-01-01' AS DATE) AS `day` FROM 's3://lake/orders/day=2024-01-01/' WITH (CREDENTIAL `loader`))
+FROM (SELECT `id` AS `id`, `Customer Name` AS `Customer Name`, CAST(`quantity` AS BIGINT) AS `quantity`, CAST(`total` AS DECIMAL(14,2)) AS `total`, `is_gift` AS `is_gift`, `due` AS `due`, `placed_at` AS `placed_at`, `tags` AS `tags`, coalesce(try_cast('2024-01-01' AS DATE), IF('2024-01-01' IS NULL, NULL, raise_error(concat('cannot convert ', '2024-01-01')))) AS `day` FROM 's3://lake/orders/day=2024-01-01/' WITH (CREDENTIAL `loader`))
 FILEFORMAT = PARQUET
 FORMAT_OPTIONS ('recursiveFileLookup' = 'true');
 COPY INTO `raw`.`orders`
-FROM (SELECT `id` AS `id`, `Customer Name` AS `Customer Name`, `quantity` AS `quantity`, `total` AS `total`, `is_gift` AS `is_gift`, `due` AS `due`, `placed_at` AS `placed_at`, `tags` AS `tags`, `coupon` AS `coupon`, CAST('2024-01-02' AS DATE) AS `day` FROM 's3://lake/orders/day=2024-01-02/' WITH (CREDENTIAL `loader`))
+FROM (SELECT `id` AS `id`, `Customer Name` AS `Customer Name`, `quantity` AS `quantity`, `total` AS `total`, `is_gift` AS `is_gift`, `due` AS `due`, `placed_at` AS `placed_at`, `tags` AS `tags`, `coupon` AS `coupon`, coalesce(try_cast('2024-01-02' AS DATE), IF('2024-01-02' IS NULL, NULL, raise_error(concat('cannot convert ', '2024-01-02')))) AS `day` FROM 's3://lake/orders/day=2024-01-02/' WITH (CREDENTIAL `loader`))
 FILEFORMAT = PARQUET
 FORMAT_OPTIONS ('recursiveFileLookup' = 'true');
 
@@ -97,7 +97,7 @@ LOAD DATA OVERWRITE `raw`.`orders_stage_1`
 FROM FILES (format = 'PARQUET', uris = ['gs://lake/orders/day=2024-01-01/*.parquet'], enable_list_inference = TRUE, enum_as_string = TRUE, decimal_target_types = ['NUMERIC', 'BIGNUMERIC', 'STRING'])
 WITH CONNECTION `loader`;
 INSERT INTO `raw`.`orders` (`id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, `day`)
-SELECT `id`, `Customer Name`, CAST(`quantity` AS INT64), CAST(`total` AS NUMERIC), `is_gift`, `due`, `placed_at`, `tags`, CAST('2024-01-01' AS DATE)
+SELECT `id`, `Customer Name`, `quantity`, `total`, `is_gift`, `due`, `placed_at`, `tags`, CAST('2024-01-01' AS DATE)
 FROM `raw`.`orders_stage_1`;
 DROP TABLE `raw`.`orders_stage_1`;
 CREATE TABLE `raw`.`orders_stage_2` (placeholder BOOL);
@@ -244,7 +244,7 @@ CREATE TABLE "RAW"."ORDERS_STAGE_1" (
 );
 IMPORT INTO "RAW"."ORDERS_STAGE_1" FROM PARQUET AT "LOADER" FILE 's3://lake/orders/day=2024-01-01/*.parquet';
 INSERT INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "DAY")
-SELECT "id", "Customer Name", CAST("quantity" AS DECIMAL(19,0)), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", "placed_at", CAST("tags" AS VARCHAR(16)), CAST('2024-01-01' AS DATE)
+SELECT "id", "Customer Name", CAST("quantity" AS DECIMAL(19,0)), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", "placed_at", CAST("tags" AS VARCHAR(2000000)), TO_DATE('2024-01-01', 'YYYY-MM-DD')
 FROM "RAW"."ORDERS_STAGE_1";
 DROP TABLE "RAW"."ORDERS_STAGE_1";
 CREATE TABLE "RAW"."ORDERS_STAGE_2" (
@@ -260,7 +260,7 @@ CREATE TABLE "RAW"."ORDERS_STAGE_2" (
 );
 IMPORT INTO "RAW"."ORDERS_STAGE_2" FROM PARQUET AT "LOADER" FILE 's3://lake/orders/day=2024-01-02/*.parquet';
 INSERT INTO "RAW"."ORDERS" ("ID", "Customer Name", "QUANTITY", "TOTAL", "IS_GIFT", "DUE", "PLACED_AT", "TAGS", "COUPON", "DAY")
-SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", CAST("tags" AS VARCHAR(16)), "coupon", CAST('2024-01-02' AS DATE)
+SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", CAST("tags" AS VARCHAR(2000000)), "coupon", TO_DATE('2024-01-02', 'YYYY-MM-DD')
 FROM "RAW"."ORDERS_STAGE_2";
 DROP TABLE "RAW"."ORDERS_STAGE_2";
 
@@ -279,7 +279,7 @@ SET SESSION "loader".timestamp_precision = 'MICROSECONDS';
 CREATE TABLE "loader"."default"."orders_stage_1" ("id" BIGINT, "Customer Name" VARCHAR, "quantity" INTEGER, "total" DECIMAL(10,2), "is_gift" BOOLEAN, "due" DATE, "placed_at" TIMESTAMP(6), "tags" ARRAY(VARCHAR))
 WITH (format = 'PARQUET', external_location = 's3://lake/orders/day=2024-01-01');
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "day")
-SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", with_timezone("placed_at", 'UTC'), CAST("tags" AS ARRAY(VARCHAR)), CAST('2024-01-01' AS DATE)
+SELECT "id", "Customer Name", CAST("quantity" AS BIGINT), CAST("total" AS DECIMAL(14,2)), "is_gift", "due", with_timezone("placed_at", 'UTC'), "tags", CAST('2024-01-01' AS DATE)
 FROM "loader"."default"."orders_stage_1"
 WHERE "$path" LIKE '%' ESCAPE '!';
 DROP TABLE "loader"."default"."orders_stage_1";
@@ -287,7 +287,7 @@ SET SESSION "loader".timestamp_precision = 'MICROSECONDS';
 CREATE TABLE "loader"."default"."orders_stage_2" ("id" BIGINT, "Customer Name" VARCHAR, "quantity" BIGINT, "total" DECIMAL(14,2), "is_gift" BOOLEAN, "due" DATE, "placed_at" TIMESTAMP(6), "tags" ARRAY(VARCHAR), "coupon" VARCHAR)
 WITH (format = 'PARQUET', external_location = 's3://lake/orders/day=2024-01-02');
 INSERT INTO "raw"."orders" ("id", "Customer Name", "quantity", "total", "is_gift", "due", "placed_at", "tags", "coupon", "day")
-SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", with_timezone("placed_at", 'UTC'), CAST("tags" AS ARRAY(VARCHAR)), "coupon", CAST('2024-01-02' AS DATE)
+SELECT "id", "Customer Name", "quantity", "total", "is_gift", "due", with_timezone("placed_at", 'UTC'), "tags", "coupon", CAST('2024-01-02' AS DATE)
 FROM "loader"."default"."orders_stage_2"
 WHERE "$path" LIKE '%' ESCAPE '!';
 DROP TABLE "loader"."default"."orders_stage_2";

@@ -23,7 +23,7 @@ SELECT ((CAST('{"row_count":' AS VARCHAR(65535)) || CAST(COUNT(*) AS VARCHAR(20)
     (CAST('{"name":"is_gift","null_count":' AS VARCHAR(65535)) || CAST(COUNT(CASE WHEN "is_gift" IS NULL THEN 1 END) AS VARCHAR(20)) || '},') ||
     (CAST('{"name":"due","null_count":' AS VARCHAR(65535)) || CAST(COUNT(CASE WHEN "due" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(OCTET_LENGTH(CAST("due" AS VARCHAR(65535)))), 0) AS VARCHAR(20)) || '},') ||
     (CAST('{"name":"placed_at","null_count":' AS VARCHAR(65535)) || CAST(COUNT(CASE WHEN "placed_at" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(OCTET_LENGTH(CAST("placed_at" AS VARCHAR(65535)))), 0) AS VARCHAR(20)) || '},') ||
-    (CAST('{"name":"tags","null_count":' AS VARCHAR(65535)) || CAST(COUNT(CASE WHEN "tags" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(OCTET_LENGTH(JSON_SERIALIZE("tags"))), 0) AS VARCHAR(20)) || '},') ||
+    (CAST('{"name":"tags","null_count":' AS VARCHAR(65535)) || CAST(COUNT(CASE WHEN "tags" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(JSON_SIZE("tags")), 0) AS VARCHAR(20)) || '},') ||
     (CAST('{"name":"coupon","null_count":' AS VARCHAR(65535)) || CAST(COUNT(CASE WHEN "coupon" IS NULL THEN 1 END) AS VARCHAR(20)) || ',"max_length":' || CAST(COALESCE(MAX(OCTET_LENGTH("coupon")), 0) AS VARCHAR(20)) || ',"max_chars":' || CAST(COALESCE(MAX(CHAR_LENGTH("coupon")), 0) AS VARCHAR(20)) || '}]}')) AS "measurements"
 FROM "raw"."orders";
 
@@ -85,17 +85,17 @@ FROM `raw`.`orders`;
 
 -- ==== bigquery: the rendered table
 SELECT CONCAT(CONCAT('{"row_count":', CAST(COUNT(*) AS STRING), ',"columns":['),
-    CONCAT('{"name":"id","null_count":', CAST(COUNT(CASE WHEN `id` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(`id` AS STRING))), 0) AS STRING), '},'),
-    CONCAT('{"name":"Customer Name","null_count":', CAST(COUNT(CASE WHEN `Customer Name` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(`Customer Name`)), 0) AS STRING), ',"max_chars":', CAST(COALESCE(MAX(CHAR_LENGTH(`Customer Name`)), 0) AS STRING), '},'),
-    CONCAT('{"name":"quantity","null_count":', CAST(COUNT(CASE WHEN `quantity` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(`quantity` AS STRING))), 0) AS STRING), '},'),
-    CONCAT('{"name":"total","null_count":', CAST(COUNT(CASE WHEN `total` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(`total` AS STRING))), 0) AS STRING), '},'),
-    CONCAT('{"name":"is_gift","null_count":', CAST(COUNT(CASE WHEN `is_gift` IS NULL THEN 1 END) AS STRING), '},'),
-    CONCAT('{"name":"due","null_count":', CAST(COUNT(CASE WHEN `due` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(`due` AS STRING))), 0) AS STRING), '},'),
-    CONCAT('{"name":"placed_at","null_count":', CAST(COUNT(CASE WHEN `placed_at` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(`placed_at` AS STRING))), 0) AS STRING), '},'),
-    CONCAT('{"name":"tags","null_count":', CAST(COUNT(CASE WHEN `tags` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(TO_JSON_STRING(`tags`))), 0) AS STRING), '},'),
-    CONCAT('{"name":"coupon","null_count":', CAST(COUNT(CASE WHEN `coupon` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(`coupon`)), 0) AS STRING), ',"max_chars":', CAST(COALESCE(MAX(CHAR_LENGTH(`coupon`)), 0) AS STRING), '},'),
-    CONCAT('{"name":"day","null_count":', CAST(COUNT(CASE WHEN `day` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(`day` AS STRING))), 0) AS STRING), '}]}')) AS `measurements`
-FROM `raw`.`orders`;
+    CONCAT('{"name":"id","null_count":', CAST(COUNT(CASE WHEN source.`id` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(source.`id` AS STRING))), 0) AS STRING), '},'),
+    CONCAT('{"name":"Customer Name","null_count":', CAST(COUNT(CASE WHEN source.`Customer Name` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(source.`Customer Name`)), 0) AS STRING), ',"max_chars":', CAST(COALESCE(MAX(CHAR_LENGTH(source.`Customer Name`)), 0) AS STRING), '},'),
+    CONCAT('{"name":"quantity","null_count":', CAST(COUNT(CASE WHEN source.`quantity` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(source.`quantity` AS STRING))), 0) AS STRING), '},'),
+    CONCAT('{"name":"total","null_count":', CAST(COUNT(CASE WHEN source.`total` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(source.`total` AS STRING))), 0) AS STRING), '},'),
+    CONCAT('{"name":"is_gift","null_count":', CAST(COUNT(CASE WHEN source.`is_gift` IS NULL THEN 1 END) AS STRING), '},'),
+    CONCAT('{"name":"due","null_count":', CAST(COUNT(CASE WHEN source.`due` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(source.`due` AS STRING))), 0) AS STRING), '},'),
+    CONCAT('{"name":"placed_at","null_count":', CAST(COUNT(CASE WHEN source.`placed_at` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(source.`placed_at` AS STRING))), 0) AS STRING), '},'),
+    CONCAT('{"name":"tags","null_count":', CAST(COUNT(CASE WHEN source.`tags` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(TO_JSON_STRING(source.`tags`))), 0) AS STRING), '},'),
+    CONCAT('{"name":"coupon","null_count":', CAST(COUNT(CASE WHEN source.`coupon` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(source.`coupon`)), 0) AS STRING), ',"max_chars":', CAST(COALESCE(MAX(CHAR_LENGTH(source.`coupon`)), 0) AS STRING), '},'),
+    CONCAT('{"name":"day","null_count":', CAST(COUNT(CASE WHEN source.`day` IS NULL THEN 1 END) AS STRING), ',"max_length":', CAST(COALESCE(MAX(BYTE_LENGTH(CAST(source.`day` AS STRING))), 0) AS STRING), '}]}')) AS `measurements`
+FROM `raw`.`orders` AS source;
 
 -- ==== sqlserver: the rendered table
 SELECT CONCAT(CONCAT(CAST('{"row_count":' AS VARCHAR(MAX)), CAST(COUNT_BIG(*) AS VARCHAR(20)), ',"columns":['),
