@@ -102,6 +102,7 @@ pub const DIALECT: Dialect = Dialect {
         conversions: conversions::warehouses::BIGQUERY,
         // quotas: a table takes five changes in ten seconds.
         joins_adds: true,
+        proof: "SELECT IF({differs}, ERROR('the copy is incomplete'), 1)\nFROM {counts}",
         drop_not_null_repeats: false,
         retype: &[(
             &[IntegerToDecimal, Precision, Scale, IntegerToDouble],
