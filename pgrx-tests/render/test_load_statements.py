@@ -153,13 +153,15 @@ def test_snowflake_takes_the_week_at_once_without_partitions(db, folder):
     days = snowflake(db, profile_id, "@s")
     assert len(days) == 7 and MAY_MISS in db.warnings[0]
     assert "CAST(GET($1, 'Name') AS VARCHAR)" in days[6]
-    assert "CAST('2024-01-07' AS DATE) FROM '@s/dt=2024-01-07/')" in days[6]
+    assert "TO_DATE('2024-01-07', 'YYYY-MM-DD') FROM '@s/dt=2024-01-07/')" in days[6]
 
 
 def test_snowflake_reads_partitions_from_the_path(db, partitioned):
     path = "'/' || METADATA$FILENAME"
     text = f"IFF(ARRAY_SIZE(SPLIT({path}, '/dt=')) > 1, SPLIT_PART(SPLIT_PART({path}, '/dt=', -1), '/', 1), NULL)"
-    values = f"CAST(GET($1, 'a') AS BIGINT), CAST(NULLIF({text}, '__HIVE_DEFAULT_PARTITION__') AS DATE)"
+    text = f"NULLIF({text}, '__HIVE_DEFAULT_PARTITION__')"
+    day = f"CASE WHEN {text} NOT LIKE '____-__-__' THEN 'not in ISO form' ELSE {text} END"
+    values = f"CAST(GET($1, 'a') AS BIGINT), TO_DATE({day}, 'YYYY-MM-DD')"
     assert snowflake(db, partitioned, S3) == [
         f"CREATE OR REPLACE TEMPORARY STAGE \"T_STAGE_1\" URL = '{S3}/'",
         f'COPY INTO "T" ("A", "DT")\nFROM (SELECT {values} FROM @"T_STAGE_1"){PARQUET}',
