@@ -37,7 +37,7 @@ def overview(db: Database, profile_id: int) -> str:
         return [code(dialect), ", ".join(map(code, aliases)), verified, checks, *answers]
 
     rows = db.execute("SELECT dialect, aliases, verified FROM profile_dialects()").fetchall()
-    header = ["Dialect", "Aliases", "Verified", "Checks", "Temporary tables", "`render_load`"]
+    header = ["Dialect", "Aliases", "Verified", "Checks", "Temporary tables", "`render_load` of Parquet"]
     return table(header, [describe(*row) for row in rows])
 
 

@@ -8,7 +8,7 @@ mod external;
 mod lists;
 mod load;
 mod measure;
-mod pattern;
+pub(crate) mod pattern;
 mod rules;
 pub mod text;
 mod types;

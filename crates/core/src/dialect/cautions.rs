@@ -2,14 +2,17 @@
 
 use crate::model::LogicalType;
 
+/// What completes "... cannot read from <location>", and a hint.
+type Refusal = (&'static str, &'static str);
+
 pub struct Cautions {
     pub longest_value: Option<ValueLimit>,
     /// The bytes that one row of a file may take.
     pub longest_row: Option<u64>,
     /// The codecs that it is known to read, where it lists them.
     pub codecs: Option<&'static [&'static str]>,
-    /// For a location and the credential's name: what completes "... cannot read from <location>", and a hint.
-    pub unreachable: fn(&str, Option<&str>) -> Option<(&'static str, &'static str)>,
+    /// Takes a location and the credential's name.
+    pub unreachable: fn(&str, Option<&str>) -> Option<Refusal>,
     /// Its type for such values, which is passed over because no load is known to fill it.
     pub unproven_type: fn(&LogicalType) -> Option<&'static str>,
 }

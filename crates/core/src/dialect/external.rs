@@ -165,7 +165,7 @@ const SNOWFLAKE: External = External {
         &["@"],
         concat!(
             "CREATE EXTERNAL TABLE {if_not_exists}{table} (\n    {columns}\n){partitions}\nLOCATION = {bare_folder}",
-            "\nAUTO_REFRESH = FALSE\nPATTERN = '(.*/)?[^_./][^/]*'\nFILE_FORMAT = (TYPE = PARQUET BINARY_AS_TEXT = FALSE)"
+            "\nAUTO_REFRESH = FALSE\nPATTERN = {visible_files}\nFILE_FORMAT = (TYPE = PARQUET BINARY_AS_TEXT = FALSE)"
         ),
     )],
     partitions: "\nPARTITION BY ({partition_names})",

@@ -5,7 +5,7 @@ const VISIBLE: &str = "(([^_./][^/]*|_[^/=]*=[^/]*)?/)*[^_./][^/]*";
 
 /// The location's own folders may have any name. They are optional, so that it does not matter from which folder on
 /// the target matches a path.
-pub(super) fn visible_files(path: &str, _: Option<&str>) -> String {
+pub(crate) fn visible_files(path: &str, _: Option<&str>) -> String {
     let (scheme, rest) = path.split_once("://").unwrap_or(("", path));
     // A bucket or a stage; or an account and its container.
     let roots = if scheme.eq_ignore_ascii_case("azure") { 2 } else { 1 };

@@ -118,7 +118,7 @@ impl<'a> Converter<'a> {
         let through = |value: &str, from: &Stored, middle: &Stored| {
             Some(Converted::explicit(self.scalar(&self.scalar(value, from, middle)?.sql, middle, to)?.sql))
         };
-        if to.may_round(from) && !(self.is_measured && !to.is_chosen) {
+        if to.may_round(from) && (to.is_chosen || !self.is_measured) {
             return match (from.class, to.class) {
                 (Instant, _) => through(&self.scalar(value, from, &zoneless())?.sql, &zoneless(), &text()),
                 (Double, Float) => None,

@@ -46,6 +46,7 @@ pub fn render_external(
         ("folder", literal(&folders.root)),
         ("bare_folder", folders.root.clone()),
         ("files", literal(&pattern)),
+        ("visible_files", literal(&crate::dialect::pattern::visible_files(&folders.root, None))),
         ("depth", depth.to_string()),
         ("columns", definitions.join(",\n    ")),
         ("structure_text", literal(&columns.structure(reader))),

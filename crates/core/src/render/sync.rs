@@ -91,9 +91,11 @@ impl<'a> SyncSteps<'a> {
             let (is_copy, only_prepares) =
                 (starts(&["COPY "]), starts(&["CREATE ", "DROP ", "DELETE ", "SET ", "ALTER "]));
             let force = lists.force.filter(|_| is_copy && self.is_reload);
+            // A staging table is new each time, so it remembers no files.
+            let is_direct = statement.lines().next().is_some_and(|line| line.contains(&self.table));
             let note = match () {
                 _ if only_prepares => "Serves the load.",
-                _ if is_copy && lists.skips_loaded && force.is_none() => {
+                _ if is_copy && is_direct && lists.skips_loaded && force.is_none() => {
                     "A repeat passes over the files that the target remembers, and would double the rows of any other."
                 }
                 _ if is_copy && is_prefix => {

@@ -34,7 +34,7 @@ impl<'a> Statements<'a> {
         }
         if self.bytes > MAX_BYTES {
             return Err(Error::new(Code::Limit, "the statements of this load take more than 128 MB")
-                .with_hint("Give one of the source's folders at a time as the location."));
+                .with_hint("Load one of the source's folders at a time: as the location of render_load, or as a profile of its own for render_sync."));
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Sorts a location's files into groups, each of which the same statements can load.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::TextJob;
@@ -47,11 +48,11 @@ impl TextJob<'_> {
         // A file without columns has no rows.
         for file in files.into_iter().filter(|file| !file.layout.columns.is_empty()) {
             let address = Arc::as_ptr(&file.layout);
-            if !by_address.contains_key(&address) {
+            if let Entry::Vacant(entry) = by_address.entry(address) {
                 let text = file.layout.text.as_deref().ok_or_else(|| unmeasured(&file.path))?;
                 let contents = self.contents(&file.layout, text, &mut spellings);
                 let shared = distinct.entry(contents.clone()).or_insert_with(|| Arc::new(contents));
-                by_address.insert(address, Arc::clone(shared));
+                entry.insert(Arc::clone(shared));
             }
             let contents: &Arc<Contents> = &by_address[&address];
             self.ensure_readable(file, contents)?;
