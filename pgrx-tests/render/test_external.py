@@ -83,3 +83,10 @@ def test_refusals(db, folder, orders, tmp_path):
 def test_never_over_a_lake_table(db, folder):
     lakes.delta(folder / "t")
     assert "dead files" in refusal(db, save(db, folder / "t"), "duckdb", str(folder / "t"))
+
+
+def test_snowflake_leaves_out_hidden_folders(db, orders):
+    [created] = ddl(db, orders, "snowflake", external="@lake/orders")
+    pattern = re.search(r"PATTERN = '(.*)'", created)[1]
+    assert re.fullmatch(pattern, "orders/day=2024-01-01/a.parquet")
+    assert not re.fullmatch(pattern, "orders/_temporary/0/a.parquet")

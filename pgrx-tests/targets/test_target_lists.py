@@ -91,3 +91,10 @@ def test_a_path_that_is_a_prefix(db, folder, tmp_path):
 def test_a_name_that_is_a_pattern(db, folder, dialect):
     save(db, write(folder / "a*.parquet", {"id": [1]}).parent)
     assert db.fails(RENDER, dialect, "gs://b/t", None, {}).message_primary.endswith("for a pattern")
+
+
+def test_a_copy_into_a_staging_table_is_not_called_safe_to_repeat(db, folder):
+    (folder / "a.csv").write_text("id,v\n1,a\n")
+    save(db, folder)
+    [copy] = [step for step in steps(db, "snowflake", "@stage/t") if step["statement"].startswith("COPY")]
+    assert copy["note"].startswith("A repeat would double rows.")
