@@ -38,8 +38,8 @@ impl Session for Lake {
         Ok(Vec::new())
     }
 
-    fn listing_digest(&self, _: &FileRequest) -> Result<i64> {
-        Ok(0)
+    fn listing_digest(&self, request: &FileRequest) -> Result<i64> {
+        if request.format.is_lake_table() { Err(Error::new(Code::BadFile, "the folder has no log")) } else { Ok(0) }
     }
 
     fn measure_files(&self, request: &FileRequest, _: &CachedFiles) -> Result<Warned<Measurement>> {
