@@ -15,9 +15,11 @@ _HEADING = re.compile(r"^(#+) (.*)$", re.MULTILINE)
 @dataclass(frozen=True)
 class Example:
     line: int
-    sql: str
+    language: str
+    """`sql` or `sh`."""
+    text: str
     output: str | None
-    """The `text` block that follows at once: what psql prints for the last statement."""
+    """The `text` block that follows at once: what the last statement or command prints."""
 
 
 def page(name: str) -> Path:
@@ -32,10 +34,10 @@ def examples(path: Path) -> list[Example]:
     text = path.read_text()
     found = []
     for block in _BLOCK.finditer(text):
-        if block[2] == "sql":
+        if block[2] in ("sql", "sh"):
             after = _BLOCK.match(text, block.end() + len("\n\n"))
             output = after[3] if after and after[2] == "text" else None
-            found.append(Example(text.count("\n", 0, block.start()) + 1, block[3], output))
+            found.append(Example(text.count("\n", 0, block.start()) + 1, block[2], block[3], output))
     return found
 
 

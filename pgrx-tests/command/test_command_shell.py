@@ -1,4 +1,4 @@
-"""The command among other programs: paths, exit status, pipes, terminals, saved files and its manual."""
+"""The command among other programs: paths, exit status, pipes, terminals and saved files."""
 
 import contextlib
 import gzip
@@ -7,7 +7,6 @@ import os
 import pty
 import re
 import resource
-import shutil
 import signal
 import socket
 import subprocess
@@ -17,11 +16,9 @@ from pathlib import Path
 
 import pytest
 
-import manual
 from harness.cluster import CHECKOUT
 from harness.command import PROGRAM, error, output, rows, run
 from harness.s3 import HOST, s3_server
-from manual_examples import write_files
 from samples.small import write
 
 ORDERS = CHECKOUT / "examples/orders"
@@ -172,20 +169,6 @@ def test_help_and_completions():
     ask += "$(complete -p schema-profile | grep -o '_schema[^ ]*')"
     script = f'{output("completions", "bash")}\n{ask} schema-profile sn --dialect; echo "${{COMPREPLY[@]}}"'
     assert subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout == "snowflake\n"
-
-
-@pytest.mark.parametrize("page", [CHECKOUT / "README.md", manual.page("command")], ids=lambda page: page.stem)
-def test_the_manual_examples_run(tmp_path, page):
-    write_files(tmp_path)
-    shutil.copytree(ORDERS, tmp_path / "examples/orders")
-    lines = re.findall(r"^(schema-profile .*)\n(?:```\n\n```text\n([^`]*))?", page.read_text(), re.MULTILINE)
-    assert lines
-    for line, shown in lines:
-        environment = {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
-        printed = subprocess.run(
-            line, shell=True, env=environment, stdout=subprocess.PIPE, text=True, check=True
-        ).stdout
-        assert not shown or printed == shown
 
 
 @pytest.mark.server_engine

@@ -1,12 +1,11 @@
 """The history views wherever they are read, and the manual's queries on them."""
 
-import re
 from pathlib import Path
 
 import pytest
 
 import legacy
-from harness.cluster import CHECKOUT
+import manual
 from harness.standby import standby
 from history import ID, NAME, NOTE, TXID, engine, tuples
 
@@ -53,8 +52,8 @@ def test_decoys_capture_nothing(cluster, db, path):
 
 
 def test_the_manuals_queries(db):
-    blocks = re.findall(r"```sql\n(.*?)```", (CHECKOUT / "docs/drift.md").read_text(), re.DOTALL)
-    last_night, settings, join, control = blocks
+    [last_night] = (example.text for example in manual.examples(manual.page("drift")))
+    *_, settings, join, control = (e.text for e in manual.examples(manual.page("eltmaestro")) if e.language == "sql")
     db.execute("""
         CREATE TABLE t_step_status (batch_run_num bigint, job_id bigint, step_id integer);
         INSERT INTO t_step_status VALUES (4711, 12, 3), (4711, 12, 4), (4711, 13, 3), (4712, 12, 3)""")

@@ -12,7 +12,7 @@ import manual
 from harness.cluster import CHECKOUT, Cluster
 from harness.s3 import HOST, s3_server
 from manual import PAGES, code, follow, links, rows, sections, tables
-from manual_examples import run_page, write_files
+from manual_examples import run_page, runnable, write_files
 from samples import lakes
 
 REFERENCE, ADMINISTRATION, S3 = map(manual.page, ("reference", "administration", "stores"))
@@ -29,7 +29,7 @@ def cluster():
             yield running
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if manual.examples(page) and page != S3], ids=lambda p: p.stem)
+@pytest.mark.parametrize("page", [page for page in PAGES if runnable(page) and page != S3], ids=lambda p: p.stem)
 def test_examples_run(cluster, empty_db, folder, page):
     write_files(folder)
     run_page(cluster, empty_db.name, page, folder)
@@ -45,7 +45,7 @@ def test_s3_examples_run():
 
 
 def test_no_block_escapes_by_its_language():
-    """SQL to run is `sql`. Output, another engine's SQL included, is `text`."""
+    """What is to be run is `sql` or `sh`. Output, another engine's SQL included, is `text`."""
     known = {"sql", "text", "sh", "json", "python"}
     assert {page.name: other for page in PAGES if (other := manual.languages(page) - known)} == {}
 
@@ -195,7 +195,7 @@ def test_every_sqlstate_is_listed(db):
 
 def test_links_resolve():
     broken = []
-    for page in PAGES:
+    for page in *PAGES, CHECKOUT / "CHANGELOG.md":
         for link in links(manual.prose(page)):
             try:
                 follow(page, link)
@@ -206,4 +206,10 @@ def test_links_resolve():
 
 def test_readme_lists_every_page():
     readme, *pages = PAGES
-    assert {CHECKOUT / link for link in links(sections(readme)["manual"])} == set(pages)
+    listed = {CHECKOUT / link for link in links(sections(readme)["manual"])}
+    assert listed == {*pages, CHECKOUT / "CHANGELOG.md"}
+
+
+def test_glossary_defines_each_word_once():
+    words = [word.lower() for word, _ in rows(manual.prose(manual.page("glossary")))]
+    assert words == sorted(set(words))
