@@ -109,6 +109,7 @@ def run_page(cluster: Cluster, database: str, page: Path, data: Path) -> None:
     statements = [example for example in examples if example.language == "sql"]
     next_day = None if setting.next_day is None else statements[setting.next_day]
     shutil.copytree(CHECKOUT / "examples", data / "examples")
+    (data / "target").mkdir()
     shell = cluster.make_folder()
 
     script = f"\\cd '{data}'\n{setting.before}"
@@ -148,7 +149,9 @@ def run_page(cluster: Cluster, database: str, page: Path, data: Path) -> None:
 
 
 def _for_psql(page: Path, example: manual.Example) -> str:
-    assert re.search(r"(;|\\gexec|\\! .*)\s*(--.*)?\s*\Z", example.text), f"{page.name}:{example.line} lacks its last ;"
+    assert re.search(r"(;|\\gexec|\\d \w+)\s*(--.*)?\s*\Z", example.text), (
+        f"{page.name}:{example.line} lacks its last ;"
+    )
     shown = example.output or ""
     # A table is shown as psql prints it, without the count of rows; anything else as with `psql -At`.
     is_table = re.search(r"^-+(\+-+)+$", shown, re.MULTILINE)
