@@ -172,4 +172,6 @@ def _with_real_paths(text: str, data: Path) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [line.rstrip() for line in text.rstrip().splitlines()]
+    """Without a table's padding, which depends on the length of the real paths."""
+    lines = [line.rstrip() for line in text.rstrip().splitlines()]
+    return [re.sub(r"-+", "-", line) if "-+-" in line else re.sub(r" *\| *", "|", line) for line in lines]
