@@ -86,7 +86,7 @@ WEEK = {
 def test_the_week_in_one_call(db, folder, dialect):
     statement = db.value("SELECT render_ddl(save_profile('orders', %s), %s)", write_week(folder), dialect)
     assert statement.split() == WEEK[dialect].split()
-    assert db.warnings == []
+    assert ['column "dt" is left out' in warning for warning in db.warnings] == [True] * (dialect == "redshift")
 
 
 def test_snowflake_finds_plain_names_unquoted(db, folder):

@@ -104,7 +104,8 @@ def test_snowflake_selects_with_functions_that_a_copy_allows(db, folder):
     write(folder / "day=1" / "f.parquet", {"v": [[1]]})
     copy = load(db, save(db, folder), "snowflake", "@s").statements[-1]
     called = set(re.findall(r"(\w+)\(", copy.split("\n")[1]))
-    assert called == {"ARRAY_SIZE", "CAST", "GET", "IFF", "IS_NULL_VALUE", "NULLIF", "SPLIT", "SPLIT_PART"}
+    of_text = {"REPLACE", "RTRIM", "SPLIT", "SPLIT_PART"}
+    assert called == {"ARRAY_SIZE", "CAST", "GET", "IFF", "IS_NULL_VALUE", "NULLIF"} | of_text
 
 
 def test_snowflake_reads_from_china(db, folder):

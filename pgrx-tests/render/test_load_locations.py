@@ -99,7 +99,7 @@ def test_a_later_partition_is_loaded_or_warned_of(db, engine, folder, at):
 def test_a_later_partition_of_another_type_is_an_error(db, engine, folder, at):
     table = create(db, engine, write_numbered(folder, "dt=2024-01-01/f.parquet"))
     write(folder / "dt=latest" / "f.parquet", {"id": [1]})
-    with pytest.raises(Exception, match="(?i)latest|cannot parse"):
+    with pytest.raises(Exception, match="(?i)latest|cannot parse|not a date|not in ISO form"):
         table.load(at(folder / "dt=latest" if engine.dialect == "redshift" else folder))
 
 

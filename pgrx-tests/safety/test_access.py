@@ -146,9 +146,8 @@ def test_discovery_tells_nothing_of_what_is_outside(db, files, role):
     for name, target in links.items():
         (files / "open" / name).symlink_to(files / target)
     become(db, role, files / "open")
-    discover, to_files = "SELECT * FROM discover_sources(%s)", ["open/to_file", "open/to_nothing"]
-    assert {db.fails(discover, f"{files}/{root}").sqlstate for root in OUTSIDE if root not in to_files} == {"42501"}
-    assert [db.rows(discover, files / root) for root in to_files] == [[], []]
+    discover, roots = "SELECT * FROM discover_sources(%s)", [*OUTSIDE, "open/to_file", "open/to_nothing"]
+    assert {db.fails(discover, f"{files}/{root}").sqlstate for root in roots} == {"42501"}
     found = db.rows(discover, files / "open")
     assert {row["name"] for row in found if "permission denied" in (row["note"] or "")} == set(links)
     assert "hidden" not in str(found) and "closed" not in str(found)
