@@ -147,6 +147,8 @@ BEGIN
             files_read    bigint,
             files_removed bigint,
             rows_read     bigint,
+            values_read   bigint,
+            nulls_read    bigint,
             row_count     bigint,
             batch_run_num bigint,
             error         text,

@@ -28,7 +28,7 @@ use schema_profile_core::error::{Code, Error, Result};
 pub use headers::HeaderRow;
 pub use history::Standing;
 pub use legacy_column::LegacyColumn;
-pub use overview::origin;
+pub use overview::{Since, origin};
 
 use crate::pg::spi::{self, Argument, Connection, Rows, Snapshot};
 use crate::pg::syscache;

@@ -3,12 +3,13 @@
 -- name: insert_run
 -- Under the profile's lock, only an old snapshot meets a conflict, which ON CONFLICT makes a serialization failure.
 INSERT INTO @schema@.t_sql_profile_run
-       (profile_id, run, version, error, batch_run_num, files_read, files_removed, rows_read, row_count)
+       (profile_id, run, version, error, batch_run_num, files_read, files_removed, rows_read, row_count, values_read,
+        nulls_read)
 VALUES ($1,
         coalesce((SELECT run FROM @schema@.t_sql_profile_run WHERE profile_id == $1 ORDER BY run DESC LIMIT 1), 0)
             OPERATOR(pg_catalog.+) 1,
         (SELECT version FROM @schema@.t_sql_profile_version WHERE profile_id == $1 ORDER BY version DESC LIMIT 1),
-        $2, $3, $4, $5, $6, $7)
+        $2, $3, $4, $5, $6, $7, $8, $9)
     ON CONFLICT DO NOTHING
 RETURNING run, version
 

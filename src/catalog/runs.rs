@@ -17,7 +17,14 @@ fn bigint(count: u64) -> Argument {
 impl SqlCatalog<'_> {
     /// Under the profile's lock, once its version is recorded with these `changes`. Gives the run's number.
     pub(super) fn write_run(&self, id: i64, run: &Run, changes: &[Change]) -> Option<i64> {
-        let counts = [run.arrivals.new_files(), run.arrivals.removed, run.rows_read, run.row_count];
+        let counts = [
+            run.arrivals.new_files(),
+            run.arrivals.removed,
+            run.rows_read,
+            run.row_count,
+            run.values_read,
+            run.nulls_read,
+        ];
         let (number, version) = self.insert_run(id, counts.map(bigint), None)?;
         if let Some(baseline) = &run.baseline {
             self.run("write_baseline", &[id.into(), encoding::to_json(baseline).as_str().into()]);
@@ -32,11 +39,11 @@ impl SqlCatalog<'_> {
     /// `error` quotes no value.
     pub fn write_failed_run(&self, id: i64, error: &str) {
         if self.lock_header(id).is_some() {
-            self.insert_run(id, [None::<i64>; 4].map(Argument::from), Some(&datum::escaped_if_needed(error)));
+            self.insert_run(id, [None::<i64>; 6].map(Argument::from), Some(&datum::escaped_if_needed(error)));
         }
     }
 
-    fn insert_run(&self, id: i64, counts: [Argument; 4], error: Option<&str>) -> Option<(i64, Option<i32>)> {
+    fn insert_run(&self, id: i64, counts: [Argument; 6], error: Option<&str>) -> Option<(i64, Option<i32>)> {
         if !self.has_format_2() {
             return None;
         }

@@ -26,6 +26,16 @@ fn file_state(row: Row) -> Option<FileState> {
     })
 }
 
+pub(super) fn target_record(row: &Row, profile_id: i64) -> Result<TargetRecord> {
+    let (columns, bounds, departed) = encoding::from_json(row.text(3), profile_id)?;
+    Ok(TargetRecord {
+        name: row.text(0).unwrap_or_default(),
+        run: row.get(1).unwrap_or_default(),
+        version: Version { number: row.get(2).unwrap_or_default(), columns, bounds, departed },
+        options: encoding::from_json(row.text(4), profile_id)?,
+    })
+}
+
 impl Targets for SqlCatalog<'_> {
     fn run_version(&self, id: i64, run: Option<i64>) -> Option<(i64, Option<i32>)> {
         let rows = self.run("read_run_version", &[id.into(), run.into()]);
@@ -41,15 +51,7 @@ impl Targets for SqlCatalog<'_> {
     }
 
     fn target(&self, key: &TargetKey) -> Result<Option<TargetRecord>> {
-        let record = |row: Row| {
-            let (columns, bounds, departed) = encoding::from_json(row.text(3), key.profile_id)?;
-            Ok(TargetRecord {
-                name: row.text(0).unwrap_or_default(),
-                run: row.get(1).unwrap_or_default(),
-                version: Version { number: row.get(2).unwrap_or_default(), columns, bounds, departed },
-                options: encoding::from_json(row.text(4), key.profile_id)?,
-            })
-        };
+        let record = |row: Row| target_record(&row, key.profile_id);
         briefly(|| self.run("read_target", &with_key(key, [])).first().map(record).transpose())
     }
 

@@ -119,7 +119,7 @@ Examples:
         #[arg(long)]
         location: String,
     },
-    /// Print one HTML page with the columns and the DDL of each input
+    /// Print one HTML page with what needs a person, and the columns and DDL of each input
     #[command(after_help = "\
 Examples:
   schema-profile report orders/ customers/ > profiles.html

@@ -9,7 +9,7 @@ use schema_profile_core::diff::Severity;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::options::Options;
 use schema_profile_core::render::{AlterOptions, LoadOptions, SchemaOptions, Standard};
-use schema_profile_core::report::{Origin, ReportOptions};
+use schema_profile_core::report::{Moment, Origin, ReportOptions, Sight};
 use schema_profile_core::source::{FileFormat, FileRequest};
 use schema_profile_core::workflow::{self, Catalog, MemoryCatalog, ProfileRow, Session, Workflow};
 use serde_json::json;
@@ -256,9 +256,15 @@ impl Call<'_> {
             let name = if namesakes == 0 { input.name.clone() } else { format!("{}_{}", input.name, namesakes + 1) };
             self.store(&name, input, reading)?;
         }
-        let made_at = chrono::Utc::now().format("%Y-%m-%d %H:%M UTC").to_string();
-        let page =
-            self.steps.catalog.render_report(&Origin { database: "schema-profile".to_owned(), made_at }, &options)?;
+        let now = chrono::Utc::now();
+        let origin = Origin {
+            database: "schema-profile".to_owned(),
+            now: Moment { micros: now.timestamp_micros(), text: now.format("%Y-%m-%d %H:%M UTC").to_string() },
+            since: Moment::default(),
+            role: None,
+            sight: Sight::OnlyInputs,
+        };
+        let page = self.steps.catalog.render_report(&origin, &options)?;
         Ok(lines([page]))
     }
 }

@@ -1,18 +1,64 @@
 "use strict";
 
 const search = document.getElementById("search");
-let dialect = null;
+const pageTitle = document.title;
+// The search and the dialect are kept in the address, so that they outlast a reload and travel with a link.
+const query = new URLSearchParams(location.search);
+const view = { search: query.get("search") ?? "", dialect: query.get("dialect") ?? "" };
+const NAMES_SHOWN = 5;
 let opened = null;
 
-function filterProfiles() {
-  const words = search.value.toLowerCase().split(/\s+/);
-  const rows = [...document.querySelectorAll("#profiles tbody tr")];
-  for (const row of rows) {
-    const text = `${row.cells[0].textContent} ${row.cells[1].textContent} ${row.dataset.columns}`.toLowerCase();
-    row.hidden = !words.every((word) => text.includes(word));
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const searchWords = () => view.search.toLowerCase().split(/\s+/).filter(Boolean);
+const hasAny = (text, words) => words.some((word) => text.toLowerCase().includes(word));
+
+function keepInAddress() {
+  const address = new URL(location);
+  for (const [key, value] of Object.entries(view)) {
+    if (value) address.searchParams.set(key, value);
+    else address.searchParams.delete(key);
   }
-  const shown = rows.filter((row) => !row.hidden).length;
-  document.getElementById("matches").textContent = search.value ? `${shown} of ${rows.length} profiles match.` : "";
+  try {
+    history.replaceState(null, "", address);
+  } catch {
+    // Some viewers keep a page from changing its address.
+  }
+}
+
+function nameMatches(cell, names) {
+  if (!names.length) return;
+  const note = Object.assign(document.createElement("small"), { className: "found" });
+  for (const name of names.slice(0, NAMES_SHOWN)) note.append(Object.assign(document.createElement("mark"), { textContent: name }), " ");
+  if (names.length > NAMES_SHOWN) note.append(`and ${names.length - NAMES_SHOWN} more`);
+  cell.append(note);
+}
+
+function filterProfiles() {
+  if (!search) return;
+  if (search.value !== view.search) search.value = view.search;
+  const [words, rows, shown] = [searchWords(), all("#profiles tbody tr"), new Set()];
+  for (const note of all("#profiles .found")) note.remove();
+  for (const row of rows) {
+    const names = document.getElementById(`profile-${row.dataset.id}`)?.dataset.names ?? "";
+    const text = `${row.cells[0].textContent} ${row.cells[1].textContent} ${names}`.toLowerCase();
+    row.hidden = !words.every((word) => text.includes(word));
+    if (row.hidden) continue;
+    shown.add(row.dataset.id);
+    if (words.length) nameMatches(row.cells[0], names.split("\n").filter((name) => hasAny(name, words)));
+  }
+  for (const matter of all("#overview .matters li")) matter.hidden = !shown.has(matter.dataset.id);
+  for (const section of all("#recent, #older")) section.hidden = !section.querySelector("li:not([hidden])");
+  document.getElementById("matches").textContent = words.length ? `${shown.size} of ${rows.length} profiles match.` : "";
+}
+
+function markMatches(profile) {
+  const words = searchWords();
+  for (const note of all(".found", profile)) note.remove();
+  for (const name of all(".name", profile)) {
+    const isOwn = hasAny(name.textContent, words);
+    name.classList.toggle("match", isOwn);
+    if (!isOwn) nameMatches(name.parentElement, (name.dataset.fields?.split("\n") ?? []).filter((field) => hasAny(field, words)));
+  }
 }
 
 // What is unpacked was escaped on the server, like the rest of the page.
@@ -28,19 +74,39 @@ async function unpack(profile) {
 function showDialect(profile) {
   const select = profile.querySelector("select");
   if (!select) return;
-  select.value = dialect ?? select.value;
-  for (const part of profile.querySelectorAll("[data-dialect]")) part.hidden = part.dataset.dialect !== select.value;
+  select.selectedIndex = Math.max(0, [...select.options].findIndex((option) => option.value === view.dialect));
+  for (const part of all("[data-dialect]", profile)) part.hidden = part.dataset.dialect !== select.value;
 }
 
 async function followAddress() {
-  const profile = document.querySelector(".single .profile") ?? document.getElementById(location.hash.slice(1));
-  if (profile?.classList.contains("profile")) {
-    opened = profile;
-    await unpack(profile);
-    showDialect(profile);
-    profile.querySelector("h2").focus({ preventScroll: true });
-  } else if (opened) {
-    document.querySelector(`#profiles a[href="#${opened.id}"]`).focus();
+  const [place, last] = [location.hash.slice(1), opened];
+  const id = place.match(/^profile-\d+/)?.[0];
+  const profile = document.querySelector(".single .profile") ?? (id && document.getElementById(id));
+  document.getElementById("missing").hidden = !id || profile?.id === id;
+  last?.classList.remove("open");
+  profile?.classList.add("open");
+  opened = profile;
+  keepInAddress();
+  filterProfiles();
+  if (!profile) {
+    document.title = pageTitle;
+    if (id) scrollTo(0, 0);
+    else if (last) document.querySelector(`#profiles a[href="#${last.id}"]`).focus();
+    return;
+  }
+  await unpack(profile);
+  if (opened !== profile) return;
+  showDialect(profile);
+  markMatches(profile);
+  document.title = `${profile.querySelector("h2").textContent} \u2013 ${pageTitle}`;
+  if (last !== profile) profile.querySelector("h2").focus({ preventScroll: true });
+  const part = place !== id && document.getElementById(place);
+  for (const before of all(".sought")) before.classList.remove("sought");
+  if (part) {
+    part.classList.add("sought");
+    part.scrollIntoView();
+  } else if (last !== profile) {
+    profile.querySelector(".match, .found")?.scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -57,12 +123,18 @@ async function copy(button) {
   setTimeout(() => (button.textContent = "Copy"), 2000);
 }
 
-search?.addEventListener("input", filterProfiles);
+search?.addEventListener("input", () => {
+  view.search = search.value;
+  keepInAddress();
+  filterProfiles();
+});
 addEventListener("hashchange", followAddress);
+addEventListener("pageshow", ({ persisted }) => persisted && followAddress());
 addEventListener("click", ({ target }) => target.matches(".copy") && copy(target));
 addEventListener("change", ({ target }) => {
   if (!target.matches(".dialect")) return;
-  dialect = target.value;
+  view.dialect = target.value;
+  keepInAddress();
   showDialect(target.closest(".profile"));
 });
 followAddress();

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::Details;
+use super::{Details, MAX_VERSIONS, VersionInfo};
 use crate::diff::{Change, Kind};
 
-pub(super) struct Timeline {
+pub(super) struct Timeline<'a> {
+    /// Oldest first.
+    pub versions: &'a [VersionInfo],
     /// Only the columns that changed.
     pub rows: Vec<TimelineRow>,
     pub unchanged: usize,
@@ -25,19 +27,19 @@ pub(super) struct Cell {
     pub words: String,
 }
 
-impl Timeline {
-    pub fn new(details: &Details) -> Self {
+impl<'a> Timeline<'a> {
+    pub fn new(details: &'a Details) -> Self {
+        let versions = &details.versions[details.versions.len().saturating_sub(MAX_VERSIONS as usize)..];
         let (mut rows, mut positions) = (Vec::new(), HashMap::new());
         let mut comings_and_goings = Vec::new();
-        for (version, change) in details
-            .versions
+        for (version, change) in versions
             .iter()
             .enumerate()
             .flat_map(|(index, version)| version.changes.iter().map(move |change| (index, change)))
         {
             let row = *positions.entry(change.column_name.to_lowercase()).or_insert_with(|| {
                 let cell = Cell { is_present: change.kind != Kind::Added, ..Cell::default() };
-                rows.push(TimelineRow { name: change.column_name.clone(), cells: vec![cell; details.versions.len()] });
+                rows.push(TimelineRow { name: change.column_name.clone(), cells: vec![cell; versions.len()] });
                 rows.len() - 1
             });
             let cell = &mut rows[row].cells[version];
@@ -58,7 +60,7 @@ impl Timeline {
             .iter()
             .filter(|column| !positions.contains_key(&column.name.to_lowercase()))
             .count();
-        Self { rows, unchanged }
+        Self { versions, rows, unchanged }
     }
 }
 

@@ -37,7 +37,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         }
         if !matches!(request.format, Format::Files(_)) {
             expectations.check(name, Some(&whole), None, options)?;
-            return Ok(Run { rows_read: whole.rows, ..run });
+            return Ok(run.with_counts(&whole));
         }
 
         let stored = id.and_then(|id| self.catalog.baseline(id)).unwrap_or_default();
@@ -62,6 +62,6 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
             }
         }
         baseline.row_count = run.row_count;
-        Ok(Run { rows_read: delivery.rows, baseline: (baseline != stored).then_some(baseline), ..run })
+        Ok(Run { baseline: (baseline != stored).then_some(baseline), ..run }.with_counts(&delivery))
     }
 }

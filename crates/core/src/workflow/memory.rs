@@ -7,13 +7,13 @@ use std::cell::{Cell, RefCell};
 pub use kept::KeptProfile;
 
 use super::{Catalog, History, Revision, Save, Storer, Target};
-use crate::diff::{Change, Step, Version};
+use crate::diff::{Change, Severity, Step, Version};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::exchange::{AgentArgs, Document, Heading};
 use crate::gate::{Alert, Arrivals, Baseline, Run, SeenFile};
 use crate::model::Column;
 use crate::render::KnownFile;
-use crate::report::{self, Details, MAX_VERSIONS, Origin, ReportOptions, VersionInfo};
+use crate::report::{self, AlertInfo, Details, Origin, ReportOptions, VersionInfo};
 use crate::stats::{CachedFiles, FileRecord, Measurement, Summary};
 
 #[derive(Default)]
@@ -39,14 +39,12 @@ impl MemoryCatalog {
     pub fn render_report(&self, origin: &Origin, options: &ReportOptions) -> Result<String> {
         let summary = |(id, stored): (i64, &Stored)| {
             let Heading { profile_name, profile_type, agent_args, object_path, .. } = stored.heading.clone();
-            let latest = stored.steps.last().into_iter().flat_map(|step| &step.changes);
             report::Summary {
                 id,
                 name: profile_name.unwrap_or_default(),
                 kind: profile_type.unwrap_or_default(),
                 source: AgentArgs::parse(&agent_args.unwrap_or_default()).source.or(object_path).unwrap_or_default(),
-                severity: latest.map(|change| change.kind.severity()).max(),
-                changed_at: None,
+                failed_tasks: Vec::new(),
             }
         };
         let summaries: Vec<_> = (1..).zip(self.profiles.borrow().iter()).map(summary).collect();
@@ -62,13 +60,20 @@ impl MemoryCatalog {
     fn details(&self, id: i64) -> Result<Details> {
         let history = self.history(id)?;
         let newest = history.newest.number;
-        let version =
-            |number| VersionInfo { number, created_at: None, author: None, changes: self.recorded_changes(id, number) };
+        let version = |number| VersionInfo { number, changes: self.recorded_changes(id, number), ..Default::default() };
+        let alert = |alert: Alert| AlertInfo {
+            at: None,
+            is_breaking: alert.kind.severity() == Severity::Breaking,
+            column_name: alert.column_name,
+            detail: alert.detail,
+        };
+        let first = if newest > 1 { self.older_version(id, 1)? } else { None };
         Ok(Details {
             profile: history.newest_profile(),
-            previous: self.older_version(id, newest - 1)?.map(|version| history.profile(version)),
-            versions: (1.max(newest - MAX_VERSIONS + 1)..=newest).map(version).collect(),
-            is_unfinished: false,
+            start: first.map(|version| (version.number, history.profile(version))),
+            versions: (1..=newest).map(version).collect(),
+            alerts: self.alerts(id)?.into_iter().map(alert).collect(),
+            ..Details::default()
         })
     }
 

@@ -41,3 +41,10 @@ impl TargetOptions {
         options.finish().map(|()| read)
     }
 }
+
+impl TargetRecord {
+    /// The options with which its next ALTERs are rendered.
+    pub(crate) fn altering(&self, dialect: &Dialect) -> Result<(RenderOptions, AlterOptions)> {
+        TargetOptions::read(Options::default(), Some(self), dialect).map(|options| (options.rendering, options.alter))
+    }
+}
