@@ -14,7 +14,7 @@ def report(db, profile_id=None, **options):
 
 
 def listed(html):
-    return re.findall(r'<a href="#profile-\d+">(.*?)</a>', html)
+    return re.findall(r'<tr data-id="\d+"><th scope="row">(?:<a [^>]*>)?(.*?)<', html)
 
 
 def test_an_empty_database_says_how_to_begin(empty_db):
@@ -28,8 +28,9 @@ def test_the_engines_rows_before_and_after_setup(old_db):
     old_db.execute("CREATE EXTENSION schema_profile")
     before = report(old_db, dialect="redshift")
     assert len(listed(before)) == old_db.value("SELECT count(*) FROM t_sql_profile_table") > 0
-    assert all(text in before for text in ("No history is known", "<i>unknown</i>", "CREATE TABLE"))
+    assert all(text in before for text in ("No history is kept yet", "<i>unknown</i>", "CREATE TABLE"))
     old_db.execute("SELECT setup_profile_storage()")
+    assert "Nothing needs you" not in before
     assert listed(report(old_db, dialect="redshift")) == listed(before)
 
 
@@ -66,12 +67,15 @@ def test_breaking_changes_come_first_then_other_changes(db):
     assert listed(report(db)) == ["z_broken", "m_grown", "a"]
 
 
-def test_a_full_page_says_what_it_left_out(db):
+def test_a_profile_whose_details_do_not_fit_keeps_its_lines(db):
     for name in "abc":
-        save_as_engine(db, [ID], name)
-    # An escaped character takes several bytes, so a long source fills the page cheaply.
-    path = "translate(encode(convert_to(repeat('<', 400000), 'UTF8'), 'base64'), E'\\n', '')"
+        save_as_engine(db, [ID, NOTE, END], name)
+        save_as_engine(db, [ID, END], name)
+    # Digests do not compress, so a long source fills the page cheaply.
+    text = "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 170000) n)"
+    path = f"translate(encode(convert_to({text}, 'UTF8'), 'base64'), E'\\n', '')"
     db.execute(f"UPDATE t_sql_profile_table SET data_object_path = {path}")
     html = report(db, dialect="redshift")
-    assert len(html) < 10_000_000 and listed(html) == ["a", "b"]
-    assert "1 of 3 profiles are left out" in html and "Left out: c." in html
+    assert len(html) < 10_000_000 and listed(html) == ["c", "b", "a"]
+    assert html.count("<article") == 2 and "The details of 1 of 3 profiles are left out" in html
+    assert "<b>a</b>" in html and "<code>note</code> is gone" in html

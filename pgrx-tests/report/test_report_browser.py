@@ -6,21 +6,14 @@ import pytest
 from playwright.sync_api import expect
 
 from calls import ddl, save
-from harness.browser import chromium
 
 pytestmark = pytest.mark.browser
 
 HOSTILE = "</pre></script>\"'><img src=x onerror=alert(1)>&amp;佐"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
 @pytest.fixture
-def show(browser, db, folder):
+def show(open_report, db, folder):
     """Saves three profiles. Gives a function that opens their page."""
     for name, columns in (
         ("orders", {"id": [1], "note": ["short"], "gone": [1]}),
@@ -32,22 +25,7 @@ def show(browser, db, folder):
         path = folder / f"<b>{len(list(folder.iterdir()))}.parquet"
         pq.write_table(pa.table(columns), path)
         save(db, path, name)
-    file, faults = folder / "page.html", []
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        page = context.new_page()
-        page.set_default_timeout(15_000)
-        page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-
-        def open_page(profile_id=None):
-            file.write_text(db.value("SELECT render_report(%s)", profile_id))
-            page.goto(file.as_uri())
-            return page
-
-        yield open_page
-    assert not faults
+    return open_report
 
 
 def test_search_open_switch_dialect_and_copy(show, db):
@@ -69,7 +47,7 @@ def test_search_open_switch_dialect_and_copy(show, db):
 
 def test_keyboard(show):
     page = show()
-    for key in ("Tab", "Tab", "o", "r", "d", "Tab", "Enter"):
+    for key in ("Tab", "Tab", "o", "r", "d", "e", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("h2:focus")).to_have_text("orders")
     for key in ("Shift+Tab", "Enter"):
@@ -87,7 +65,7 @@ def test_hostile_names_stay_text(show, db, folder, is_packed):
     page = show()
     hostile = page.locator(f"#profile-{db.value('SELECT find_profile(%s)', HOSTILE)}")
     assert bool(hostile.get_attribute("data-packed")) == is_packed
-    page.get_by_role("link", name=HOSTILE).click()
+    page.locator("#profiles").get_by_role("link", name=HOSTILE).click()
     expect(hostile.locator("h2")).to_have_text(HOSTILE)
     expect(hostile.locator(".columns tbody th").last).to_have_text(HOSTILE)
     expect(hostile.locator(".changes code").last).to_have_text(HOSTILE)
