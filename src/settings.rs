@@ -161,6 +161,11 @@ pub fn run() -> Run {
     }
 }
 
+/// For records beside a version, whose own writing warns of a wrong value.
+pub fn batch_run_num() -> Option<i64> {
+    BATCH_RUN_NUM.get()?.to_str().ok()?.trim().parse().ok()
+}
+
 /// A wrong value must not cost ELTMaestro its save.
 fn number<T: std::str::FromStr>(setting: &GucSetting<Option<CString>>, name: &str) -> Option<T> {
     let text = Some(datum::from_server(setting.get()?.as_bytes())).filter(|text| !text.trim().is_empty())?;

@@ -11,6 +11,7 @@ from playwright.sync_api import Browser
 from bench.context import Context
 from bench.report import milliseconds, print_table
 from harness.browser import chromium
+from harness.database import Database
 
 PROFILES = 1000
 COLUMNS = 50
@@ -26,9 +27,9 @@ def run(context: Context) -> None:
             pq.write_table(pa.table(columns), source)
             for number in range(profiles):
                 database.value("SELECT save_profile(%s, %s)", f"feed_{number:04}", source)
-        start = time.perf_counter()
-        html = database.value("SELECT render_report()")
-        render_ms = (time.perf_counter() - start) * 1000
+        html, render_ms = _render(database, {})
+        one_dialect_ms = _render(database, {"dialect": "redshift"})[1]
+        quiet_ms = _render(database, {"since": "0 seconds"})[1]
     if len(html) >= MAX_BYTES:
         raise SystemExit(f"the page has {len(html):,} bytes")
     path = folder / "profiles.html"
@@ -39,8 +40,15 @@ def run(context: Context) -> None:
         visits = [_visit(browser, path, shown) for _ in range(context.runs)]
     usable_ms, open_ms = (statistics.median(times) * 1000 for times in zip(*visits, strict=True))
     figures = {"profiles": f"{profiles:,}", "left out": f"{profiles - shown:,}", "size": f"{len(html) / 1e6:.1f} MB"}
-    times = {"render_report": render_ms, "usable": usable_ms, "open": open_ms}
+    times = {"render_report": render_ms, "one dialect": one_dialect_ms, "a quiet period": quiet_ms}
+    times |= {"usable": usable_ms, "open": open_ms}
     print_table([figures | {name: milliseconds(value) for name, value in times.items()}])
+
+
+def _render(database: Database, options: dict[str, str]) -> tuple[str, float]:
+    start = time.perf_counter()
+    html = database.value("SELECT render_report(NULL, %s)", options)
+    return html, (time.perf_counter() - start) * 1000
 
 
 def _visit(browser: Browser, path: Path, shown: int) -> tuple[float, float]:

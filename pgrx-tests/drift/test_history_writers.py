@@ -109,7 +109,9 @@ def test_the_same_data_again_makes_no_version_and_no_rows(db, folder):
         save(db, write(folder, a=["x" * rows] * rows))
         engine(db, ID, TXID, name="marked")
         engine(db, ID, name="unmarked")
-        return {table: len(stored) for table, stored in flow.stored(db).items()}
+        # These two log each run, until it is pruned.
+        logs = "t_sql_profile_run", "t_sql_profile_past_file"
+        return {table: len(stored) for table, stored in flow.stored(db).items() if table not in logs}
 
     # A list without eltm_txid is recorded only by the run after it.
     sizes_after_saves(1)

@@ -64,7 +64,7 @@ def test_hostile_names_stay_text(show, db, folder, is_packed):
         save(db, folder / "<b>wide.parquet", HOSTILE)
     page = show()
     hostile = page.locator(f"#profile-{db.value('SELECT find_profile(%s)', HOSTILE)}")
-    assert bool(hostile.get_attribute("data-packed")) == is_packed
+    assert bool(hostile.get_attribute("data-pack")) == is_packed
     page.locator("#profiles").get_by_role("link", name=HOSTILE).click()
     expect(hostile.locator("h2")).to_have_text(HOSTILE)
     expect(hostile.locator(".columns tbody th").last).to_have_text(HOSTILE)

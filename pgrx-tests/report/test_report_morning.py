@@ -92,7 +92,7 @@ def test_runs_alerts_rejects_and_targets(db, folder, open_report):
     page = open_report()
     assert topics(page) == ["column missing", "failed run", "rejects", "target behind"]
     missing, failed, rejects, behind = lines(page)
-    assert " t note " in missing and "3.parquet" in failed and "t id 1 row left out of t" in rejects
+    assert " t note " in missing and "3.parquet" in failed and "t id \u2013 1 row left out of t" in rejects
     assert "t on redshift is" in behind and "1 file behind" in behind
     assert "secret" not in page.content()
     page.click("#profiles a")
@@ -133,10 +133,11 @@ def test_alters_start_from_the_targets_version_or_the_periods(db, folder, open_r
 
 @pytest.mark.parametrize(
     ("later", "told", "step"),
-    [([ID], "Gone from the source: note", "DROP"), ([("id", "DATE", 10, 0), NOTE], "id", "id")],
+    [({"id": [1]}, "Gone from the source: note", "DROP"), ({"id": ["x"], "note": ["a"]}, "No type holds", "TYPE")],
 )
-def test_the_call_that_a_decision_needs_runs(db, open_report, later, told, step):
-    profile_id = versions(db, "t", [ID, NOTE], later)
+def test_the_call_that_a_decision_needs_runs(db, folder, open_report, later, told, step):
+    save(db, write(folder / "a.parquet", {"id": [1], "note": ["a"]}))
+    profile_id = save(db, write(folder / "b.parquet", later))
     script = scripts(open_report(), profile_id, "postgresql").last
     expect(script).to_contain_text(told)
     expect(script).not_to_contain_text("needs no change")
@@ -209,3 +210,18 @@ def test_plain_dml_says_why_it_has_no_time(db, open_report):
     db.execute("UPDATE t_sql_profile_column SET column_length = 200 WHERE column_length = 20")
     drift = open_report(profile_id).locator(".version")
     expect(drift).to_contain_text(re.compile(r"time unknown.*Plain DML.*record_profile_versions\(\)", re.DOTALL))
+
+
+def test_profiles_that_share_a_pack_each_open_whole(db, folder, open_report):
+    def columns(number):
+        return {f"p{number}_c{index}": [1] for index in range(40)}
+
+    ids = [save(db, write(folder / f"{n}.parquet", columns(n)), f"p{n:02}") for n in range(12)]
+    save_as_engine(db, [], "p99_without_columns")
+    page = open_report()
+    assert page.locator("[data-pack='0']").count() > 2
+    for number, profile_id in enumerate(ids):
+        for dialect in "postgresql", "sqlite":
+            assert set(re.findall(r"p\d+_c\d+", scripts(page, profile_id, dialect).inner_text())) == set(
+                columns(number)
+            )

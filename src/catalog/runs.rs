@@ -47,7 +47,7 @@ impl SqlCatalog<'_> {
         if !self.has_format_2() {
             return None;
         }
-        let own = [id.into(), error.into(), settings::run().batch_run_num.into()];
+        let own = [id.into(), error.into(), settings::batch_run_num().into()];
         let rows = self.run("insert_run", &Vec::from_iter(own.into_iter().chain(counts)));
         rows.first().and_then(|row| Some((row.get(0)?, row.get(1))))
     }

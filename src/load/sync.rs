@@ -24,7 +24,7 @@ impl Database for OwnDatabase {
     }
 
     fn batch_run_num(&self) -> Option<i64> {
-        settings::run().batch_run_num
+        settings::batch_run_num()
     }
 
     fn run(&self, sql: &str, parameters: &[&str]) -> Result<Answer> {

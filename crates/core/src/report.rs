@@ -1,5 +1,6 @@
 //! What needs a person, and each profile's columns, drift and statements, as one HTML page that needs no network.
 
+mod articles;
 mod columns;
 mod facts;
 mod history;
@@ -15,37 +16,22 @@ use std::cmp::Reverse;
 
 use askama::Template;
 
-use crate::control::cancel_point;
 use crate::diff::Severity;
 use crate::error::Result;
+use articles::Articles;
 pub use facts::{
     AlertInfo, Details, FailedTask, Moment, Origin, Rejects, RunInfo, Sight, Summary, TargetInfo, VersionInfo,
 };
 use line::Line;
 use matters::Matter;
 pub use options::ReportOptions;
-use profile::ProfilePage;
 
 /// The page stays under 10 MB, which most mail servers take.
 const MAX_PAGE_BYTES: usize = 9_900_000;
 /// The most that the lines at the top take, so that the first profiles still have room for their details.
 const MAX_LINES_BYTES: usize = 8_000_000;
-/// Up to here, profiles are plain HTML. Later ones are compressed, and the browser unpacks one when it is opened.
-const MAX_PLAIN_BYTES: usize = 200_000;
-/// What the page spends around a profile's details.
-const ARTICLE_BYTES: usize = 150;
-/// Once so many profiles have not fitted, the page counts as full.
-const MAX_MISFITS: usize = 10;
 /// The versions and the runs that a profile's charts show.
 pub const MAX_VERSIONS: i32 = 30;
-
-struct Article {
-    id: i64,
-    /// The names that a search finds, one to a line.
-    names: String,
-    html: String,
-    is_packed: bool,
-}
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -59,7 +45,7 @@ struct Page<'a> {
     lines: &'a [Line],
     recent: Vec<(&'a Line, &'a Matter)>,
     older: Vec<(&'a Line, &'a Matter)>,
-    articles: &'a [Article],
+    articles: &'a Articles,
     is_single: bool,
     style: &'static str,
     script: &'static str,
@@ -89,7 +75,7 @@ pub fn render_report(
         }
         bytes += size;
     }
-    let articles = articles(origin, &mut lines, options, MAX_PAGE_BYTES - bytes, details)?;
+    let articles = Articles::new(origin, &mut lines, options, MAX_PAGE_BYTES - bytes, details)?;
     let (mut recent, mut older): (Vec<_>, Vec<_>) = lines
         .iter()
         .flat_map(|line| line.matters.iter().map(move |matter| (line, matter)))
@@ -106,41 +92,8 @@ pub fn render_report(
         recent,
         older,
         articles: &articles,
-        is_single: is_single && !articles.is_empty(),
+        is_single: is_single && !articles.all.is_empty(),
         style: include_str!("../templates/page.css"),
         script: include_str!("../templates/page.js"),
     })
-}
-
-/// The details of the profiles, most urgent first, as far as they fit in `room` bytes.
-fn articles(
-    origin: &Origin,
-    lines: &mut [Line],
-    options: &ReportOptions,
-    room: usize,
-    mut details: impl FnMut(i64) -> Result<Details>,
-) -> Result<Vec<Article>> {
-    let (mut articles, mut bytes, mut misfits) = (Vec::new(), 0, 0);
-    for line in lines {
-        cancel_point();
-        let details = details(line.summary.id)?;
-        let page = ProfilePage::new(origin, line, &details, &options.dialects);
-        let (names, mut html) = (page.names(), html::rendered(&page)?);
-        let is_packed = bytes + html.len() > MAX_PLAIN_BYTES;
-        if is_packed {
-            html = html::packed(&html);
-        }
-        let size = html.len() + html::escaped_size(&names) + ARTICLE_BYTES;
-        if bytes + size > room {
-            misfits += 1;
-            if misfits == MAX_MISFITS {
-                break;
-            }
-            continue;
-        }
-        bytes += size;
-        line.has_details = true;
-        articles.push(Article { id: line.summary.id, names, html, is_packed });
-    }
-    Ok(articles)
 }

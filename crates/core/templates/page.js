@@ -61,14 +61,16 @@ function markMatches(profile) {
   }
 }
 
-// What is unpacked was escaped on the server, like the rest of the page.
+// A pack holds the pieces of several profiles by turns. They were escaped on the server, like the rest of the page.
 async function unpack(profile) {
-  const packed = profile.dataset.packed;
-  if (!packed) return;
-  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  const pack = document.getElementById(`pack-${profile.dataset.pack}`);
+  if (!pack || profile.querySelector("h2")) return;
+  const bytes = Uint8Array.from(atob(pack.content.textContent), (character) => character.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  profile.innerHTML = await new Response(stream).text();
-  delete profile.dataset.packed;
+  const pieces = (await new Response(stream).text()).split("\0");
+  const members = all(`[data-pack="${profile.dataset.pack}"]`);
+  const turn = members.indexOf(profile);
+  profile.innerHTML = pieces.filter((_, index) => index % members.length === turn).join("");
 }
 
 function showDialect(profile) {

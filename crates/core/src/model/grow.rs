@@ -104,7 +104,8 @@ fn grow_column(old: &Column, new: &Column) -> Column {
         logical_type,
         ..fresh.clone()
     };
-    Column { length, detail: Some(detail.clone()), ..labelled(new, &detail.logical_type) }
+    let labelled = labelled(new, &detail.logical_type);
+    Column { length, detail: Some(detail), ..labelled }
 }
 
 /// Where fresh values can be read in two ways, the way that the profile has read them so far.

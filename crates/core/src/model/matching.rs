@@ -51,7 +51,7 @@ pub fn pair_names<'a>(
     new: impl IntoIterator<Item = &'a str>,
 ) -> Vec<Option<usize>> {
     let lists: [Vec<&str>; 2] = [old.into_iter().collect(), new.into_iter().collect()];
-    if lists[0] == lists[1] {
+    if lists[1].is_empty() || lists[0] == lists[1] {
         return (0..lists[1].len()).map(Some).collect();
     }
     let mut pairs = vec![None; lists[1].len()];

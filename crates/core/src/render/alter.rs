@@ -75,7 +75,9 @@ pub fn render_alter(
     edits.retain(|edit| {
         !(alter.drop_columns && edit.wanted.is_none() && edit.before.as_ref().is_some_and(|before| before.is_uncertain))
     });
-    warnings.extend(fit_edits(&mut edits, origin, &plan_columns(profile, dialect, options)?, dialect));
+    if !dialect.create.row_limits.is_empty() {
+        warnings.extend(fit_edits(&mut edits, origin, &plan_columns(profile, dialect, options)?, dialect));
+    }
     if edits.iter().any(|edit| edit.before.is_none() || edit.retype.is_some()) {
         let kept = edits.iter().filter_map(|edit| {
             edit.wanted.as_ref().or(edit.before.as_ref().filter(|_| !alter.drop_columns).map(|before| &before.target))

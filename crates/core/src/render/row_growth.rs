@@ -20,9 +20,6 @@ pub(super) fn fit_edits(
     planned: &[TargetColumn],
     dialect: &Dialect,
 ) -> Option<Error> {
-    if dialect.create.row_limits.is_empty() {
-        return None;
-    }
     for edit in edits.iter_mut() {
         edit.makes_room =
             edit.wanted.as_ref().is_some_and(|column| edit.retype.is_some() && is_unbounded(column, dialect))

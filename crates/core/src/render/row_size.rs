@@ -60,12 +60,15 @@ pub(super) fn make_room(mut slots: Vec<Slot>, dialect: &Dialect) -> (Vec<usize>,
     let total = |slots: &[Slot], limit| row_size(slots.iter().map(|slot| slot.size(limit)), limit);
     let mut chosen = Vec::new();
     for limit in dialect.create.row_limits {
+        let mut size = total(&slots, limit);
+        if size <= limit.bytes {
+            continue;
+        }
         let saving = |(position, slot): (usize, &Slot)| {
             Some((slot.size(limit).saturating_sub(size_of(slot.spill.as_ref()?, limit)), position))
         };
         let mut savings: Vec<_> = slots.iter().enumerate().filter_map(saving).filter(|(bytes, _)| *bytes > 0).collect();
         savings.sort_unstable();
-        let mut size = total(&slots, limit);
         while size > limit.bytes
             && let Some((bytes, position)) = savings.pop()
         {

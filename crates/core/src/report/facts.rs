@@ -130,6 +130,13 @@ pub struct AlertInfo {
     pub is_breaking: bool,
 }
 
+impl AlertInfo {
+    /// Follows the column's name.
+    pub(super) fn in_words(&self) -> String {
+        format!("{} {}", if self.is_breaking { "is missing from a new file." } else { "\u{2013}" }, self.detail)
+    }
+}
+
 /// The rows that syncs into one table have set aside for one column, either in the period or before it.
 pub struct Rejects {
     pub table: String,

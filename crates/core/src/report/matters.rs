@@ -133,11 +133,11 @@ impl Found<'_> {
         for alert in &details.alerts {
             let (topic, column) = (if alert.is_breaking { Topic::Missing } else { Topic::Alert }, &alert.column_name);
             let subject = column.as_deref().unwrap_or("rows");
-            self.add(topic, alert.at.as_ref(), subject, &alert.detail, self.anchor_of(column.as_deref()));
+            self.add(topic, alert.at.as_ref(), subject, &alert.in_words(), self.anchor_of(column.as_deref()));
         }
         for rejects in &details.rejects {
             let (rows, column) = (counted(rejects.rows, "row"), rejects.column_name.as_deref());
-            let words = format!("{rows} left out of {}; v_sql_profile_reject has the reasons", rejects.table);
+            let words = format!("\u{2013} {rows} left out of {}; v_sql_profile_reject has the reasons", rejects.table);
             self.add(
                 Topic::Rejects,
                 rejects.last_at.as_ref(),

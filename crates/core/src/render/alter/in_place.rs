@@ -43,6 +43,11 @@ impl Writer<'_> {
 
     /// Renames the columns whose names others are to have, and leaves `edits` as the table then is.
     fn free_names(&self, edits: &mut [Edit]) -> Option<Vec<AlterStep>> {
+        let is_renamed =
+            |edit: &Edit| edit.before.iter().zip(&edit.wanted).any(|(old, new)| old.target.name != new.name);
+        if !edits.iter().any(|edit| edit.aside.is_some() || is_renamed(edit)) {
+            return Some(Vec::new());
+        }
         let wanted: HashSet<_> = edits.iter().flat_map(|edit| &edit.wanted).map(|it| it.name.to_lowercase()).collect();
         let (mut held, mut taken, mut steps) = (HashSet::new(), Edit::names(edits), Vec::new());
         held.extend(edits.iter().flat_map(|edit| &edit.before).map(|it| it.target.name.to_lowercase()));
