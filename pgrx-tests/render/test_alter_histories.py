@@ -20,6 +20,7 @@ STORIES = {
     "leaves_and_returns": [INT, None, BIGINT, None, SMALLINT],
     "date_to_timestamp": [DATE, MICROS, DATE],
     "gets_a_type": [NULL, INT],
+    "returns_with_a_type": [NULL, None, INT],
     "becomes_a_struct": [NULL, *SHAPES["point"]],
     "gains_scale": SHAPES["amount"],
     "float_to_double": SHAPES["ratio"],

@@ -53,10 +53,15 @@ impl Edit {
         columns.map(|column| column.name.to_lowercase()).collect()
     }
 
-    /// A column that never had a type, and so no value, becomes nested. Not every target has a cast for that.
+    /// The column has never had a type, and so no value.
+    pub fn was_untyped(&self) -> bool {
+        self.before.as_ref().is_some_and(|before| before.target.widest.logical == LogicalType::Null)
+    }
+
+    /// An untyped column becomes nested. Not every target has a cast for that.
     pub fn is_first_nested(&self) -> bool {
         self.retype == Some(Retype::Convert)
-            && self.before.as_ref().is_some_and(|before| before.target.widest.logical == LogicalType::Null)
+            && self.was_untyped()
             && self.wanted.as_ref().is_some_and(|wanted| wanted.requirement.logical.is_nested())
     }
 }

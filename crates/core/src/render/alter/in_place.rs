@@ -161,11 +161,13 @@ impl Writer<'_> {
         let mut steps = Vec::new();
         match rules.add_if_missing {
             Some(action) if before.is_uncertain => {
-                steps = self.add(
-                    action,
-                    &TargetColumn { name: before.target.name.clone(), ..column.clone() },
-                    ", which returns, unless the table still has it",
-                )
+                // A conversion is written for the old type, so it must find that one either way.
+                let converted = self.converted(edit, "").ok()?;
+                let is_converted = converted.is_some_and(|it| !it.is_plain || edit.was_untyped());
+                let added =
+                    if is_converted && edit.retype.is_some() { self.left_over(&before.target) } else { column.clone() };
+                let added = TargetColumn { name: before.target.name.clone(), ..added };
+                steps = self.add(action, &added, ", which returns, unless the table still has it")
             }
             None if before.is_uncertain && self.alter.drop_columns => {
                 return Some(self.add(self.add_action(column)?, column, ", which returns"));

@@ -28,7 +28,9 @@ impl Writer<'_> {
         let through_text = || converter.by_way_of_text(value, &from, &to).filter(|_| had_no_say);
         match converted.or_else(through_text) {
             None if had_no_say && before.target.requirement.is_empty => Ok(None),
-            None if before.target.widest.logical == LogicalType::Null => Ok(None),
+            None if edit.was_untyped() => Ok(None),
+            // It holds only NULLs, which any conversion keeps.
+            Some(converted) if edit.was_untyped() => Ok(Some(Converted { is_plain: true, ..converted })),
             None => Err(converter.refusal(&column.source_name, &from, &to).with_hint(
                 "Rename the column in the table and add it anew, or create the table again and load all files.",
             )),
