@@ -13,7 +13,7 @@ export PG_CONFIG DESTDIR FILE DIALECT FORCE
 
 VENV := target/venv/bin
 
-.PHONY: help build demo install package wheel release-sql test test-full golden lint fuzz bench
+.PHONY: help build demo shell install package wheel release-sql test test-full golden lint fuzz bench
 # Targets may install packages, and apt runs one at a time.
 .NOTPARALLEL:
 
@@ -29,6 +29,11 @@ demo: ## Profile Parquet in a throwaway cluster, print the DDL, sync two nights 
 	@scripts/deps.sh build server
 	@scripts/cargo.sh build --release
 	@scripts/cluster.sh -c listen_addresses= scripts/demo.sh
+
+shell: ## Open a shell beside a throwaway cluster, with its psql and schema-profile on the PATH
+	@scripts/deps.sh build server
+	@scripts/cargo.sh build --release
+	@scripts/cluster.sh -c listen_addresses= bash -c 'umask 022; PATH=$$CLUSTER_BIN:$$PATH exec bash'
 
 install: build ## Install the release build into the PostgreSQL that PG_CONFIG names [DESTDIR=folder]
 	@scripts/install.sh

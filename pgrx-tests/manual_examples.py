@@ -164,7 +164,7 @@ def _for_bash(cluster: Cluster, database: str, example: manual.Example, data: Pa
     text = _with_real_paths(example.text, data).replace("your_database", database)
     text = text.replace("$(pg_config --sharedir)", str(private_dir(cluster, "--sharedir")))
     programs = f"'{cluster.bin_dir}'"
-    return f"set -eo pipefail\nexport CLUSTER_BIN={programs} PATH={programs}:$PATH PGDATABASE={database}\n{text}"
+    return f"set -eo pipefail\nexport PATH={programs}:$PATH PGDATABASE={database}\n{text}"
 
 
 def _with_real_paths(text: str, data: Path) -> str:
