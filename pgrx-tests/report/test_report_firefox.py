@@ -17,7 +17,8 @@ def test_follow_a_line_search_and_keep_the_dialect(db, folder):
     save(db, write(folder / "c.parquet", {"sku": ["a"]}), "stock")
     (folder / "page.html").write_text(db.value("SELECT render_report()"))
     with firefox() as browser:
-        page = browser.new_page()
+        # Debian's Firefox has no command to emulate these.
+        page = browser.new_page(color_scheme="null", reduced_motion="null", forced_colors="null", contrast="null")
         page.goto((folder / "page.html").as_uri())
         assert page.locator("[data-pack]").count()
         page.fill("#search", "coupon")

@@ -29,8 +29,10 @@ impl Writer<'_> {
         match converted.or_else(through_text) {
             None if had_no_say && before.target.requirement.is_empty => Ok(None),
             None if edit.was_untyped() => Ok(None),
-            // It holds only NULLs, which any conversion keeps.
-            Some(converted) if edit.was_untyped() => Ok(Some(Converted { is_plain: true, ..converted })),
+            // Naming the type keeps its NULLs, and spares a rebuild where an ALTER takes no expression.
+            Some(converted) if edit.was_untyped() && self.dialect.alter.convert.is_none() => {
+                Ok(Some(Converted { is_plain: true, ..converted }))
+            }
             None => Err(converter.refusal(&column.source_name, &from, &to).with_hint(
                 "Rename the column in the table and add it anew, or create the table again and load all files.",
             )),
