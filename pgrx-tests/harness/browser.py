@@ -1,4 +1,4 @@
-"""The system's Chromium and Firefox, for pages in files. They are kept off the network."""
+"""The system's Chromium, for pages in files. It is kept off the network."""
 
 import shutil
 from collections.abc import Iterator
@@ -25,22 +25,5 @@ def chromium() -> Iterator[Browser]:
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=executable, args=OFFLINE) as browser,
-    ):
-        yield browser
-
-
-def find_firefox() -> str | None:
-    return shutil.which("firefox-esr") or shutil.which("firefox")
-
-
-@contextmanager
-def firefox() -> Iterator[Browser]:
-    """Playwright's channel `moz-firefox` drives an unpatched Firefox, through WebDriver BiDi."""
-    offline: dict[str, str | float | bool] = {"network.dns.disabled": True, "network.proxy.type": 0}
-    with (
-        sync_playwright() as playwright,
-        playwright.firefox.launch(
-            channel="moz-firefox", executable_path=find_firefox(), firefox_user_prefs=offline, timeout=60_000
-        ) as browser,
     ):
         yield browser
