@@ -55,8 +55,8 @@ test: ## Run the Rust tests, then the SQL tests in a throwaway cluster for each 
 	$(VENV)/pytest -n $(WORKERS) --dist loadfile -m 'not packaging and not server_engine' $(PYTEST_ARGS)
 
 test-full: test ## Also test the packages and the engines that need a server, and run the SQL tests on the other PostgreSQL versions [MAJORS='17 18']
-	$(VENV)/pytest -m 'packaging or server_engine'
-	scripts/test_majors.sh $(MAJORS)
+	$(VENV)/pytest -n $(WORKERS) --dist loadfile -m 'packaging or server_engine'
+	WORKERS=$(WORKERS) scripts/test_majors.sh $(MAJORS)
 
 golden: ## Rewrite pgrx-tests/render/golden and the tables in docs/dialects.md from what is rendered now
 	@scripts/deps.sh build server python

@@ -49,13 +49,21 @@ class Context:
         return statistics.median(times) * 1000, result
 
     def interleaved_ms(
-        self, sides: Sequence[Callable[[], object]], calls_per_run: int, warm_up: int = WARM_UP_CALLS
+        self,
+        sides: Sequence[Callable[[], object]],
+        calls_per_run: int,
+        warm_up: int = WARM_UP_CALLS,
+        before: Callable[[], object] = lambda: None,
     ) -> list[float]:
-        """The median wall time of each side. They take turns, also at going first, so that noise falls on all alike."""
+        """The median wall time of each side. They take turns, also at going first, so that noise falls on all alike.
+
+        `before` precedes each call, and is not timed.
+        """
         times: list[list[float]] = [[] for _ in sides]
         turns = list(zip(sides, times, strict=True))
         for _ in range(warm_up + self.runs * calls_per_run):
             for work, taken in turns:
+                before()
                 start = time.perf_counter()
                 work()
                 taken.append(time.perf_counter() - start)

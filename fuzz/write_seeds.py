@@ -1,5 +1,9 @@
-"""Writes the Parquet seeds of the `footer` and `pages` fuzzers: small files of each encoding, codec and shape."""
+"""Writes the fuzzers' binary seeds: small files of each encoding, codec and shape, and two lake tables.
 
+Usage: PYTHONPATH=pgrx-tests python fuzz/write_seeds.py
+"""
+
+import shutil
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -9,7 +13,10 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-INPUTS = Path(__file__).with_name("inputs")
+from avro_orc import write_table
+from samples import damageable
+
+INPUTS, TABLES = Path(__file__).with_name("inputs"), Path(__file__).with_name("tables")
 WORDS = ["a", None, "déjà vu " * 6, "", "déjà vu", "a"] * 2
 NUMBERS = [1, -(2**40), None, 7, 7, 2**62] * 2
 FLAT = {
@@ -47,7 +54,7 @@ SEEDS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
 }
 
 
-def main() -> None:
+def write_parquet() -> None:
     for name, (columns, options) in SEEDS.items():
         defaults = {"compression": "none", "store_schema": False, "write_statistics": False}
         pq.write_table(pa.table(columns), INPUTS / f"footer/{name}.parquet", **(defaults | options))
@@ -59,5 +66,30 @@ def main() -> None:
         (INPUTS / "pages" / file.stem).write_bytes(bytes([number]) + content[4:-footer])
 
 
+def write_avro_and_orc() -> None:
+    logical = {"decimal": [Decimal("-1.5"), None], "date": LOGICAL["date"], "stamp": LOGICAL["stamp"]}
+    for name, columns in {"flat": FLAT, "logical": logical, "nested": NESTED}.items():
+        for ending in "avro", "orc":
+            write_table(INPUTS / ending / f"{name}.{ending}", pa.table(columns))
+    write_table(INPUTS / "avro/deflate.avro", pa.table({"text": WORDS}), codec="deflate")
+    write_table(INPUTS / "orc/zlib.orc", pa.table({"text": WORDS}), compression="zlib", dictionary_key_size_threshold=1)
+
+
+def write_tables() -> None:
+    """Each file of a log is a seed, behind its number."""
+    for folder in TABLES, INPUTS / "log":
+        shutil.rmtree(folder, ignore_errors=True)
+    for name, write in {"delta": damageable.delta, "iceberg": damageable.iceberg}.items():
+        # Iceberg records where it was written.
+        write(place := Path("/tmp/lake", name))
+        shutil.move(place, TABLES / name)
+    (INPUTS / "log").mkdir()
+    logs = sorted(file for file in TABLES.rglob("*.*") if file.suffix != ".parquet")
+    for number, file in enumerate(logs):
+        (INPUTS / f"log/{number}{file.suffix}").write_bytes(bytes([number]) + file.read_bytes())
+
+
 if __name__ == "__main__":
-    main()
+    write_parquet()
+    write_avro_and_orc()
+    write_tables()

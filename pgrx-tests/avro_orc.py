@@ -1,5 +1,6 @@
 """Writing Avro and ORC files, and reading them in the shapes that tests compare."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -94,3 +95,32 @@ def refusal(db: Database, file: Path) -> Diagnostic:
 
 def varint(number: int) -> bytes:
     return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + varint(number >> 7)
+
+
+def forge_avro(file: Path, schema: object, rows: int, block: bytes, codec: str = "null") -> Path:
+    """A file of one block, which need not hold what it claims."""
+
+    def sized(data: bytes) -> bytes:
+        return varint(2 * len(data)) + data
+
+    keys, marker = [b"avro.schema", json.dumps(schema).encode(), b"avro.codec", codec.encode()], bytes(range(16))
+    header = b"Obj\1\4" + b"".join(map(sized, keys)) + b"\0" + marker
+    file.write_bytes(header + varint(2 * rows) + sized(block) + marker)
+    return file
+
+
+def orc_field(number: int, value: int | bytes) -> bytes:
+    """One field of a protobuf message."""
+    if isinstance(value, int):
+        return varint(number << 3) + varint(value)
+    return varint(number << 3 | 2) + varint(len(value)) + value
+
+
+def orc_kind(number: int, *parts: int) -> bytes:
+    return orc_field(4, orc_field(1, number) + b"".join(orc_field(2, part) + orc_field(3, b"a") for part in parts))
+
+
+def forge_orc(file: Path, footer: bytes, in_postscript: bytes) -> Path:
+    postscript = orc_field(1, len(footer)) + in_postscript + orc_field(8000, b"ORC")
+    file.write_bytes(b"ORC" + footer + postscript + bytes([len(postscript)]))
+    return file

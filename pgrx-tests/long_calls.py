@@ -4,6 +4,12 @@ import gzip
 import json
 from pathlib import Path
 
+import pyarrow as pa
+import xlsxwriter
+from deltalake import convert_to_deltalake
+
+import lake_tables
+from avro_orc import write_table
 from harness.database import Database
 from samples.files import write
 
@@ -17,6 +23,11 @@ CALLS = {
     "profile_parquet": "profile_parquet('{root}/parquet')",
     "profile_source, CSV": "profile_source('{root}/csv', 'csv')",
     "profile_source, NDJSON": "profile_source('{root}/ndjson', 'ndjson')",
+    "profile_source, JSON": "profile_source('{root}/ndjson', 'json')",
+    "profile_source, Avro": "profile_source('{root}/avro', 'avro')",
+    "profile_source, ORC": "profile_source('{root}/orc', 'orc')",
+    "profile_source, xlsx": "profile_source('{root}/xlsx', 'xlsx')",
+    "profile_source, Delta": "profile_source('{root}/delta', 'delta')",
     "profile_source, a query": f"profile_source('{_ENDLESS_QUERY}', 'query')",
     "profile_source, a view": "profile_source('endless', 'table')",
     "save_profile": "save_profile('new', '{root}/parquet')",
@@ -45,6 +56,7 @@ def prepare(db: Database, root: Path, wide_columns: int) -> None:
         (root / name).mkdir()
         (root / name / "0").write_bytes(gzip.compress((head + line * _ROWS).encode(), 1))
         _multiply(root / name / "0")
+    _write_other_formats(root, first)
     # Discovery reads a header in each folder.
     for number in range(LINKS):
         (folder := root / f"tree/set {number}").mkdir(parents=True)
@@ -56,6 +68,21 @@ def prepare(db: Database, root: Path, wide_columns: int) -> None:
     for length in 10, 2000:
         columns = ",".join(f"c{number} varchar({length + number % 90})" for number in range(wide_columns))
         db.execute("SELECT save_profile('wide', %s, 'columns')", columns)
+
+
+def _write_other_formats(root: Path, parquet: Path) -> None:
+    rows = pa.table({"v": [_TEXT] * (_ROWS // 2)})
+    _multiply(write_table(root / "avro/0.avro", rows, codec="deflate"))
+    _multiply(write_table(root / "orc/0.orc", rows, compression="zlib"))
+    (root / "xlsx").mkdir()
+    with xlsxwriter.Workbook(root / "xlsx/0.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["v", *range(_ROWS // 2)])
+    _multiply(root / "xlsx/0.xlsx")
+    (root / "delta").mkdir()
+    (root / "delta/0.parquet").hardlink_to(parquet)
+    convert_to_deltalake(root / "delta")
+    _multiply(root / "delta/0.parquet")
+    lake_tables.commit(root / "delta", *map(lake_tables.add, root.glob("delta/*.parquet")))
 
 
 def _multiply(file: Path) -> None:

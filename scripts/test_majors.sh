@@ -11,7 +11,8 @@ for major in "$@"; do
     [ "$major" != "$tested" ] || continue
     say "== PostgreSQL $major"
     scripts/with_major.sh "$major" scripts/cargo.sh build --release &&
-        scripts/with_major.sh "$major" target/venv/bin/pytest -m 'not (foreign_engine or server_engine or browser or packaging)' ||
+        scripts/with_major.sh "$major" target/venv/bin/pytest -n "${WORKERS:-2}" --dist loadfile \
+            -m 'not (foreign_engine or server_engine or browser or packaging)' ||
         failed+=("$major")
 done
 [ ${#failed[@]} = 0 ] || die "failed on PostgreSQL ${failed[*]}"

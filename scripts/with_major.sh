@@ -8,7 +8,8 @@ source "$(dirname "$0")/common.sh"
 
 major=$1
 variable=PG${major}_CONFIG
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CHECKOUT/target}/pg$major
+shared=${CARGO_TARGET_DIR:-$CHECKOUT/target}
+export CARGO_TARGET_DIR=$shared/pg$major
 fetched=$CARGO_TARGET_DIR/postgresql
 
 is_complete() { [ -x "$1" ] && [ -x "$("$1" --bindir)/postgres" ] && [ -f "$("$1" --includedir-server)/postgres.h" ]; }
@@ -25,17 +26,22 @@ find_or_fetch() {
 
 # conda-forge builds against an old glibc, so its headers may ask for xlocale.h, which glibc 2.26 merged into locale.h.
 add_conda_headers() {
-    local stand_in=$CARGO_TARGET_DIR/include flags
+    local stand_in=$CARGO_TARGET_DIR/include
     mkdir -p "$stand_in"
     # Written once: a newer header would make pgrx regenerate its bindings.
     [ -f "$stand_in/xlocale.h" ] || echo '#include <locale.h>' >"$stand_in/xlocale.h"
-    flags="-I$stand_in -I$("$PG_CONFIG" --includedir)"
-    export BINDGEN_EXTRA_CLANG_ARGS="$flags${BINDGEN_EXTRA_CLANG_ARGS:+ $BINDGEN_EXTRA_CLANG_ARGS}"
-    export CFLAGS="$flags${CFLAGS:+ $CFLAGS}"
+    # Not CFLAGS, which would rebuild every crate that has C in it.
+    C_INCLUDE_PATH=$stand_in:$("$PG_CONFIG" --includedir)${C_INCLUDE_PATH:+:$C_INCLUDE_PATH}
+    export C_INCLUDE_PATH
 }
 
 if [ -n "${!variable:-}" ]; then PG_CONFIG=${!variable}; else find_or_fetch; fi
 export PG_CONFIG
 [ "$(pg_major)" = "$major" ] || die "$PG_CONFIG is not PostgreSQL $major"
 if [ "$(uname)" = Linux ] && [ -d "$("$PG_CONFIG" --bindir)/../conda-meta" ]; then add_conda_headers; fi
+# Only pgrx and the extension depend on the version, so a copy of the usual build spares the rest.
+if [ ! -d "$CARGO_TARGET_DIR/release" ] && [ -d "$shared/release" ]; then
+    mkdir -p "$CARGO_TARGET_DIR"
+    cp -Rp "$shared/release" "$CARGO_TARGET_DIR"
+fi
 exec "${@:2}"

@@ -30,7 +30,7 @@ pub use history::Standing;
 pub use legacy_column::LegacyColumn;
 pub use overview::{Since, origin};
 
-use crate::pg::spi::{self, Argument, Connection, Rows, Snapshot};
+use crate::pg::spi::{self, Argument, Connection, Row, Rows, Snapshot};
 use crate::pg::syscache;
 
 /// The newest layout of the side tables. Format 1 only lacks some of them, and serves until the next setup.
@@ -106,6 +106,18 @@ impl SqlCatalog<'_> {
             arguments,
             snapshot,
         )
+    }
+
+    /// For a profile's rows that may be very many. The iterator must be run to its end.
+    fn stream<T>(
+        &self,
+        statement: &'static str,
+        id: i64,
+        read: impl FnMut(Row) -> Option<T>,
+    ) -> impl Iterator<Item = T> {
+        let arguments = [id.into()];
+        let plan = statements::plan(self.connection, self.schema, statement, &arguments);
+        self.connection.stream(plan, arguments.into(), self.snapshot, read)
     }
 
     fn check_format(&self) -> Result<()> {

@@ -44,7 +44,7 @@ impl Session for Backend {
         worker::listing_digest(request)
     }
 
-    fn measure_files(&self, request: &FileRequest, cached: &CachedFiles) -> Result<Warned<Measurement>> {
+    fn measure_files(&self, request: &FileRequest, cached: CachedFiles) -> Result<Warned<Measurement>> {
         worker::measure_files(request, cached)
     }
 

@@ -12,25 +12,29 @@ use schema_profile_core::stats::{CachedFiles, Measurement};
 use crate::pg::worker::{Process, library_path};
 
 const BUFFER_BYTES: usize = 64 << 10;
+/// All that the pipe holds. Each further read would wait for the worker, which is filling it again.
+const ROW_BUFFER_BYTES: usize = 1 << 20;
 
 pub fn discover(root: FileRequest) -> Result<Vec<DataSet>> {
-    ask(Call::Discover(root), &CachedFiles::new(), Reply::discovered)
+    ask(Call::Discover(root), CachedFiles::new(), Reply::discovered)
 }
 
 pub fn listing_digest(request: &FileRequest) -> Result<i64> {
-    ask(Call::Digest(request.clone()), &CachedFiles::new(), Reply::digest)
+    ask(Call::Digest(request.clone()), CachedFiles::new(), Reply::digest)
 }
 
 pub fn digest_files(request: &FileRequest) -> Result<Vec<String>> {
-    ask(Call::DigestFiles(request.clone()), &CachedFiles::new(), Reply::file_digests)
+    ask(Call::DigestFiles(request.clone()), CachedFiles::new(), Reply::file_digests)
 }
 
-pub fn measure_files(request: &FileRequest, cached: &CachedFiles) -> Result<Warned<Measurement>> {
+pub fn measure_files(request: &FileRequest, cached: CachedFiles) -> Result<Warned<Measurement>> {
     ask(Call::Measure(request.clone()), cached, Reply::measured)
 }
 
-fn ask<T>(call: Call, cached: &CachedFiles, expected: fn(Reply) -> Option<T>) -> Result<T> {
-    let mut worker = Worker::start(call, cached)?;
+fn ask<T>(call: Call, cached: CachedFiles, expected: fn(Reply) -> Option<T>) -> Result<T> {
+    let mut worker = Worker::start(call, &cached)?;
+    // The reply needs its room.
+    drop(cached);
     expected(worker.reply()?).ok_or_else(|| worker.lost(ErrorKind::InvalidData.into()))
 }
 
@@ -63,7 +67,8 @@ impl Worker {
     fn start(call: Call, cached: &CachedFiles) -> Result<Self> {
         let program = library_path().with_file_name("schema-profile");
         let process = Process::start(&program).map_err(|cause| failure::not_started(&program, &cause))?;
-        let mut worker = Self { process: BufReader::with_capacity(BUFFER_BYTES, process), call };
+        let capacity = if matches!(call, Call::Rows(_)) { ROW_BUFFER_BYTES } else { BUFFER_BYTES };
+        let mut worker = Self { process: BufReader::with_capacity(capacity, process), call };
         let greeting = protocol::read_greeting(&mut worker.process).map_err(|cause| worker.lost(cause))?;
         if greeting != GREETING {
             let process = worker.process.get_mut();

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| schema_profile_fuzz::footer(input));
+libfuzzer_sys::fuzz_target!(init: schema_profile_fuzz::allow_foreign_panics(), |input: &[u8]| schema_profile_fuzz::footer(input));

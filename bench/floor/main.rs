@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut measuring, mut floor) = (Vec::new(), Vec::new());
     for _ in 0..runs.parse()? {
         let start = Instant::now();
-        measure_files(&request, &CachedFiles::new(), &Control::default())?;
+        measure_files(&request, &CachedFiles::new(), &Control::default(), &mut drop)?;
         let between = Instant::now();
         pages.read_and_decompress()?;
         floor.push(between.elapsed());

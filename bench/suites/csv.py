@@ -12,18 +12,14 @@ from bench.report import megabytes, milliseconds, peak_bytes, print_table
 from engines.programs import installed
 
 TARGET = 5
-MEMORY_TARGET = 100_000_000
 
 
 def run(context: Context) -> None:
     qsv = installed("qsv") / "bin/qsv"
-    one = _write(context, 1)
-    rows = [_measure(context, one, qsv), _measure(context, _write(context, 4), qsv)]
+    rows = [_measure(context, _write(context, files), qsv) for files in (1, 4)]
     version = subprocess.run([qsv, "--version"], check=True, capture_output=True, text=True).stdout.split("-")[0]
     print(f"DuckDB {duckdb.__version__}, {version}; on one file the target is {TARGET} times DuckDB, and to beat qsv\n")
     print_table(rows)
-    print(f"\nPeak memory on one file of ten times the rows: {_tenfold_memory(context, one / '0.csv')}", end="")
-    print(f"; the target is under {megabytes(MEMORY_TARGET)}")
 
 
 def _write(context: Context, files: int) -> Path:
@@ -33,19 +29,6 @@ def _write(context: Context, files: int) -> Path:
         for number in range(files):
             lineitem.filter(f"l_orderkey % {files} = {number}").write_csv(f"{folder}/{number}.csv", header=True)
     return folder
-
-
-def _tenfold_memory(context: Context, file: Path) -> str:
-    """Repeats the rows in the file itself, so it comes last."""
-    header, rows = file.read_bytes().split(b"\n", 1)
-    try:
-        with file.open("wb") as out:
-            out.writelines([header + b"\n", *[rows] * 10])
-        with context.new_database() as database:
-            sql = "SELECT * FROM profile_source(%s, 'csv', %s)"
-            return megabytes(peak_bytes(database, partial(database.rows, sql, file, {"threads": THREADS})))
-    finally:
-        file.unlink()
 
 
 def _qsv_ms(context: Context, qsv: Path, files: list[Path]) -> float:

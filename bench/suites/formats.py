@@ -1,23 +1,21 @@
 """`profile_source` on Avro and ORC, in several files and in one, beside ClickHouse."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import chdb
-import pyarrow.orc
-import pyarrow.parquet as pq
 
 from bench.context import THREADS, Context
 from bench.peers import Column, clickhouse_queries
 from bench.report import megabytes, milliseconds, peak_bytes, print_table
+from bench.rewrite import write_avro, write_orc
 
 
 def run(context: Context) -> None:
     originals = sorted(context.data_set("extract").glob("*.parquet"))
     shapes = [[[file] for file in originals], [originals]] if len(originals) > 1 else [[originals]]
     rows = []
-    for name, write in [("Avro", _write_avro), ("ORC", _write_orc)]:
+    for name, write in [("Avro", write_avro), ("ORC", write_orc)]:
         for groups in shapes:
             folder = context.cluster.make_folder()
             for number, group in enumerate(groups):
@@ -25,25 +23,6 @@ def run(context: Context) -> None:
             rows.append({"Format": name, "Files": str(len(groups))} | _measure(context, folder, name))
     print(f"ClickHouse {chdb.engine_version}; the target is above 1\n")
     print_table(rows)
-
-
-def _literal(text: object) -> str:
-    return "'" + str(text).replace("\\", "\\\\").replace("'", "\\'") + "'"
-
-
-def _write_avro(originals: Sequence[Path], file: Path) -> None:
-    rows = " UNION ALL ".join(f"SELECT * FROM file({_literal(original)})" for original in originals)
-    chdb.query(
-        f"INSERT INTO FUNCTION file({_literal(file)}, Avro) SELECT * FROM ({rows}) "
-        "SETTINGS output_format_avro_codec = 'snappy', output_format_avro_string_column_pattern = '.'"
-    )
-
-
-def _write_orc(originals: Sequence[Path], file: Path) -> None:
-    # As Hive and Spark do, it keeps a dictionary where values repeat.
-    with pyarrow.orc.ORCWriter(file, compression="zstd", dictionary_key_size_threshold=0.8) as writer:
-        for original in originals:
-            writer.write(pq.read_table(original))
 
 
 def _measure(context: Context, folder: Path, name: str) -> dict[str, str]:

@@ -7,13 +7,11 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
-import pyarrow.parquet as pq
-from deltalake import convert_to_deltalake
 
 import lake_tables
 from bench.context import THREADS, Context
 from bench.report import megabytes, milliseconds, peak_bytes, print_table
-from samples.lakes import iceberg_table
+from bench.rewrite import make_table
 from samples.small import write
 
 TARGET = 1.25
@@ -27,20 +25,10 @@ def run(context: Context) -> None:
     _refresh(context, max(int(COMMITS * context.scale), 2))
 
 
-def _as_table(context: Context, files: Path, format: str) -> Path:
-    table = Path(shutil.copytree(files, context.cluster.make_folder() / "t"))
-    paths = sorted(table.rglob("*.parquet"))
-    if format == "delta":
-        convert_to_deltalake(table)
-    else:
-        iceberg = iceberg_table(table, pq.read_schema(paths[0]))
-        iceberg.add_files([path.as_uri() for path in paths])
-    return table
-
-
 def _compare(context: Context, name: str, format: str) -> dict[str, str]:
     files = context.data_set(name)
-    table = _as_table(context, files, format)
+    table = Path(shutil.copytree(files, context.cluster.make_folder() / "t"))
+    make_table(table, format)
     with context.new_database() as database:
         calls = [partial(database.rows, MEASURE, source, {"threads": THREADS}) for source in (table, files)]
         table_ms, bare_ms = context.interleaved_ms(calls, 3)

@@ -1,6 +1,5 @@
 """`profile_source` on one NDJSON file of nested documents, beside DuckDB likewise examining every row."""
 
-import shutil
 from functools import partial
 from pathlib import Path
 
@@ -20,20 +19,16 @@ def run(context: Context) -> None:
         connection.execute(f"COPY documents TO {_literal(file)} (FORMAT json)")
     row = _measure(context, file)
     print(f"DuckDB {duckdb.__version__}; the target is {TARGET}\n")
-    print_table([row | {"At ten times the size": _memory_at_ten_times(context, file)}])
+    print_table([row])
 
 
 def _literal(path: Path) -> str:
     return "'" + str(path).replace("'", "''") + "'"
 
 
-def _call(file: Path) -> tuple[str, Path, dict[str, int]]:
-    return "SELECT * FROM profile_source(%s, 'ndjson', %s)", file, {"threads": THREADS}
-
-
 def _measure(context: Context, file: Path) -> dict[str, str]:
     with context.new_database() as database:
-        measure = partial(database.rows, *_call(file))
+        measure = partial(database.rows, "SELECT * FROM profile_source(%s, 'ndjson', %s)", file, {"threads": THREADS})
         our_ms, profile = context.median_ms(measure)
         memory = megabytes(peak_bytes(database, measure))
 
@@ -60,15 +55,3 @@ def _measure(context: Context, file: Path) -> dict[str, str]:
         "DuckDB / ours": f"{their_ms / our_ms:.2f}",
         "Our peak memory": memory,
     }
-
-
-def _memory_at_ten_times(context: Context, file: Path) -> str:
-    larger = file.with_name("larger.json")
-    with larger.open("wb") as copies:
-        for _ in range(10):
-            with file.open("rb") as original:
-                shutil.copyfileobj(original, copies)
-    with context.new_database() as database:
-        memory = megabytes(peak_bytes(database, partial(database.rows, *_call(larger))))
-    larger.unlink()
-    return memory

@@ -1,72 +1,46 @@
-"""How time and memory grow with the data, the files, the columns and the connections."""
+"""How time and memory grow with the files, the columns and the connections."""
 
-import dataclasses
-from collections.abc import Callable
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
-from bench import data
-from bench.context import THREADS, Context
+from bench.context import Context
+from bench.growth import MEASURE, OPTIONS, caller, growth
 from bench.report import megabytes, milliseconds, peak_bytes, print_table
-from harness.database import Database
 from samples import files
 
 FILES, COLUMNS, CONNECTIONS = 100_000, 10_000, 16
-OPTIONS = f"""options => '{{"threads": {THREADS}}}'"""
-PROFILE = f"SELECT count(*) FROM profile_parquet(%(source)s, {OPTIONS})"
-SAVE = f"SELECT save_profile(gen_random_uuid()::text, %(source)s, {OPTIONS})"
+SAVE = f"SELECT save_profile(gen_random_uuid()::text, %s, {OPTIONS})"
 REFRESH = "SELECT refresh_profile(find_profile('saved'))"
 RENDER = "SELECT render_ddl(find_profile('saved'), 'duckdb')"
 
 
 def run(context: Context) -> None:
-    tenfold = dataclasses.replace(context, scale=10 * context.scale)
-    print("Ten times the data:\n")
-    print_table(
-        [_growth(context, name, PROFILE, [context.data_set(name), tenfold.data_set(name)]) for name in data.WRITERS]
-    )
-    for unit, count, write, own_call in [
-        ("files", FILES, _write_files, {"refresh_profile": REFRESH}),
-        ("columns", COLUMNS, _write_columns, {"render_ddl": RENDER}),
-    ]:
-        count = max(10, round(count * context.scale))
-        sources = [write(context, count // 10), write(context, count)]
-        print(f"\n{count // 10:,} and {count:,} {unit}:\n")
-        calls = {"profile_parquet": PROFILE, "save_profile": SAVE} | own_call
-        print_table([_growth(context, label, sql, sources) for label, sql in calls.items()])
+    _many_files(context, max(10, round(FILES * context.scale)))
+    count = max(10, round(COLUMNS * context.scale))
+    sources = [_write_columns(context, count // 10), _write_columns(context, count)]
+    print(f"\n{count:,} columns, and a tenth of them:\n")
+    calls = {"profile_source": MEASURE, "save_profile": SAVE, "render_ddl": RENDER}
+    print_table([growth(context, label, sql, sources) for label, sql in calls.items()])
     print(f"\n{CONNECTIONS} connections at once:\n")
     print_table([_crowd(context, name) for name in ("lineitem", "daily")])
 
 
-def _caller(database: Database, sql: str, source: Path) -> Callable[[], object]:
-    return partial(database.connection.execute, sql, {"source": str(source)})
+def _many_files(context: Context, count: int) -> None:
+    sources, numbers = [_write_files(context, count // 10), _write_files(context, count)], itertools.count()
 
-
-def _growth(context: Context, label: str, sql: str, sources: list[Path]) -> dict[str, str]:
-    """The small and the large source take turns, each on a backend of its own."""
-    with ExitStack() as stack:
-        databases = []
+    def deliver() -> None:
         for source in sources:
-            with context.new_database() as setup:
-                if "'saved'" in sql:
-                    setup.execute("SELECT save_profile('saved', %s)", source)
-            databases.append(stack.enter_context(context.cluster.connect(setup.name)))
-        sides = [_caller(database, sql, source) for database, source in zip(databases, sources, strict=True)]
-        small_ms, large_ms = context.interleaved_ms(sides, 1, warm_up=1)
-        small, large = map(peak_bytes, databases, sides)
-        return {
-            "Work": label,
-            "Time": milliseconds(small_ms),
-            "Tenfold": milliseconds(large_ms),
-            "Time ratio": f"{large_ms / small_ms:.1f}",
-            "Peak memory": megabytes(small),
-            "Tenfold peak": megabytes(large),
-            "Memory ratio": f"{large / small:.2f}",
-        }
+            model = source / "day=0000/part-00000.zstd.parquet"
+            model.with_name(f"new-{next(numbers)}.parquet").hardlink_to(model)
+
+    calls = {"profile_source": MEASURE, "save_profile": SAVE, "refresh_profile, unchanged": REFRESH}
+    rows = [growth(context, label, sql, sources) for label, sql in calls.items()]
+    print(f"{count:,} files, and a tenth of them:\n")
+    print_table([*rows, growth(context, "refresh_profile, with new files", REFRESH, sources, deliver)])
 
 
 def _write_files(context: Context, count: int) -> Path:
@@ -94,9 +68,9 @@ def _crowd(context: Context, name: str) -> dict[str, str]:
     with ExitStack() as stack, ThreadPoolExecutor(CONNECTIONS) as pool:
         first = stack.enter_context(context.new_database())
         databases = [first, *(stack.enter_context(context.cluster.connect(first.name)) for _ in range(CONNECTIONS - 1))]
-        calls = [_caller(database, PROFILE, source) for database in databases]
+        calls = [caller(database, MEASURE, source) for database in databases]
         sides = [lambda: [call() for call in calls], lambda: list(pool.map(lambda call: call(), calls))]
-        in_turn_ms, at_once_ms = context.interleaved_ms(sides, 1, warm_up=1)
+        in_turn_ms, at_once_ms = context.interleaved_ms(sides, 1, warm_up=0)
         return {
             "Set": name,
             "One after another": milliseconds(in_turn_ms),

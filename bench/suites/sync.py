@@ -3,16 +3,15 @@
 import itertools
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench.context import THREADS, Context
-from bench.report import megabytes, milliseconds, print_table
+from bench.report import milliseconds, print_table
 from harness.database import Database
-from harness.process import HAS_PROC, memory_bytes, worker_peak_bytes
 
 FIRST_TARGET, NEXT_TARGET = 1.1, 2
 UPSERT_ROWS = 2_000_000
@@ -26,8 +25,6 @@ def run(context: Context) -> None:
     print_table([_first_night(context), _next_night(context)])
     print()
     _upsert(context)
-    print()
-    print_table([_memory(context, mode) for mode in ({"mode": "append"}, {"mode": "upsert", "key": ["id"]})])
 
 
 def _first_night(context: Context) -> dict[str, str]:
@@ -45,7 +42,7 @@ def _first_night(context: Context) -> dict[str, str]:
 
         saved = "save_profile('t', %s, options => %s), 't'"
         calls = [f"SELECT rows_added FROM sync_profile({saved}, %s)", f"SELECT load_profile({saved}, NULL, %s)"]
-        times = context.interleaved_ms([first(call) for call in calls], 1, warm_up=1)
+        times = context.interleaved_ms([first(call) for call in calls], 1, warm_up=0)
     _require(len(counts) == 1, "the sync and the load gave different numbers of rows")
     return _compared("First: lineitem", times, FIRST_TARGET)
 
@@ -83,7 +80,11 @@ def _next_night(context: Context) -> dict[str, str]:
 
 
 def _upsert(context: Context) -> None:
-    rows, folder, numbers = _rows(context), context.cluster.make_folder(), itertools.count(1)
+    rows, folder, numbers = (
+        max(100, round(UPSERT_ROWS * context.scale)),
+        context.cluster.make_folder(),
+        itertools.count(1),
+    )
     with context.new_database() as db:
         _write(folder, 0, range(rows))
         db.execute("SELECT save_profile('synced', %s)", folder)
@@ -96,24 +97,6 @@ def _upsert(context: Context) -> None:
 
         taken, _ = context.median_ms(night)
     print(f"A quiet night writes nothing. An upsert of 1% of {rows:,} rows scans nothing: {milliseconds(taken)}.")
-
-
-def _memory(context: Context, mode: Mapping[str, object]) -> dict[str, str]:
-    def peak(rows: int) -> int:
-        folder = context.cluster.make_folder()
-        _write(folder, 0, range(rows))
-        with context.new_database() as db:
-            db.execute("SELECT save_profile('synced', %s)", folder)
-            worker = worker_peak_bytes(db, lambda: db.execute(SYNC, {**OPTIONS, **mode}))
-            # Shared buffers count as resident, and fill with any table.
-            return worker + memory_bytes(db, "VmHWM") - memory_bytes(db, "RssShmem")
-
-    sizes = _rows(context), 10 * _rows(context)
-    return {"Peak memory": str(mode["mode"])} | {f"{it:,} rows": megabytes(peak(it) if HAS_PROC else 0) for it in sizes}
-
-
-def _rows(context: Context) -> int:
-    return max(100, round(UPSERT_ROWS * context.scale))
 
 
 def _write(folder: Path, number: int, ids: range) -> None:

@@ -1,5 +1,6 @@
 """A save reads only new and changed files, and gives the result of a full scan."""
 
+import base64
 import os
 import random
 import time
@@ -88,7 +89,8 @@ def test_remembered_files_are_neither_read_nor_rewritten(db, folder):
     age(*write_each(folder, ["abc"]).iterdir())
     profile_id = save(db, folder)
     # Only a file that is not read again can keep a wrong length.
-    db.execute("UPDATE t_sql_profile_file SET figures = replace(figures::text, '[1,3,3', '[1,99,99')::json")
+    true, wrong = (base64.b64encode(bytes([1, length, length, 0])).decode() for length in (3, 99))
+    db.execute("UPDATE t_sql_profile_file SET figures = replace(figures::text, %s, %s)::json", true, wrong)
     before = db.column(ROW_VERSIONS)
     column_version = db.value("SELECT xmin::text FROM t_sql_profile_column")
     db.execute("SELECT refresh_profile(%s)", profile_id)
@@ -123,7 +125,9 @@ def test_a_change_that_keeps_size_and_time_takes_a_rescan(db, folder):
         assert longest(db) == length
 
 
-@pytest.mark.parametrize("figures", ['"x"', '{"columns": [], "codecs": []}'])
+@pytest.mark.parametrize(
+    "figures", ['"x"', '{"columns": "", "details": {"codecs": ""}}', '{"columns": "AQ==", "details": {"codecs": ""}}']
+)
 def test_damaged_records_are_read_again(db, folder, figures):
     age(*write_each(folder, ["x" * 20]).iterdir())
     profile_id = save(db, folder)

@@ -1,6 +1,5 @@
 """What only Avro can say, and Avro files that are refused."""
 
-import json
 import struct
 import zlib
 from datetime import time
@@ -9,7 +8,7 @@ from uuid import UUID
 
 import pytest
 
-from avro_orc import measure, record, refusal, texts, varint, write_avro
+from avro_orc import forge_avro, measure, record, refusal, texts, varint, write_avro
 from calls import figures, wording
 
 ID = UUID("12345678-9abc-def0-1234-56789abcdef0")
@@ -18,18 +17,6 @@ WIDE = Decimal("-" + "9" * 80 + ".5")
 
 def logical(kind, name, /, **more):
     return {"type": kind, "logicalType": name, **more}
-
-
-def by_hand(file, schema, rows, block, codec="null"):
-    def sized(data):
-        return varint(2 * len(data)) + data
-
-    keys = [b"avro.schema", json.dumps(schema).encode(), b"avro.codec", codec.encode()]
-    marker = bytes(range(16))
-    file.write_bytes(
-        b"Obj\1\4" + b"".join(map(sized, keys)) + b"\0" + marker + varint(2 * rows) + sized(block) + marker
-    )
-    return file
 
 
 def test_logical_types(db, folder):
@@ -122,16 +109,16 @@ REFUSED = {
 @pytest.mark.parametrize("case", REFUSED)
 def test_refusals(db, folder, case):
     schema, rows, block, sqlstate, words = REFUSED[case]
-    error = refusal(db, by_hand(folder / "f.avro", schema, rows, block))
+    error = refusal(db, forge_avro(folder / "f.avro", schema, rows, block))
     assert (error.sqlstate, words in wording(error)) == (sqlstate, True), wording(error)
 
 
 def test_fastavros_lz4_and_an_unknown_codec(db, folder):
-    assert texts(db, by_hand(folder / "f.avro", "int", 1, b"\1\0\0\0\x10\x0e", "lz4")) == [("7",)]
-    assert refusal(db, by_hand(folder / "f.avro", "int", 1, b"\0", "rot13")).sqlstate == "0A000"
+    assert texts(db, forge_avro(folder / "f.avro", "int", 1, b"\1\0\0\0\x10\x0e", "lz4")) == [("7",)]
+    assert refusal(db, forge_avro(folder / "f.avro", "int", 1, b"\0", "rot13")).sqlstate == "0A000"
 
 
 def test_a_block_expands_only_within_the_memory_limit(db, folder):
     db.execute("SET schema_profile.memory_limit = '64MB'")
-    file = by_hand(folder / "f.avro", "int", 20 << 20, zlib.compress(bytes(20 << 20), wbits=-15), "deflate")
+    file = forge_avro(folder / "f.avro", "int", 20 << 20, zlib.compress(bytes(20 << 20), wbits=-15), "deflate")
     assert "memory_limit" in wording(refusal(db, file))

@@ -6,22 +6,13 @@ import pyarrow as pa
 import pyarrow.orc
 import pytest
 
-from avro_orc import measure, refusal, saved_columns, texts, varint, write_table
+from avro_orc import forge_orc, measure, refusal, saved_columns, texts, write_table
+from avro_orc import orc_field as field
+from avro_orc import orc_kind as kind
 from calls import figures, wording
 from engines import spark
 
 STRUCT, LIST, INT = 12, 10, 3
-
-
-def field(number, value):
-    """One field of a protobuf message."""
-    if isinstance(value, int):
-        return varint(number << 3) + varint(value)
-    return varint(number << 3 | 2) + varint(len(value)) + value
-
-
-def kind(number, *parts):
-    return field(4, field(1, number) + b"".join(field(2, part) + field(3, b"a") for part in parts))
 
 
 def test_far_years_and_small_integers(db, folder):
@@ -75,9 +66,7 @@ REFUSED = {
 @pytest.mark.parametrize("case", REFUSED)
 def test_refusals(db, folder, case):
     footer, more, sqlstate, words = REFUSED[case]
-    postscript = field(1, len(footer)) + more + field(8000, b"ORC")
-    (folder / "f.orc").write_bytes(b"ORC" + footer + postscript + bytes([len(postscript)]))
-    error = refusal(db, folder / "f.orc")
+    error = refusal(db, forge_orc(folder / "f.orc", footer, more))
     assert (error.sqlstate, words in wording(error)) == (sqlstate, True), wording(error)
 
 

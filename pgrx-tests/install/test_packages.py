@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from calls import ddl
 from harness.cluster import CHECKOUT, Cluster
 from harness.installed import VERSION, private_root, remove_extension
+from history import ID, NAME, NOTE, TXID, engine
+from releases.build import built_release, own_target
 
 pytestmark = pytest.mark.packaging
 
@@ -49,6 +52,8 @@ def assert_main_job_runs(cluster):
         for statement in db.column("SELECT render_ddl(save_profile('orders', %s), 'postgresql')", orders):
             db.execute(statement)
         assert db.rows("SELECT order_id, customer, order_date FROM orders") == []
+        added = [db.value("SELECT rows_added FROM sync_profile(find_profile('orders'), 'orders')") for _ in range(2)]
+        assert added == [db.value("SELECT count(*) FROM orders"), 0] != [0, 0]
     assert list(private_root(cluster).rglob("schema_profile/uninstall.sql"))
     assert run(cluster.bin_dir / "schema-profile", "--version").split() == ["schema-profile", VERSION]
 
@@ -57,8 +62,45 @@ def assert_main_job_runs(cluster):
 def test_from_the_deb(bare, packages):
     (deb,) = packages.glob("*.deb")
     assert run("dpkg-deb", "--show", deb).split() == [f"postgresql-{bare.major}-schema-profile", VERSION]
-    run("dpkg-deb", "--extract", deb, private_root(bare))
+    install_deb(bare, deb)
     assert_main_job_runs(bare)
+
+
+def install_deb(cluster, deb):
+    """dpkg itself, with a database of its own in the cluster's private copy of PostgreSQL."""
+    root = private_root(cluster)
+    (root / "var/lib/dpkg").mkdir(parents=True, exist_ok=True)
+    forced = "--force-depends,not-root,bad-path"
+    run("dpkg", f"--root={root}", f"--log={root}/dpkg.log", forced, "--install", deb)
+
+
+@pytest.mark.skipif(not shutil.which("dpkg"), reason="dpkg is missing")
+@pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="this is not a git checkout")
+def test_an_upgrade_by_deb_with_a_connection_open(bare, packages, tmp_path):
+    older = built_release()
+    run(older / "scripts/package.sh", tmp_path, **own_target(older))
+    install_deb(bare, *tmp_path.glob("*.deb"))
+    orders = shutil.copytree(CHECKOUT / "examples/orders", bare.make_folder() / "orders")
+    refresh = "SELECT refresh_profile(find_profile('orders'))"
+    with bare.connect("postgres") as open_before:
+        open_before.execute("CREATE EXTENSION schema_profile; SELECT setup_profile_storage()")
+        assert open_before.value("SELECT extversion FROM pg_extension WHERE extname = 'schema_profile'") == "0.1.0"
+        rows = open_before.value("SELECT load_profile(save_profile('orders', %s), 'loaded')", orders)
+        profile_id = engine(open_before, ID, TXID)
+        stored = ddl(open_before, open_before.value(refresh), "redshift")
+
+        install_deb(bare, *packages.glob("*.deb"))
+        assert ddl(open_before, open_before.value(refresh), "redshift") == stored
+        assert engine(open_before, ID, NAME, TXID) == profile_id
+        with bare.connect("postgres") as db:
+            assert ddl(db, db.value(refresh), "redshift") == stored
+            db.execute("ALTER EXTENSION schema_profile UPDATE; SELECT setup_profile_storage()")
+            assert engine(open_before, ID, NAME, NOTE, TXID) == profile_id
+            assert open_before.fails(refresh).sqlstate == "55000"
+
+            assert db.value("SELECT rows_added FROM sync_profile(find_profile('orders'), 'synced')") == rows
+            assert ddl(db, db.value(refresh), "redshift") == stored
+            assert db.column("SELECT column_name FROM v_sql_profile_drift ORDER BY 1") == ["name", "note"]
 
 
 def test_from_the_tarball(bare, installer):

@@ -5,6 +5,7 @@ import io
 import itertools
 import random
 import socket
+import threading
 import time
 
 import pyarrow as pa
@@ -210,3 +211,14 @@ def test_a_lake_table(db, s3, tmp_path, kind, part):
     assert (profile(db, url, raw_files=True)["id"]["row_count"], db.warnings) == (6, [])
     profile(db, f"{url}/{part}")
     assert [kind in warning for warning in db.warnings] == [True]
+
+
+@pytest.mark.parametrize("call", ["profile_source(%s, 'auto', %s)", "scan_source(%s, 'auto', %s) AS t (t text)"])
+def test_one_thread_has_many_small_files_under_way(db, s3, proxy, call):
+    files, together = 96, threading.Barrier(32, timeout=10)
+    for number in range(files):
+        s3.put(f"lake/small/{number}.parquet", parquet({"t": ["x" * number]}))
+    proxy.tamper = lambda reply: together.wait() if reply.is_ranged else None
+    rows = db.rows(f"SELECT * FROM {call}", "s3://lake/small/", {"threads": 1})
+    assert max(row.get("max_length") or len(row["t"]) for row in rows) == files - 1
+    assert not together.broken and files < len(proxy.sizes) < files + 5

@@ -1,11 +1,14 @@
 """Who may read which files."""
 
+import re
 from itertools import product
 
+import pyarrow as pa
 import pytest
 
 from calls import figures, profile, refusal, save, wording
 from samples.files import write
+from samples.lakes import iceberg_table
 
 
 @pytest.fixture
@@ -132,6 +135,29 @@ def test_every_path_outside_gets_the_same_refusal(db, files, role, reader):
     expected = answer("closed")
     assert expected[0] == "42501" and "allowed_paths" in expected[1]
     assert {source: answer(source) for source in OUTSIDE} == dict.fromkeys(OUTSIDE, expected)
+
+
+def test_every_format_gets_the_same_refusal(db, files, role):
+    formats = re.findall(r"\w+", db.fails("SELECT profile_source('/', 'none')").message_hint.partition(":")[2])
+    of_files = set(formats) - {"table", "query", "columns"}
+    assert {"xlsx", "iceberg"} < of_files
+    become(db, role, files / "open")
+    for format, source in product(of_files, ["closed", "absent", "closed/metadata/v1.metadata.json"]):
+        assert db.fails("SELECT profile_source(%s, %s)", files / source, format).sqlstate == "42501", format
+
+
+def test_a_file_that_an_iceberg_table_names_needs_the_right(db, files, role):
+    table = iceberg_table(files / "open/t", pa.schema({"hidden_column": pa.int64()}))
+    table.add_files([(files / "closed/hidden_name.parquet").as_uri()])
+    become(db, role, files / "open")
+    assert db.fails("SELECT profile_source(%s)", files / "open/t").sqlstate == "42501"
+
+
+def test_refreshing_all_profiles_reads_only_what_the_caller_may(db, files, role):
+    save(db, files / "open_not")
+    become(db, role, files / "open")
+    db.execute("CALL refresh_profiles()")
+    assert "permission denied" in db.value("SELECT error FROM v_sql_profile_run ORDER BY run DESC LIMIT 1")
 
 
 def test_no_function_with_a_source_is_left_out(db):

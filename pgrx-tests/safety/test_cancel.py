@@ -80,6 +80,13 @@ def test_timeout_cancel_and_termination(prepared, root, victim, background, call
     assert running.result(PATIENCE_SECONDS).sqlstate == "57P01"
 
 
+def test_a_cancel_ends_the_refresh_of_all_profiles(root, victim, background):
+    running = background.submit(victim.fails, "CALL refresh_profiles()")
+    wait_until(lambda: open_files_below(victim, root))
+    victim.connection.cancel_safe()
+    assert_left_nothing(victim, running, root)
+
+
 def test_a_long_call_tells_its_progress(root, victim, background):
     running = background.submit(victim.fails, "SELECT save_profile('p', %s)", root / "parquet")
     wait_until(lambda: threads(victim) > 1 and open_files_below(victim, root))

@@ -1,16 +1,20 @@
 """A connection that lives long does not grow, and a server that dies loses no profile."""
 
 import itertools
+import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psycopg
 import pytest
 
+from avro_orc import write_table
 from calls import ddl, save
 from harness.cluster import Cluster
 from harness.process import HAS_PROC, memory_bytes, open_files_below, threads, wait_until
+from samples import lakes
 from samples.files import write
 from tables import wait_for_waiters
 
@@ -21,6 +25,10 @@ SUCCEEDING = [
     "profile_parquet('ROOT/good')",
     "profile_source('ROOT/f.csv', 'csv')",
     "profile_source('ROOT/f.json', 'ndjson')",
+    "profile_source('ROOT/f.avro')",
+    "profile_source('ROOT/f.orc')",
+    "profile_source('ROOT/delta')",
+    "scan_source('ROOT/iceberg', 'auto', '{\"limit\": 1}') AS t (id int)",
     "profile_source('target', 'table')",
     "profile_source('SELECT 1 AS v', 'query')",
     "save_profile('t', 'ROOT/good')",
@@ -31,6 +39,9 @@ SUCCEEDING = [
     "render_alter(ID, 'oracle')",
     "render_load(ID, 'snowflake', '@stage/')",
     "render_measure(ID, 'spark')",
+    "render_schema(ID, 'avro')",
+    "render_sync(ID, 'duckdb', '/data/')",
+    "mark_synced(ID, 'clickhouse', 1)",
     """render_report(ID, '{"dialect": "duckdb"}')""",
     'import_profile(export_profile(ID), \'{"profile_name": "copy"}\')',
     "diff_source(ID, 'ROOT/good')",
@@ -52,6 +63,8 @@ FAILING = [
     "profile_parquet('ROOT/f.csv')",
     "profile_parquet('ROOT/good', '{\"unknown\": 1}')",
     "profile_source('ROOT/good', 'ndjson')",
+    "profile_source('ROOT/good', 'xlsx')",
+    "profile_source('ROOT/good', 'iceberg')",
     "profile_source('SELECT 1 / 0 AS v', 'query')",
     "save_profile('t', 'ROOT')",
     "save_profile('t', 'id date', 'columns', '{\"refuse\": \"alter\"}')",
@@ -70,6 +83,10 @@ def test_ten_thousand_calls_do_not_grow_a_connection(db, folder):
     write(folder / "good/f.parquet", {"id": [1, 2], "name": ["one", "two"], "tags": [["a"], []]})
     (folder / "f.csv").write_text("id,name\n1,one\n")
     (folder / "f.json").write_text('{"id": 1}\n')
+    for ending in "avro", "orc":
+        write_table(folder / f"f.{ending}", lakes.ROWS)
+    lakes.delta(folder / "delta")
+    lakes.iceberg(folder / "iceberg")
     profile_id = save(db, folder / "good")
     db.execute("CREATE TABLE target AS SELECT 1::bigint AS id, 'one' AS name")
     db.execute("CREATE TABLE checked (id bigint CHECK (id < 2), name text, tags jsonb)")
@@ -79,12 +96,16 @@ def test_ten_thousand_calls_do_not_grow_a_connection(db, folder):
         for call in itertools.islice(itertools.cycle(SUCCEEDING + FAILING), count):
             sql = "SELECT * FROM " + call.replace("ID", str(profile_id)).replace("ROOT", str(folder))
             (db.fails if call in FAILING else db.execute)(sql)
-        return memory_bytes(db, "RssAnon"), db.value("SELECT sum(used_bytes) FROM pg_backend_memory_contexts")
+        in_contexts = db.value("SELECT sum(used_bytes) FROM pg_backend_memory_contexts")
+        # PostgreSQL itself keeps tables' files open.
+        descriptors = Path(f"/proc/{db.connection.info.backend_pid}/fd").iterdir()
+        return memory_bytes(db, "RssAnon"), in_contexts, sum("/base/" not in os.readlink(it) for it in descriptors)
 
     # Plans, catalog caches and the allocator's arenas fill first.
     before, after = run(2000), run(10_000)
     assert after[0] - before[0] < 512 << 10, (before, after)
     assert after[1] - before[1] < 64 << 10, (before, after)
+    assert after[2] <= before[2] + 2, (before, after)
     wait_until(lambda: threads(db) == 1)
     assert open_files_below(db, folder) == []
 

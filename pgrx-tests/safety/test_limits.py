@@ -215,7 +215,9 @@ def many_wide_files(folder):
 
 
 def test_the_figures_that_a_save_keeps_count_against_the_setting(db, many_wide_files):
-    db.execute("SET schema_profile.memory_limit = '32MB'")
+    db.execute("SET schema_profile.memory_limit = '16MB'")
+    for number in range(800, 2400):
+        (many_wide_files / f"p=0/{number}.parquet").hardlink_to(many_wide_files / "p=0/f.parquet")
     assert len(profile(db, many_wide_files)) == 1001
     error = db.fails("SELECT save_profile('t', %s)", many_wide_files)
     assert (error.sqlstate, "memory_limit" in error.message_primary) == (LIMIT, True)

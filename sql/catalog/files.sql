@@ -41,15 +41,8 @@ SELECT stamp, layout, row_count, figures::pg_catalog.text FROM @schema@.t_sql_pr
 -- name: read_cache_keys
 SELECT path, size, modified_ns, etag, stamp FROM @schema@.t_sql_profile_file WHERE profile_id == $1
 
--- name: read_cached_files
--- A layout's definition comes with its first file only.
-SELECT f.stamp, f.row_count, f.figures::pg_catalog.text,
-       CASE WHEN pg_catalog.row_number() OVER (PARTITION BY f.layout ORDER BY f.stamp) == 1
-            THEN l.definition::pg_catalog.text END
-  FROM @schema@.t_sql_profile_file f
-  JOIN @schema@.t_sql_profile_layout l ON l.profile_id == $1 AND l.layout == f.layout
- WHERE f.profile_id == $1
- ORDER BY f.layout, f.stamp
+-- name: read_layouts
+SELECT layout, definition::pg_catalog.text FROM @schema@.t_sql_profile_layout WHERE profile_id == $1
 
 -- name: read_files
 -- The files and the layouts, unsorted: a join would repeat each definition, and a sort of many files leaves work_mem.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use schema_profile_core::error::Result;
 use schema_profile_core::render::KnownFile;
-use schema_profile_core::stats::{CachedFile, CachedFiles, FileRecord, Layout, Summary, digest};
+use schema_profile_core::stats::{CachedFile, CachedFiles, FileRecord, Layout, SharedDetails, Summary, digest};
 
 use super::{SqlCatalog, encoding};
 use crate::pg::datum::{self, Text};
@@ -22,11 +22,9 @@ impl SqlCatalog<'_> {
     /// Writes only the rows that differ. `first_runs` has a number for each file.
     pub(super) fn write_files(&self, id: i64, files: &[FileRecord], first_runs: &[i64]) {
         let mut layouts = HashMap::new();
-        let mut outdated: HashMap<i64, i64> = spi::briefly(|| {
-            let stored = self.run("read_file_stats", &[id.into()]);
-            let content = |row: &Row| digest(&(row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
-            stored.iter().filter_map(|row| Some((row.get(0)?, content(&row)))).collect()
-        });
+        let content = |row: &Row| digest(&(row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
+        let mut outdated: HashMap<i64, i64> =
+            self.stream("read_file_stats", id, |row| Some((row.get(0)?, content(&row)))).collect();
         let mut fresh = Vec::new();
         for (record, first_run) in files.iter().zip(first_runs) {
             pgrx::check_for_interrupts!();
@@ -99,9 +97,9 @@ impl SqlCatalog<'_> {
     }
 
     pub(super) fn find_remeasured<'a>(&self, id: i64, files: &'a [FileRecord]) -> (Vec<&'a FileRecord>, bool) {
-        let rows = self.run("read_cache_keys", &[id.into()]);
         let state = |row: &Row| digest(&(row.text(0), row.get::<i64>(1), row.get::<i64>(2), row.text(3)));
-        let cache_keys: HashMap<i64, i64> = rows.iter().filter_map(|row| Some((state(&row), row.get(4)?))).collect();
+        let cache_keys: HashMap<i64, i64> =
+            self.stream("read_cache_keys", id, |row| Some((state(&row), row.get(4)?))).collect();
         let is_remeasured = |record: &&FileRecord| {
             let (file, stored) = (&record.file, datum::escaped_if_needed);
             let state = (
@@ -119,16 +117,17 @@ impl SqlCatalog<'_> {
 
     /// A row that cannot be understood is left out, so its file is read again.
     pub(super) fn read_cached_files(&self, id: i64) -> CachedFiles {
-        let mut layout = None;
-        let rows = self.run("read_cached_files", &[id.into()]);
-        let files = rows.iter().filter_map(|row| {
-            if let Some(json) = row.text(3) {
-                layout = serde_json::from_str(&json).ok().map(Arc::new);
-            }
-            let (rows, stats) = (row.get::<i64>(1)? as u64, serde_json::from_str(&row.text(2)?).ok()?);
-            Some((row.get(0)?, CachedFile { layout: layout.clone()?, rows, stats }))
-        });
-        files.collect()
+        let layout = |row: Row| Some((row.get(0)?, Arc::new(serde_json::from_str(&row.text(1)?).ok()?)));
+        let layouts: HashMap<i64, Arc<Layout>> = self.stream("read_layouts", id, layout).collect();
+        let mut details = SharedDetails::default();
+        let file = |row: Row| {
+            let (layout, rows) = (layouts.get(&row.get(1)?)?.clone(), row.get::<i64>(2)? as u64);
+            Some((
+                row.get(0)?,
+                CachedFile { layout, rows, stats: details.share(serde_json::from_str(&row.text(3)?).ok()?) },
+            ))
+        };
+        self.stream("read_file_stats", id, file).collect()
     }
 
     /// None once ELTMaestro has rewritten the profile: it has files of its own.

@@ -105,7 +105,6 @@ impl SqlCatalog<'_> {
                 run: row.get(5)?,
             })
         };
-        let seen: Vec<_> = self.run(statement, &[id.into()]).iter().filter_map(seen).collect();
-        Arrivals::new(&seen, measurement, datum::escaped_if_needed)
+        Arrivals::new(self.stream(statement, id, seen), measurement, datum::escaped_if_needed)
     }
 }

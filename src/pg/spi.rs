@@ -160,6 +160,36 @@ impl Connection {
         }
     }
 
+    /// What `read` makes of a query's rows, of which only a few are held at a time. The query ends with its last row.
+    pub fn stream<T>(
+        &self,
+        plan: Plan,
+        arguments: Vec<Argument>,
+        snapshot: Snapshot,
+        mut read: impl FnMut(Row) -> Option<T>,
+    ) -> impl Iterator<Item = T> {
+        const ROWS_AT_A_TIME: usize = 1000;
+        let (mut values, nulls) = values_and_nulls(&arguments);
+        assert!(plan.takes(&arguments) && snapshot != Snapshot::Latest);
+        let is_read_only = snapshot == Snapshot::Callers;
+        // SAFETY: connected, and the arguments are checked against the plan. An error closes the cursor.
+        let mut open = Some(unsafe {
+            pg_sys::SPI_cursor_open(std::ptr::null(), plan.0, values.as_mut_ptr(), nulls.as_ptr(), is_read_only)
+        });
+        // SAFETY: the cursor is open, and no row outlives its table.
+        let fetch = move || unsafe {
+            pg_sys::SPI_cursor_fetch(open?, true, ROWS_AT_A_TIME as _);
+            let rows = self.rows(pg_sys::SPI_OK_FETCH as c_int);
+            let found: Vec<_> = rows.iter().filter_map(&mut read).collect();
+            pg_sys::SPI_freetuptable(rows.table);
+            if let Some(cursor) = open.take_if(|_| rows.count < ROWS_AT_A_TIME) {
+                pg_sys::SPI_cursor_close(cursor);
+            }
+            Some(found)
+        };
+        std::iter::from_fn(fetch).flatten()
+    }
+
     /// For a statement that is planned for these very arguments, under a new snapshot.
     pub fn execute_once(&self, sql: &str, arguments: &[Argument]) -> Rows<'_> {
         let (sql, (mut values, nulls)) = (to_server_cstring(sql), values_and_nulls(arguments));

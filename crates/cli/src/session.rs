@@ -62,11 +62,11 @@ impl Session for Terminal {
         child::listing_digest(request.clone())
     }
 
-    fn measure_files(&self, request: &FileRequest, cached: &CachedFiles) -> Result<Warned<Measurement>> {
+    fn measure_files(&self, request: &FileRequest, cached: CachedFiles) -> Result<Warned<Measurement>> {
         let mut request = request.clone();
         // No administrator limits the option here.
         request.host.max_threads = (request.options.threads.unwrap_or(0) as usize).clamp(DEFAULT_THREADS, MAX_THREADS);
-        let measured = child::measure_files(request, cached)?;
+        let measured = child::measure_files(request, &cached)?;
         self.last_measured.replace(Some(measured.value.columns.clone()));
         Ok(measured)
     }

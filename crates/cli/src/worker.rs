@@ -9,7 +9,7 @@ use std::thread;
 
 use schema_profile_core::control::Control;
 use schema_profile_core::error::Result;
-use schema_profile_core::protocol::{self, Call, GREETING, Reply, Status};
+use schema_profile_core::protocol::{self, Call, FileSender, GREETING, Reply, Status};
 use schema_profile_core::source::Host;
 use schema_profile_core::stats::CachedFiles;
 use schema_profile_reader as reader;
@@ -63,7 +63,11 @@ fn answer(call: &Call, cached: &CachedFiles, control: &Control, output: &mut dyn
         Call::Discover(request) => Reply::Discovered(reader::discover(request, control)?),
         Call::Digest(request) => Reply::Digest(reader::listing_digest(request, control)?),
         Call::DigestFiles(request) => Reply::FileDigests(reader::digest_files(request, control)?),
-        Call::Measure(request) => Reply::Measured(reader::measure_files(request, cached, control)?),
+        Call::Measure(request) => {
+            let mut files = FileSender::default();
+            let keep = &mut |record| or_exit(files.send(output, &record));
+            Reply::Measured(reader::measure_files(request, cached, control, keep)?)
+        }
         Call::Rows(request) => Reply::EndOfRows(reader::read_rows(request, cached, control, &mut |batch| {
             or_exit(protocol::write_reply(output, &Reply::Batch(batch)));
             Ok(())

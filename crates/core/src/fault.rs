@@ -36,6 +36,11 @@ pub fn ensure(holds: bool, otherwise: &'static str) -> Outcome<()> {
     if holds { Ok(()) } else { Err(Fault::Damaged(otherwise)) }
 }
 
+/// For the error of a crate that decodes.
+pub fn malformed(cause: impl ToString) -> Fault {
+    Fault::Malformed(cause.to_string())
+}
+
 pub fn ensure_name_fits(bytes: usize) -> Outcome<()> {
     if bytes <= MAX_NAME_BYTES { Ok(()) } else { Err(Fault::PastLimit("bytes in a column's name", MAX_NAME_BYTES)) }
 }

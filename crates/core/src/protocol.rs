@@ -16,7 +16,7 @@ pub use status::{Status, StatusLog};
 
 use crate::error::{Error, Warned};
 use crate::source::{Batch, DataSet, FileRequest, Reject, RowRequest};
-use crate::stats::{CachedFile, CachedFiles, FileRecord, FileStats, Layout, Measurement};
+use crate::stats::{CachedFile, CachedFiles, FileRecord, FileStats, Layout, Measurement, SharedDetails};
 
 /// The first line in both directions. Its form is the same in every release.
 pub const GREETING: &str = concat!("schema-profile ", env!("CARGO_PKG_VERSION"), "\n");
@@ -80,14 +80,31 @@ enum SharedLayout {
     Earlier(usize),
 }
 
+/// It holds each layout, so that no other can come to lie at the same address.
 #[derive(Default)]
-struct SentLayouts(HashMap<*const Layout, usize>);
+struct SentLayouts(HashMap<*const Layout, (usize, Arc<Layout>)>);
 
 impl SentLayouts {
     fn share(&mut self, layout: &Arc<Layout>) -> SharedLayout {
         let count = self.0.len();
-        let index = *self.0.entry(Arc::as_ptr(layout)).or_insert(count);
-        if index < count { SharedLayout::Earlier(index) } else { SharedLayout::New(layout.clone()) }
+        let (index, _) = self.0.entry(Arc::as_ptr(layout)).or_insert_with(|| (count, layout.clone()));
+        if *index < count { SharedLayout::Earlier(*index) } else { SharedLayout::New(layout.clone()) }
+    }
+}
+
+/// A measurement's files go before it, a frame each, so that the worker never holds all their records.
+#[derive(Serialize, Deserialize)]
+enum Frame<F, R> {
+    File(F, SharedLayout),
+    Reply(R),
+}
+
+#[derive(Default)]
+pub struct FileSender(SentLayouts);
+
+impl FileSender {
+    pub fn send(&mut self, to: &mut dyn Write, record: &FileRecord) -> io::Result<()> {
+        write_frame(to, &Frame::<_, ()>::File(record, self.0.share(&record.layout)), &[])
     }
 }
 
@@ -118,40 +135,39 @@ pub fn write_call(to: &mut dyn Write, call: &Call, cached: &CachedFiles) -> io::
 
 pub fn read_call(from: &mut dyn Read) -> io::Result<(Call, CachedFiles)> {
     let ((call, files), _): ((Call, usize), _) = read_frame(from)?;
-    let (mut cached, mut layouts) = (CachedFiles::new(), Vec::new());
+    let (mut cached, mut layouts, mut details) = (CachedFiles::new(), Vec::new(), SharedDetails::default());
     for _ in 0..files {
         let ((key, layout, rows, stats), _): ((i64, SharedLayout, u64, FileStats), _) = read_frame(from)?;
-        cached.insert(key, CachedFile { layout: layout.resolve(&mut layouts)?, rows, stats });
+        cached.insert(key, CachedFile { layout: layout.resolve(&mut layouts)?, rows, stats: details.share(stats) });
     }
     Ok((call, cached))
 }
 
-/// A measurement's files take a frame each, so that neither side holds them all as JSON.
 pub fn write_reply(to: &mut dyn Write, reply: &Reply) -> io::Result<()> {
-    let (bytes, files): (&[u8], &[FileRecord]) = match reply {
-        Reply::Batch(batch) => (&batch.bytes, &[]),
-        Reply::Measured(measured) => (&[], &measured.value.files),
-        _ => (&[], &[]),
-    };
-    write_frame(to, &(reply, files.len()), bytes)?;
-    let mut layouts = SentLayouts::default();
-    files.iter().try_for_each(|record| write_frame(to, &(record, layouts.share(&record.layout)), &[]))
+    let bytes = if let Reply::Batch(batch) = reply { &batch.bytes[..] } else { &[] };
+    write_frame(to, &Frame::<(), _>::Reply(reply), bytes)
 }
 
+/// A measurement is given the files that went before it.
 pub fn read_reply(from: &mut dyn Read) -> io::Result<Reply> {
-    let ((mut reply, files), bytes): ((Reply, usize), _) = read_frame(from)?;
-    match &mut reply {
-        Reply::Batch(batch) => batch.bytes = bytes,
-        Reply::Measured(measured) => {
-            let mut layouts = Vec::new();
-            for _ in 0..files {
-                let ((record, layout), _): ((FileRecord, SharedLayout), _) = read_frame(from)?;
-                measured.value.files.push(FileRecord { layout: layout.resolve(&mut layouts)?, ..record });
+    let (mut files, mut layouts, mut details) = (Vec::new(), Vec::new(), SharedDetails::default());
+    loop {
+        match read_frame::<Frame<FileRecord, Reply>>(from)? {
+            (Frame::File(record, layout), _) => files.push(FileRecord {
+                layout: layout.resolve(&mut layouts)?,
+                stats: details.share(record.stats),
+                ..record
+            }),
+            (Frame::Reply(mut reply), bytes) => {
+                match &mut reply {
+                    Reply::Batch(batch) => batch.bytes = bytes,
+                    Reply::Measured(measured) => measured.value.files = files,
+                    _ => {}
+                }
+                return Ok(reply);
             }
         }
-        _ => {}
     }
-    Ok(reply)
 }
 
 fn write_frame(to: &mut dyn Write, value: &impl Serialize, bytes: &[u8]) -> io::Result<()> {

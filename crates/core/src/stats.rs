@@ -3,24 +3,29 @@
 mod caution;
 mod column_meter;
 mod evidence;
+mod figures;
 mod file_cache;
 mod file_record;
+mod layout;
 mod merge;
 mod source_stats;
 mod text_layout;
+mod value_bounds;
 
 pub use caution::Caution;
 pub use column_meter::{ColumnMeter, TableColumn};
 pub use evidence::{Decision, Evidence, Fields, Judge, Walk, contradiction, disobedience};
-pub use file_cache::{CacheKeys, CachedFile, CachedFiles, FileStats, Summary, digest, reading_digest};
+pub use figures::{ColumnFigures, Figures};
+pub use file_cache::{
+    CacheKeys, CachedFile, CachedFiles, FileDetails, FileStats, SharedDetails, Summary, digest, reading_digest,
+};
 pub use file_record::{FileRecord, diff_files, merge_records, trace_to_files};
+pub use layout::{FieldIds, Layout, LayoutColumn};
 pub use merge::Merge;
 use serde::{Deserialize, Serialize};
-pub use source_stats::{
-    ColumnStats, FieldIds, Layout, LayoutColumn, MAX_WARNINGS, NEARLY_FULL_PERCENT, SharedStats, SourceStats, Targets,
-    ValueBounds,
-};
+pub use source_stats::{ColumnStats, MAX_WARNINGS, SharedStats, SourceStats, Targets};
 pub use text_layout::{CsvLayout, TextLayout};
+pub use value_bounds::{NEARLY_FULL_PERCENT, ValueBounds};
 
 use crate::model::Column;
 use crate::source::{FileFormat, Reading};

@@ -48,7 +48,7 @@ pub trait Session {
     fn listing_digest(&self, request: &FileRequest) -> Result<i64>;
 
     /// Reads only the files that are not `cached`.
-    fn measure_files(&self, request: &FileRequest, cached: &CachedFiles) -> Result<Warned<Measurement>>;
+    fn measure_files(&self, request: &FileRequest, cached: CachedFiles) -> Result<Warned<Measurement>>;
 
     fn measure_table(&self, name: &str) -> Result<Warned<Vec<Column>>>;
 

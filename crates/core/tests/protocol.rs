@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use schema_profile_core::error::Warned;
 use schema_profile_core::model::LogicalType;
-use schema_profile_core::protocol::{Call, Reply, read_call, read_reply, write_call, write_reply};
+use schema_profile_core::protocol::{Call, FileSender, Reply, read_call, read_reply, write_call, write_reply};
 use schema_profile_core::source::{FileFormat, FileRequest, Host, SourceFile};
 use schema_profile_core::stats::{FileRecord, FileStats, Layout, LayoutColumn, Measurement};
 
@@ -37,6 +37,8 @@ fn assert_each_layout_is_sent_once(sent: &[u8]) {
 fn a_measurement() {
     let value = Measurement { files: records(), ..Measurement::default() };
     let (reply, mut sent) = (Reply::Measured(Warned { value, warnings: Vec::new() }), Vec::new());
+    let mut sender = FileSender::default();
+    records().iter().for_each(|record| sender.send(&mut sent, record).unwrap());
     write_reply(&mut sent, &reply).unwrap();
     assert_each_layout_is_sent_once(&sent);
     assert_eq!(format!("{:?}", read_reply(&mut &sent[..]).unwrap()), format!("{reply:?}"));

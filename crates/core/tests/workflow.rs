@@ -42,7 +42,7 @@ impl Session for Lake {
         if request.format.is_lake_table() { Err(Error::new(Code::BadFile, "the folder has no log")) } else { Ok(0) }
     }
 
-    fn measure_files(&self, request: &FileRequest, _: &CachedFiles) -> Result<Warned<Measurement>> {
+    fn measure_files(&self, request: &FileRequest, _: CachedFiles) -> Result<Warned<Measurement>> {
         self.requests.borrow_mut().push(request.clone());
         let Warned { value: columns, warnings } = self.measure_query("")?;
         Ok(Warned { value: Measurement { columns, ..Measurement::default() }, warnings })

@@ -6,7 +6,7 @@ mod orc;
 pub(crate) mod parquet;
 pub(crate) mod recognize;
 pub(crate) mod text;
-mod tree;
+pub(crate) mod tree;
 mod xlsx;
 
 use std::ops::Range;
@@ -120,7 +120,8 @@ pub(crate) trait Draft: Sink + Send + Sync {
 #[derive(Default)]
 pub(crate) struct Header {
     pub layout: Arc<Layout>,
-    pub codecs: Vec<&'static str>,
+    /// With commas between them.
+    pub codecs: String,
     pub warnings: Vec<Error>,
     /// The file does not name its columns, and the layout calls them `column1`, `column2` and so on.
     pub is_unnamed: bool,

@@ -4,6 +4,7 @@ pub(crate) mod columnar;
 pub(crate) mod general;
 
 use std::io::BufReader;
+use std::sync::Arc;
 
 use schema_profile_core::control::Control;
 use schema_profile_core::error::{Error, Result, Warned};
@@ -93,7 +94,7 @@ impl<'a> Job<'a> {
         let start = |file: usize| {
             let stats = &known.get(&keys.cache_key(&self.listing.files[file]))?.stats;
             Remembered::recall(stats)
-                .filter(|_| self.encodings.seed(self, file, stats.encoding.as_deref()))?
+                .filter(|_| self.encodings.seed(self, file, stats.details.encoding.as_deref()))?
                 .into_start()
         };
         self.dialects.whole_from(self, start).map(drop)
@@ -115,14 +116,19 @@ pub fn listing_digest(request: &FileRequest, control: &Control) -> Result<i64> {
     Ok(CacheKeys::new(request, listing.format).of_listing(&listing.files, listing.schema()))
 }
 
-/// Reads only the files that are not `known`.
-pub fn measure_files(request: &FileRequest, known: &CachedFiles, control: &Control) -> Result<Warned<Measurement>> {
-    measure_by(|job, files, stats| format::of(job.format).measure(job, files, stats), request, known, control)
+/// Reads only the files that are not `known`. With `keep_files`, each file's record goes to `keep`, in path order.
+pub fn measure_files(
+    request: &FileRequest,
+    known: &CachedFiles,
+    control: &Control,
+    keep: &mut dyn FnMut(FileRecord),
+) -> Result<Warned<Measurement>> {
+    measure_by(|job, files, stats| format::of(job.format).measure(job, files, stats), request, known, control, keep)
 }
 
 /// The same with no fast path, for a format that has types of its own. The tests hold the two against each other.
 pub fn measure_batches(request: &FileRequest, control: &Control) -> Result<Warned<Measurement>> {
-    measure_by(general::measure_files, request, &CachedFiles::new(), control)
+    measure_by(general::measure_files, request, &CachedFiles::new(), control, &mut drop)
 }
 
 /// Each column's name and evidence, for reading rows as measuring would decide.
@@ -147,6 +153,7 @@ fn measure_by(
     request: &FileRequest,
     known: &CachedFiles,
     control: &Control,
+    keep: &mut dyn FnMut(FileRecord),
 ) -> Result<Warned<Measurement>> {
     let (FileRequest { options, host, .. }, listing) = (request, Listing::new(request, control)?);
     let (cache_keys, format) = (CacheKeys::new(request, listing.format), Some(listing.format));
@@ -159,7 +166,7 @@ fn measure_by(
     let known = adapted.as_ref().unwrap_or(known);
     let cached = |file: usize| {
         let known = known.get(&cache_keys.cache_key(&listing.files[file]));
-        known.filter(|known| job.encodings.seed(&job, file, known.stats.encoding.as_deref()))
+        known.filter(|known| job.encodings.seed(&job, file, known.stats.details.encoding.as_deref()))
     };
 
     // Each file is measured in its own types. Only a column that then prints differently in the merged
@@ -183,23 +190,14 @@ fn measure_by(
     if options.keep_files {
         merge.forget_keys(&mut source_stats);
     }
-    let mut files = match options.keep_files {
-        true => FileRecord::of_all(&source_stats, &merge, &listing.files, &cache_keys, |file| listing.is_settled(file)),
-        false => Vec::new(),
-    };
     let mut stale = merge.retarget(&mut source_stats);
     stale.retain(|file| !cached(*file).is_some_and(|known| source_stats.seed_widened(*file, known)));
     let shared_stats = SharedStats::reopen(source_stats);
     scan(&stale, &shared_stats)?;
-    let mut source_stats = shared_stats.close();
-    for (file, record) in files.iter_mut().enumerate() {
-        record.finish(&mut source_stats, file);
-        record.stats.encoding = job.encodings.name_of(file);
-        record.stats.text = Remembered::store(&job, file);
-    }
+    let source_stats = shared_stats.close();
 
     let columns = listing.snapshot.iter().fold(merge.columns(&source_stats), |columns, table| table.describe(columns));
-    let compression: Vec<_> = source_stats.codecs.iter().cloned().collect();
+    let compression = source_stats.codecs();
     let (encoding, other_encoding) = job.encodings.decide(&job);
     let decision = job.dialects.decided().map(|source| &source.decision);
     let warnings: Vec<_> = listing
@@ -208,13 +206,21 @@ fn measure_by(
         .chain(decision.iter().flat_map(|decision| &decision.warnings))
         .cloned()
         .chain(source_stats.first_warnings())
-        .chain(merge.warnings)
+        .chain(merge.warnings.iter().cloned())
         .chain(other_encoding)
         .chain(job.noted(options.syncing.is_none())?)
         .collect();
     let dialect = decision.map(|decision| decision.reading.clone()).unwrap_or_default();
-    let reading = Reading { encoding, columns: merge.reading.columns, ..dialect };
-    let summary = (options.keep_files && files.iter().all(|record| record.is_settled)).then(|| Summary {
+    let reading = Reading { encoding, columns: merge.reading.columns.clone(), ..dialect };
+    if options.keep_files {
+        for (file, mut record) in FileRecord::of_all(source_stats, &merge, &listing.files, &cache_keys).enumerate() {
+            record.is_settled = listing.is_settled(&record.file);
+            let details = Arc::make_mut(&mut record.stats.details);
+            (details.encoding, details.text) = (job.encodings.name_of(file), Remembered::store(&job, file));
+            keep(record);
+        }
+    }
+    let summary = (options.keep_files && listing.files.iter().all(|file| listing.is_settled(file))).then(|| Summary {
         digest: cache_keys.of_listing(&listing.files, listing.schema()),
         columns: columns.clone(),
         format,
@@ -229,7 +235,7 @@ fn measure_by(
             columns,
             format,
             compression,
-            files,
+            files: Vec::new(),
             summary,
             reading,
             table_state,

@@ -34,10 +34,13 @@ pub fn read_rows(
     let (chosen, mut rejected) = (request.files.chosen(listing.files.len()), Rejected::default());
     control.expect(chosen.len(), chosen.iter().map(|file| listing.files[*file].size).sum());
     let mut output = Output { writer: RowWriter::new(request, control), emit };
-    for (index, file) in chosen.into_iter().map(|index| (index, &listing.files[index])) {
+    for (turn, &index) in chosen.iter().enumerate() {
         if output.writer.rows_left == 0 {
             break;
+        } else if job.options.limit.is_none() {
+            listing.look_ahead(&chosen, turn);
         }
+        let file = &listing.files[index];
         let partitions = match &job.options.profile_partitions {
             _ if !job.options.partitions || listing.snapshot.is_some() => {
                 PartitionPath { path: String::new(), unknown: Vec::new() }

@@ -20,6 +20,8 @@ use crate::table::lake::Table;
 
 /// The most files that a source may have.
 pub const MAX_FILES: usize = 1_000_000;
+/// How many files are asked for before their turn. Requests mostly wait, so many more can be under way than threads.
+pub const FILES_AHEAD: usize = 64;
 /// Each has threads and a cache of its own.
 const MAX_BUCKETS: usize = 16;
 
@@ -36,6 +38,9 @@ pub trait Store: Send + Sync {
 
     /// Fails if the file is no longer as it was listed.
     fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>>;
+
+    /// Hints that the file will be opened soon.
+    fn expect_open(&self, _file: &SourceFile) {}
 
     /// Whether each read is a request, so that threads mostly wait.
     fn is_remote(&self) -> bool {

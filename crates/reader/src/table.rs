@@ -24,7 +24,7 @@ use schema_profile_core::stats::digest;
 use self::log::Log;
 use self::snapshot::Snapshot;
 use crate::format::recognize;
-use crate::store::{self, Found, ReadAt, Store, Stores};
+use crate::store::{self, FILES_AHEAD, Found, ReadAt, Store, Stores};
 
 /// A file younger than a tick of its file system's clock can change again and keep its time. In nanoseconds:
 /// a tick of the kernel's, and one of the coarsest among those that count whole seconds.
@@ -233,6 +233,18 @@ impl Listing {
 
     pub fn cache_bytes(&self) -> usize {
         self.store.cache_bytes()
+    }
+
+    /// Called for each `turn` in order, it has a remote store fetch `files` some turns before they are opened.
+    pub fn look_ahead(&self, files: &[usize], turn: usize) {
+        let first = if turn == 0 { 0 } else { turn + FILES_AHEAD - 1 };
+        for file in files.iter().take(turn + FILES_AHEAD).skip(first).map(|file| &self.files[*file]) {
+            if self.is_remote()
+                && let Ok(store) = self.stores.of(&file.path)
+            {
+                store.expect_open(file);
+            }
+        }
     }
 
     pub fn open(&self, file: &SourceFile) -> Result<Box<dyn ReadAt>> {

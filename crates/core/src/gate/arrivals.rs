@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::stats::{FileRecord, Measurement};
+use crate::stats::{FileRecord, Measurement, digest};
 
 /// A file as the last run left it.
 pub struct SeenFile {
@@ -26,30 +26,30 @@ pub struct Arrivals {
 }
 
 impl Arrivals {
-    /// `stored` spells a text as `seen` has it.
-    pub fn new(seen: &[SeenFile], measurement: &Measurement, stored: impl Fn(&str) -> String) -> Self {
-        let by_state: HashMap<_, _> = seen
-            .iter()
-            .map(|file| ((file.path.clone(), file.size, file.modified_ns, file.etag.clone()), file))
-            .collect();
+    /// `stored` spells a text as `seen` has it. Files go by digests, which take less memory than their paths.
+    pub fn new(
+        seen: impl Iterator<Item = SeenFile>,
+        measurement: &Measurement,
+        stored: impl Fn(&str) -> String,
+    ) -> Self {
+        let listed = measurement.files.iter().map(|record| record.file.relative_path());
+        let listed = listed.chain(measurement.young.iter().map(String::as_str));
+        let listed: HashSet<_> = listed.map(|path| digest(&stored(path))).collect();
+        let (mut by_state, mut all, mut removed) = (HashMap::new(), 0_u64, 0);
+        for SeenFile { path, size, modified_ns, etag, rows, run } in seen {
+            (all, removed) = (all + 1, removed + u64::from(!listed.contains(&digest(&path))));
+            by_state.insert(digest(&(path, size, modified_ns, etag)), (rows, run));
+        }
         let first_run = |record: &FileRecord| {
             let file = &record.file;
             let state =
                 (stored(file.relative_path()), file.size, record.modified_ns(), file.etag.as_deref().map(&stored));
+            let (rows, run) = *by_state.get(&digest(&state))?;
             // A lake table deletes rows without touching their file.
-            by_state
-                .get(&state)
-                .filter(|seen| file.log_entry.is_none() || seen.rows == record.rows)
-                .map(|seen| seen.run)
+            (file.log_entry.is_none() || rows == record.rows).then_some(run)
         };
         let first_runs: Vec<_> = measurement.files.iter().map(first_run).collect();
-        let listed = measurement.files.iter().map(|record| record.file.relative_path());
-        let listed: HashSet<_> = listed.chain(measurement.young.iter().map(String::as_str)).map(&stored).collect();
-        Self {
-            removed: seen.iter().filter(|file| !listed.contains(&file.path)).count() as u64,
-            outdated: seen.len().saturating_sub(first_runs.iter().flatten().count()) as u64,
-            first_runs,
-        }
+        Self { removed, outdated: all.saturating_sub(first_runs.iter().flatten().count() as u64), first_runs }
     }
 
     pub fn new_files(&self) -> u64 {

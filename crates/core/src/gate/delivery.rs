@@ -62,8 +62,8 @@ impl<'a> Delivery<'a> {
                 .filter(|(position, ..)| !own.contains(position))
                 .collect();
             tallies.resize_with(positions.len(), Tally::default);
-            let stored = own.iter().zip(&record.stats.columns);
-            let stored = stored.map(|(position, (values, bounds))| (*position, *values, bounds.nearly_filled_bits));
+            let stored = own.iter().zip(record.stats.columns.iter());
+            let stored = stored.map(|(position, (values, bounds))| (*position, values, bounds.nearly_filled_bits));
             stored.chain(in_folders).for_each(|(position, values, bits)| tallies[position].add(record, values, bits));
         }
         let columns = positions.into_iter().map(|(key, position)| (key, std::mem::take(&mut tallies[position])));

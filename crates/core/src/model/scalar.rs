@@ -228,6 +228,11 @@ impl Output for Escaped<'_> {
     }
 }
 
+#[inline]
+pub fn needs_json_escape(byte: u8) -> bool {
+    (byte < 0x20) | (byte == b'"') | (byte == b'\\')
+}
+
 /// Looks at eight bytes at a time. Never wrongly false.
 #[inline]
 fn may_need_escapes(text: &[u8]) -> bool {
@@ -246,7 +251,7 @@ fn escape_json(text: &[u8], out: &mut (impl Output + ?Sized)) {
         return out.put(text);
     }
     let mut rest = text;
-    while let Some(at) = rest.iter().position(|byte| matches!(byte, ..0x20 | b'"' | b'\\')) {
+    while let Some(at) = rest.iter().position(|byte| needs_json_escape(*byte)) {
         out.put(&rest[..at]);
         match rest[at] {
             0x08 => out.put(b"\\b"),

@@ -1,6 +1,6 @@
 //! Measuring values that arrive one by one with a declared type, as those of a table or a query do.
 
-use super::source_stats::ValueBounds;
+use super::ValueBounds;
 use crate::error::{Code, Error};
 use crate::model::scalar::{Scalar, count_chars};
 use crate::model::{ANY_DECIMAL, Column, Declaration, DeclaredType, Detail, LogicalType, MAX_DIMENSIONS, length_class};

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::source_stats::{Layout, ValueBounds};
-use super::{Evidence, Measurement};
+use super::{Evidence, Figures, Layout, Measurement, ValueBounds};
 use crate::error::{Error, Warned};
 use crate::model::{Column, LogicalType};
 use crate::source::{FileFormat, FileRequest, MeasureOptions, Reading, SourceFile};
@@ -15,10 +14,14 @@ use crate::source::{FileFormat, FileRequest, MeasureOptions, Reading, SourceFile
 /// What reading a file found, beside its layout.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FileStats {
-    /// For each column of the layout: how many values it has, and how far they reach.
-    #[serde(with = "compact")]
-    pub columns: Vec<(u64, ValueBounds)>,
-    pub codecs: Vec<String>,
+    pub columns: Figures,
+    pub details: Arc<FileDetails>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FileDetails {
+    /// With commas between them.
+    pub codecs: String,
     /// For each column of a text format whose type the source decides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<Option<Evidence>>,
@@ -33,6 +36,20 @@ pub struct FileStats {
     /// What else the reader of a text format needs in order not to open it again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<serde_json::Value>,
+}
+
+/// Most files have no detail but their codecs. Among many files, those share theirs.
+#[derive(Default)]
+pub struct SharedDetails(HashMap<String, Arc<FileDetails>>);
+
+impl SharedDetails {
+    pub fn share(&mut self, mut stats: FileStats) -> FileStats {
+        let FileDetails { codecs, evidence, widened, warnings, encoding, text } = &*stats.details;
+        if evidence.is_empty() && widened.is_empty() && warnings.is_empty() && encoding.is_none() && text.is_none() {
+            stats.details = self.0.entry(codecs.clone()).or_insert(stats.details).clone();
+        }
+        stats
+    }
 }
 
 pub struct CachedFile {
@@ -111,42 +128,4 @@ pub fn digest(value: &impl Hash) -> i64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish() as i64
-}
-
-/// Arrays without names, since there is one for each column of each file.
-mod compact {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use super::ValueBounds;
-    use crate::model::DayRange;
-
-    type Signs = (bool, bool, u8);
-
-    #[derive(Serialize, Deserialize)]
-    struct Entry(u64, u64, u64, Option<DayRange>, #[serde(default, skip_serializing_if = "are_unset")] Signs);
-
-    fn are_unset(signs: &Signs) -> bool {
-        *signs == Signs::default()
-    }
-
-    pub fn serialize<S: Serializer>(columns: &[(u64, ValueBounds)], to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(columns.iter().map(|(values, value_bounds)| {
-            Entry(
-                *values,
-                value_bounds.bytes,
-                value_bounds.chars,
-                value_bounds.days,
-                (value_bounds.has_large_integer, value_bounds.has_infinity, value_bounds.nearly_filled_bits),
-            )
-        }))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(u64, ValueBounds)>, D::Error> {
-        let columns = Vec::deserialize(from)?.into_iter();
-        Ok(columns
-            .map(|Entry(values, bytes, chars, days, (has_large_integer, has_infinity, nearly_filled_bits))| {
-                (values, ValueBounds { bytes, chars, days, has_large_integer, has_infinity, nearly_filled_bits })
-            })
-            .collect())
-    }
 }

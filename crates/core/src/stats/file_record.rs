@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::file_cache::{CacheKeys, CachedFile, FileStats};
+use super::file_cache::{CacheKeys, CachedFile, FileDetails, FileStats};
 use super::merge::Merge;
-use super::source_stats::{Layout, SharedStats, SourceStats, ValueBounds};
+use super::{Layout, SharedStats, SourceStats, ValueBounds};
 use crate::control::cancel_point;
 use crate::diff::{Change, Version, diff};
 use crate::error::{Error, Result};
@@ -28,47 +28,41 @@ pub struct FileRecord {
 }
 
 impl FileRecord {
-    /// After the first pass, in which each file has had statistics of its own. A column that gave
-    /// evidence has the type of its file's values.
+    /// One for each file of a measured source that keeps them, made as it is asked for. A column that gave evidence
+    /// has the type of its file's values.
     pub fn of_all(
-        source: &SourceStats,
+        mut source: SourceStats,
         merge: &Merge,
         files: &[SourceFile],
         keys: &CacheKeys,
-        is_settled: impl Fn(&SourceFile) -> bool,
-    ) -> Vec<Self> {
-        let record = |(index, file): (usize, &SourceFile)| {
-            let (rows, own) = (source.files[index].rows, &source.layouts[source.files[index].layout_stats]);
-            let stats = FileStats {
-                columns: own.columns.iter().map(|column| (column.values, column.value_bounds)).collect(),
-                codecs: own.codecs.iter().cloned().collect(),
+    ) -> impl Iterator<Item = Self> {
+        let (merged, mut layouts) = (merge.positions(&source), HashSet::<Arc<Layout>>::new());
+        files.iter().enumerate().map(move |(index, file)| {
+            let (facts, mut layout) = (source.files[index].clone(), source.layout_stats(index).layout.clone());
+            let mut columns = source.figures(index);
+            let details = FileDetails {
+                codecs: facts.codecs.as_deref().unwrap_or_default().into(),
+                widened: source.widened(index),
+                evidence: std::mem::take(&mut source.layouts[facts.layout_stats].evidence),
                 warnings: source.warnings.get(&index).into_iter().flatten().map(Error::without_value).collect(),
-                ..FileStats::default()
+                ..FileDetails::default()
             };
-            let (layout, cache_key) = (own.layout.clone(), keys.cache_key(file));
-            Self { file: file.clone(), rows, layout, stats, cache_key, is_settled: is_settled(file) }
-        };
-        let mut records: Vec<_> = files.iter().enumerate().map(record).collect();
-        let mut types = vec![Vec::new(); records.len()];
-        for (index, position, logical, values, value_bounds) in merge.own_columns(source) {
-            let file = source.layouts[index].first_file;
-            records[file].stats.columns[position] = (values, value_bounds);
-            types[file].push((position, logical));
-        }
-        let mut layouts = HashSet::<Arc<Layout>>::new();
-        for (record, types) in records.iter_mut().zip(types).filter(|(_, types)| !types.is_empty()) {
-            let layout = Arc::make_mut(&mut record.layout);
-            types.into_iter().for_each(|(position, logical)| layout.columns[position].logical = logical);
-            layouts.insert(record.layout.clone());
-            record.layout = layouts.get(&record.layout).expect("it or its twin is there").clone();
-        }
-        records
-    }
-
-    /// What is left to take once the source has been measured.
-    pub fn finish(&mut self, source: &mut SourceStats, index: usize) {
-        self.stats.widened = source.widened(index);
-        self.stats.evidence = std::mem::take(&mut source.layouts[source.files[index].layout_stats].evidence);
+            if !details.evidence.is_empty() {
+                let own = Arc::make_mut(&mut layout).columns.iter_mut().zip(columns.iter());
+                let told = details.evidence.iter().zip(&merged[facts.layout_stats]);
+                let decided = own.zip(told).map(|((column, mut figures), (evidence, position))| {
+                    if let Some(own) = evidence.as_ref().and_then(|evidence| merge.own_column(*position, evidence)) {
+                        (column.logical, figures) = own;
+                    }
+                    figures
+                });
+                columns = decided.collect();
+                layouts.insert(layout.clone());
+                layout = layouts.get(&layout).expect("it or its twin is there").clone();
+            }
+            let (stats, cache_key) = (FileStats { columns, details: details.into() }, keys.cache_key(file));
+            Self { file: file.clone(), rows: facts.rows, layout, stats, cache_key, is_settled: false }
+        })
     }
 
     pub fn modified_ns(&self) -> i64 {
@@ -81,8 +75,8 @@ impl FileRecord {
 
     /// The profile of this file alone.
     pub fn columns(&self, with_partitions: bool) -> Vec<Column> {
-        let own = self.layout.columns.iter().zip(&self.stats.columns).map(|(column, (values, value_bounds))| {
-            value_bounds.column(&column.name, *values, column.detail(self.rows))
+        let own = self.layout.columns.iter().zip(self.stats.columns.iter()).map(|(column, (values, value_bounds))| {
+            value_bounds.column(&column.name, values, column.detail(self.rows))
         });
         let mut columns: Vec<_> = own.collect();
         for folder in self.file.folder_values().iter().filter(|_| with_partitions) {

@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::source_stats::{LayoutColumn, MAX_WARNINGS, SourceStats, ValueBounds};
-use super::{Decision, Evidence, Judge};
+use super::{ColumnFigures, Decision, Evidence, Judge, LayoutColumn, MAX_WARNINGS, SourceStats, ValueBounds};
 use crate::control::cancel_point;
 use crate::error::{Code, Error, Result};
 use crate::model::{Column, Detail, LogicalType, MAX_COLUMNS, match_names, widen, widen_small};
@@ -28,17 +27,24 @@ struct MergedColumn<'a> {
     is_partition: bool,
     /// Some file has 64-bit integers, and a double holds every one.
     fits_double: bool,
-    /// The folder's value for each file that has rows and lacks the column.
-    folder_values: Vec<(usize, PartitionValue<'a>)>,
+    /// For the files that have rows and lack the column.
+    folder_values: Vec<FolderValue<'a>>,
     /// Of all the files that give evidence in place of a type, with the decision on it.
     evidence: Option<(Evidence, Decision)>,
+}
+
+/// A folder's value, in some files that follow each other.
+struct FolderValue<'a> {
+    first_file: usize,
+    rows: u64,
+    value: PartitionValue<'a>,
 }
 
 impl<'a> Merge<'a> {
     pub fn new(source_stats: &SourceStats, files: &'a [SourceFile], options: &MeasureOptions) -> Result<Self> {
         let mut order: Vec<usize> = (0..source_stats.layouts.len()).collect();
         order.sort_by_key(|layout_stats| source_stats.layouts[*layout_stats].first_file);
-        // Where each file has its own statistics, most share a layout, whose names are matched once.
+        // Where each file has its own evidence, most share a layout, whose names are matched once.
         let (mut names, mut sharers, mut lists) = (Vec::<Vec<&str>>::new(), Vec::<Vec<usize>>::new(), HashMap::new());
         for &layout_stats in &order {
             let layout = &source_stats.layouts[layout_stats].layout;
@@ -137,37 +143,46 @@ impl<'a> Merge<'a> {
         self.columns.into_iter().filter_map(|column| Some((column.name, column.evidence?.0))).collect()
     }
 
-    /// Where each file has its own statistics: for each column that gave evidence, its index in `SourceStats::layouts`,
-    /// its position there, and what the file alone makes of it in the source's form.
-    pub(super) fn own_columns(
-        &self,
-        source_stats: &SourceStats,
-    ) -> impl Iterator<Item = (usize, usize, LogicalType, u64, ValueBounds)> {
-        self.columns.iter().flat_map(move |column| {
-            column.places.iter().filter_map(move |&(index, position)| {
-                let evidence = source_stats.layouts[index].evidence.get(position)?.as_ref()?;
-                let (whole, decision) = column.evidence.as_ref()?;
-                let logical = evidence.own_type(whole, decision);
-                let value_bounds = evidence.value_bounds(&logical, decision.style()).unwrap_or_default();
-                Some((index, position, logical.clone(), evidence.values(&logical), value_bounds))
-            })
-        })
+    /// For each entry of `SourceStats::layouts`, the position of each of its columns among the merged ones.
+    pub(super) fn positions(&self, source_stats: &SourceStats) -> Vec<Vec<usize>> {
+        let mut positions: Vec<_> = source_stats.layouts.iter().map(|own| vec![0; own.columns.len()]).collect();
+        for (merged, column) in self.columns.iter().enumerate() {
+            column.places.iter().for_each(|&(index, position)| positions[index][position] = merged);
+        }
+        positions
+    }
+
+    /// What one file's `evidence` makes of a merged column, in the source's form.
+    pub(super) fn own_column(&self, position: usize, evidence: &Evidence) -> Option<(LogicalType, ColumnFigures)> {
+        let (whole, decision) = self.columns[position].evidence.as_ref()?;
+        let logical = evidence.own_type(whole, decision);
+        let value_bounds = evidence.value_bounds(&logical, decision.style()).unwrap_or_default();
+        let values = evidence.values(&logical);
+        Some((logical, (values, value_bounds)))
     }
 
     fn add_partitions(&mut self, source_stats: &SourceStats, files: &'a [SourceFile], case_sensitive: bool) {
         // For each key, its column and the layouts that hold it themselves.
         let mut by_key = HashMap::new();
         for (file, facts) in source_stats.files.iter().enumerate() {
+            // Keys that differ in case may be one column, for which the deepest folder counts.
+            let mut own = Vec::new();
             for value in files[file].folder_values() {
                 cancel_point();
                 let (index, holders) = by_key.entry(value.key.clone()).or_insert_with(|| {
                     let index = self.partition_column(&value.key, case_sensitive);
                     (index, self.columns[index].places.iter().map(|place| place.0).collect::<HashSet<_>>())
                 });
-                let column = &mut self.columns[*index];
                 if facts.rows > 0 && !holders.contains(&facts.layout_stats) {
-                    column.folder_values.pop_if(|earlier| earlier.0 == file);
-                    column.folder_values.push((file, value));
+                    own.retain(|(earlier, _)| earlier != index);
+                    own.push((*index, value));
+                }
+            }
+            for (index, value) in own {
+                let folder_values = &mut self.columns[index].folder_values;
+                match folder_values.last_mut().filter(|last| last.value == value) {
+                    Some(last) => last.rows = last.rows.saturating_add(facts.rows),
+                    None => folder_values.push(FolderValue { first_file: file, rows: facts.rows, value }),
                 }
             }
         }
@@ -305,7 +320,7 @@ impl<'a> MergedColumn<'a> {
         });
         witnesses.extend(decided.iter().map(|(file, logical)| (*file, logical)));
         let folder_types: Vec<_> =
-            self.folder_values.iter().filter_map(|(file, value)| Some((*file, value.typed()?.0))).collect();
+            self.folder_values.iter().filter_map(|folder| Some((folder.first_file, folder.value.typed()?.0))).collect();
         // A folder's name is text to begin with, so it needs no warning to stay text.
         let conflict_is_news = witnesses.iter().any(|(_, logical)| !logical.is_text());
         witnesses.extend(folder_types.iter().map(|(file, logical)| (*file, logical)));
@@ -326,7 +341,7 @@ impl<'a> MergedColumn<'a> {
 
     fn has_large_integer(&self, source_stats: &SourceStats) -> bool {
         let mut in_folders = ValueBounds::default();
-        for (logical, value) in self.folder_values.iter().filter_map(|(_, value)| value.typed()) {
+        for (logical, value) in self.folder_values.iter().filter_map(|folder| folder.value.typed()) {
             in_folders.observe(value, &logical);
         }
         let mut in_files = self.places.iter().zip(self.declarations(source_stats));
@@ -359,9 +374,9 @@ impl<'a> MergedColumn<'a> {
             values = values.saturating_add(layout_stats.values);
             value_bounds = value_bounds.union(layout_stats.value_bounds);
         }
-        for (file, value) in &self.folder_values {
-            if let Some((_, scalar)) = value.typed() {
-                values = values.saturating_add(source_stats.files[*file].rows);
+        for folder in &self.folder_values {
+            if let Some((_, scalar)) = folder.value.typed() {
+                values = values.saturating_add(folder.rows);
                 value_bounds.observe(scalar, &self.logical);
             }
         }
@@ -374,7 +389,7 @@ impl<'a> MergedColumn<'a> {
             is_padded_integer: self.places.is_empty()
                 && self.logical.is_text()
                 && values > 0
-                && self.folder_values.iter().all(|(_, value)| value.may_be_integer()),
+                && self.folder_values.iter().all(|folder| folder.value.may_be_integer()),
             fits_double: self.fits_double,
             field_id: self.declarations(source_stats).find_map(|declared| declared.ids.id),
             field_key: self.declarations(source_stats).find_map(|declared| declared.field_key.clone()),

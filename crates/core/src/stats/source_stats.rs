@@ -4,102 +4,19 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
-use super::Evidence;
-use super::caution::Caution;
-use super::file_cache::CachedFile;
+use super::figures::FiguresByFile;
+use super::{CachedFile, ColumnFigures, Evidence, Figures, Layout, ValueBounds};
 use crate::control::lock;
 use crate::error::Error;
 use crate::fault::{Fault, Outcome, ensure, ensure_name_fits};
-use crate::model::scalar::{Counter, Scalar};
-use crate::model::{Column, DayRange, Detail, Identity, LogicalType, length_class};
+use crate::model::LogicalType;
 
 /// The most per-file warnings that one call reports.
 pub const MAX_WARNINGS: usize = 20;
-/// From this share of its type's limit, an integer nearly fills it.
-pub const NEARLY_FULL_PERCENT: u128 = 80;
-/// What a `LayoutStats` takes beside its columns: codecs, and a copy of its file's path.
-const BYTES_PER_LAYOUT: usize = 800;
-
-/// The top-level columns of a file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Layout {
-    pub columns: Vec<LayoutColumn>,
-    /// Paths of the fields whose annotation was not understood.
-    pub unknown_annotations: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub cautions: Vec<Caution>,
-    /// Some of its dates or timestamps are in Spark's legacy calendar.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_legacy_calendar: bool,
-    /// In a lake table, whose columns these are: the file also holds others.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_dropped_columns: bool,
-    /// In a lake table: the file's own layout, if it and the names of its folders give the table's rows without the log.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub plain: Option<Box<Layout>>,
-    /// Of a measured file of CSV or JSON.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub text: Option<Box<super::TextLayout>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct LayoutColumn {
-    pub name: String,
-    pub logical: LogicalType,
-    pub required: bool,
-    /// The type that it is stored in, for a column of the null type or of one that only its writer's metadata reveals.
-    /// A load by position has to match it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub physical: Option<LogicalType>,
-    /// Empty outside a lake table.
-    #[serde(default, skip_serializing_if = "FieldIds::is_empty")]
-    pub ids: FieldIds,
-    /// `Detail::field_key`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub field_key: Option<String>,
-}
-
-/// The field id of a value, and those of its parts: a struct's fields, a list's element, or a map's key and value.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FieldIds {
-    pub id: Option<i32>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub parts: Vec<FieldIds>,
-}
-
-impl FieldIds {
-    /// Without any id it is the default, whatever the parts.
-    pub fn new(id: Option<i32>, parts: Vec<Self>) -> Self {
-        Some(Self { id, parts }).filter(|ids| !ids.is_empty()).unwrap_or_default()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.id.is_none() && self.parts.iter().all(Self::is_empty)
-    }
-}
-
-impl LayoutColumn {
-    pub fn optional(name: String, logical: LogicalType) -> Self {
-        Self { name, logical, required: false, physical: None, ids: FieldIds::default(), field_key: None }
-    }
-
-    /// What is known of it in `rows` rows before they are read.
-    pub fn detail(&self, rows: u64) -> Detail {
-        let (nullable, field_id, field_key) = (!self.required, self.ids.id, self.field_key.clone());
-        Detail { nullable, field_id, field_key, row_count: rows, ..Detail::of(self.logical.clone()) }
-    }
-
-    pub fn identity(&self) -> Identity<'_> {
-        Identity { name: &self.name, key: self.field_key.as_deref(), has_id: self.ids.id.is_some() }
-    }
-
-    /// A column that gives evidence in place of a type, so that files with the same names share a layout.
-    pub fn undecided(name: String) -> Self {
-        Self::optional(name, LogicalType::Null)
-    }
-}
+/// About what a file's record or a `LayoutStats` takes beside its columns.
+const BYTES_PER_ENTRY: usize = 500;
+/// About what a column takes in `Figures`.
+const PACKED_COLUMN_BYTES: usize = 8;
 
 /// About how many bytes it takes to merge a column and to tell its changes, each under its whole path.
 fn weight(name: &str, above: usize, logical: &LogicalType) -> Outcome<usize> {
@@ -116,81 +33,6 @@ fn weight(name: &str, above: usize, logical: &LogicalType) -> Outcome<usize> {
     Ok(300 + 4 * path + inside)
 }
 
-/// How far a column's values reach.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ValueBounds {
-    /// Exact for a type that has a `max_length`; otherwise only its length class is.
-    pub bytes: u64,
-    pub chars: u64,
-    pub days: Option<DayRange>,
-    /// It may have an integer beyond ±2^53.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_large_integer: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_infinity: bool,
-    /// The bits of the integer type that a value nearly fills, or 0. It means nothing for a nested column.
-    #[serde(default)]
-    pub nearly_filled_bits: u8,
-}
-
-impl ValueBounds {
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            bytes: self.bytes.max(other.bytes),
-            chars: self.chars.max(other.chars),
-            days: DayRange::union(self.days, other.days),
-            has_large_integer: self.has_large_integer | other.has_large_integer,
-            has_infinity: self.has_infinity | other.has_infinity,
-            nearly_filled_bits: self.nearly_filled_bits.max(other.nearly_filled_bits),
-        }
-    }
-
-    pub fn covers(self, other: Self) -> bool {
-        self.union(other) == self
-    }
-
-    /// The column whose `values` reach this far. `detail` has its type and its row count.
-    pub fn column(self, name: &str, values: u64, detail: Detail) -> Column {
-        let detail = Detail {
-            max_length: (values > 0 && detail.logical_type.has_exact_length()).then_some(self.bytes),
-            max_chars: (values > 0 && detail.logical_type.is_text()).then_some(self.chars),
-            days: self.days.filter(|_| detail.logical_type.has_days()),
-            fits_double: (detail.fits_double || detail.logical_type.has_wide_integers()) && !self.has_large_integer,
-            has_infinity: self.has_infinity && !detail.logical_type.is_text(),
-            null_count: detail.row_count.saturating_sub(values),
-            ..detail
-        };
-        Column::measured(name.to_owned(), self.bytes, detail)
-    }
-
-    /// Takes in one value as it prints in the `target` type.
-    pub fn observe(&mut self, value: Scalar, target: &LogicalType) {
-        let mut printed = Counter::default();
-        value.print(target, &mut printed);
-        *self = self.union(Self {
-            bytes: if target.has_exact_length() { printed.bytes } else { length_class(printed.bytes) },
-            chars: if target.is_text() { printed.chars } else { 0 },
-            days: value.day().filter(|_| target.has_days()).map(|day| DayRange(day, day)),
-            has_large_integer: matches!(value, Scalar::Exact { unscaled, .. } if unscaled.unsigned_abs() > 1 << 53)
-                && matches!(target, LogicalType::Int { .. }),
-            has_infinity: matches!(value, Scalar::Infinity { .. }),
-            nearly_filled_bits: match (value, target) {
-                (Scalar::Exact { unscaled, .. }, &LogicalType::Int { bits, signed })
-                    if Self::nearly_fills(unscaled, bits - u8::from(signed)) =>
-                {
-                    bits
-                }
-                _ => 0,
-            },
-        });
-    }
-
-    /// `bits` leaves out the sign.
-    pub(crate) fn nearly_fills(integer: i128, bits: u8) -> bool {
-        integer.unsigned_abs().saturating_mul(100) >= NEARLY_FULL_PERCENT << bits
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct ColumnTotals {
     pub values: u64,
@@ -205,31 +47,34 @@ pub struct LayoutStats {
     pub layout: Arc<Layout>,
     pub targets: Targets,
     pub columns: Vec<ColumnTotals>,
-    /// Empty, or for each column what it gives in place of totals.
+    /// Empty, or for each column what it gives in place of totals. Where files are kept, it is that of one file.
     pub evidence: Vec<Option<Evidence>>,
     pub first_file: usize,
-    pub codecs: BTreeSet<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct FileFacts {
     pub layout_stats: usize,
     pub rows: u64,
-    is_entered: bool,
+    /// With commas between them. `None` until the file has been entered.
+    pub codecs: Option<Arc<str>>,
 }
 
 #[derive(Default)]
 pub struct SourceStats {
     pub layouts: Vec<LayoutStats>,
     pub files: Vec<FileFacts>,
-    pub codecs: BTreeSet<String>,
     /// By file.
     pub warnings: BTreeMap<usize, Vec<Error>>,
+    /// Each different `FileFacts::codecs`.
+    codecs: BTreeSet<Arc<str>>,
     /// The position in `layouts` of the first entry for each layout.
     by_layout: HashMap<Arc<Layout>, usize>,
-    /// Each file has its own entry in `layouts`, as a save needs.
-    is_per_file: bool,
-    /// How many more bytes `layouts` may take.
+    /// Each file also has figures of its own, as a save needs.
+    keeps_files: bool,
+    /// Those of the first pass, and of the second.
+    figures: [FiguresByFile; 2],
+    /// How many more bytes all this may take.
     room: usize,
 }
 
@@ -238,50 +83,140 @@ impl SourceStats {
         self.warnings.values().flatten().take(MAX_WARNINGS).cloned()
     }
 
-    /// What the second pass found in a file, where each has its own statistics.
+    /// In alphabetical order.
+    pub fn codecs(&self) -> Vec<String> {
+        let names = BTreeSet::from_iter(self.codecs.iter().flat_map(|list| list.split_terminator(',')));
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    pub fn layout_stats(&self, file: usize) -> &LayoutStats {
+        &self.layouts[self.files[file].layout_stats]
+    }
+
+    /// What the first pass found in a file. Unless files are kept, the first of a layout stands for all that have it.
+    pub fn figures(&self, file: usize) -> Figures {
+        let (own, shared) = (self.figures[0].get(file), self.layout_stats(file));
+        if own != Figures::default() {
+            return own;
+        }
+        let is_shown = !self.keeps_files && shared.first_file == file;
+        let shown =
+            |totals: &ColumnTotals| if is_shown { (totals.values, totals.value_bounds) } else { Default::default() };
+        shared.columns.iter().map(shown).collect()
+    }
+
+    /// What the second pass found in a file that is kept.
     pub fn widened(&self, file: usize) -> Vec<(usize, LogicalType, ValueBounds)> {
-        let layout_stats = &self.layouts[self.files[file].layout_stats];
-        let targets = layout_stats.targets.iter().zip(&layout_stats.columns).enumerate();
-        targets
-            .filter_map(|(position, (target, column))| Some((position, target.clone()?, column.value_bounds)))
-            .collect()
+        let LayoutStats { targets, evidence, .. } = self.layout_stats(file);
+        if targets.iter().all(Option::is_none) {
+            return Vec::new();
+        }
+        let (first, second) = (self.figures(file), self.figures[1].get(file));
+        let passes = first.iter().zip(second.iter().chain(std::iter::repeat(ColumnFigures::default())));
+        let found = targets.iter().zip(passes).enumerate().map(|(position, (target, ((values, _), (_, bounds))))| {
+            let has_values = values > 0 || matches!(evidence.get(position), Some(Some(_)));
+            Some((position, target.clone().filter(|_| has_values)?, bounds))
+        });
+        found.flatten().collect()
     }
 
     /// Stands in for the second pass over a file, if an earlier one had all its targets.
     pub fn seed_widened(&mut self, file: usize, known: &CachedFile) -> bool {
-        let earlier = |(position, target, _): (usize, LogicalType, ValueBounds)| {
-            known.stats.widened.iter().find(|found| found.0 == position && found.1 == target)
+        let earlier = |(column, target, _): (usize, LogicalType, ValueBounds)| {
+            let (.., value_bounds) =
+                known.stats.details.widened.iter().find(|found| found.0 == column && found.1 == target)?;
+            Some(ColumnStats { column, values: 1, value_bounds: *value_bounds })
         };
         let Some(found) = self.widened(file).into_iter().map(earlier).collect::<Option<Vec<_>>>() else { return false };
-        for (position, _, value_bounds) in found {
-            self.layouts[self.files[file].layout_stats].columns[*position].value_bounds = *value_bounds;
-        }
+        self.record(file, &found, true);
         true
     }
 
-    fn stats_for(&mut self, layout: &Arc<Layout>) -> Outcome<usize> {
-        // The statistics, and the file's record that is made of them.
-        let own = BYTES_PER_LAYOUT + 2 * size_of::<ColumnTotals>() * layout.columns.len();
-        let needed = match self.by_layout.get(layout) {
-            Some(first) if !self.is_per_file => return Ok(*first),
+    fn spend(&mut self, bytes: usize) -> Outcome<()> {
+        self.room = self.room.checked_sub(bytes).ok_or(Fault::TooMuchToKeep)?;
+        Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        file: usize,
+        layout: &Arc<Layout>,
+        rows: u64,
+        codecs: &str,
+        is_apart: bool,
+    ) -> Outcome<Targets> {
+        if self.files[file].codecs.is_none() {
+            if self.keeps_files {
+                self.spend(BYTES_PER_ENTRY + PACKED_COLUMN_BYTES * layout.columns.len())?;
+            }
+            if !self.codecs.contains(codecs) {
+                self.codecs.insert(codecs.into());
+            }
+            let (layout_stats, codecs) = (self.stats_for(layout, is_apart)?, self.codecs.get(codecs).cloned());
+            self.files[file] = FileFacts { layout_stats, rows, codecs };
+        }
+        let layout_stats = &mut self.layouts[self.files[file].layout_stats];
+        ensure(layout_stats.layout == *layout && self.files[file].rows == rows, "it changed while it was being read")?;
+        layout_stats.first_file = layout_stats.first_file.min(file);
+        Ok(layout_stats.targets.clone())
+    }
+
+    fn stats_for(&mut self, layout: &Arc<Layout>, is_apart: bool) -> Outcome<usize> {
+        // Most files have the very layout of the newest entry, which spares hashing it.
+        if !is_apart && self.layouts.last().is_some_and(|newest| newest.layout == *layout) {
+            return Ok(self.layouts.len() - 1);
+        }
+        let own = BYTES_PER_ENTRY + 2 * size_of::<ColumnTotals>() * layout.columns.len();
+        self.spend(match self.by_layout.get(layout) {
+            Some(first) if !is_apart => return Ok(*first),
             Some(_) => own,
             None => own + layout.columns.iter().map(|c| weight(&c.name, 0, &c.logical)).sum::<Outcome<usize>>()?,
-        };
-        self.room = self.room.checked_sub(needed).ok_or(Fault::TooMuchToKeep)?;
+        })?;
         let first = *self.by_layout.entry(layout.clone()).or_insert(self.layouts.len());
         let (layout, targets) = match self.layouts.get(first) {
             Some(twin) => (twin.layout.clone(), twin.targets.clone()),
             None => (layout.clone(), layout.columns.iter().map(|column| Some(column.logical.clone())).collect()),
         };
-        self.layouts.push(LayoutStats {
-            columns: vec![ColumnTotals::default(); targets.len()],
-            evidence: Vec::new(),
-            layout,
-            targets,
-            first_file: usize::MAX,
-            codecs: BTreeSet::new(),
-        });
+        let columns = vec![ColumnTotals::default(); targets.len()];
+        self.layouts.push(LayoutStats { columns, evidence: Vec::new(), layout, targets, first_file: usize::MAX });
         Ok(self.layouts.len() - 1)
+    }
+
+    fn record(&mut self, file: usize, stats: &[ColumnStats], is_second_pass: bool) {
+        self.add_to_totals(file, stats, is_second_pass);
+        if self.keeps_files {
+            let width = self.layout_stats(file).columns.len();
+            let own = self.figures[usize::from(is_second_pass)].edit(file, width);
+            for found in stats.iter().filter(|found| found.values > 0) {
+                let (values, value_bounds) = own[found.column];
+                own[found.column] = (values.saturating_add(found.values), value_bounds.union(found.value_bounds));
+            }
+        }
+    }
+
+    fn add_to_totals(&mut self, file: usize, stats: &[ColumnStats], is_second_pass: bool) {
+        for found in stats.iter().filter(|found| found.values > 0) {
+            let column = &mut self.layouts[self.files[file].layout_stats].columns[found.column];
+            column.value_bounds = column.value_bounds.union(found.value_bounds);
+            if !is_second_pass {
+                column.values = column.values.saturating_add(found.values);
+                column.first_file_with_values =
+                    Some(column.first_file_with_values.map_or(file, |first| first.min(file)));
+            }
+        }
+    }
+
+    fn add_evidence(&mut self, file: usize, evidence: Vec<Option<Evidence>>) -> Outcome<()> {
+        if self.layout_stats(file).evidence.is_empty() {
+            self.spend(size_of_val(&*evidence) + evidence.iter().flatten().map(Evidence::weight).sum::<usize>())?;
+            self.layouts[self.files[file].layout_stats].evidence = vec![None; evidence.len()];
+        }
+        for (total, own) in self.layouts[self.files[file].layout_stats].evidence.iter_mut().zip(evidence) {
+            if let Some(own) = own {
+                total.get_or_insert_default().merge(&own.of_file(file));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -299,16 +234,10 @@ pub struct SharedStats {
 }
 
 impl SharedStats {
-    pub fn new(files: usize, is_per_file: bool, room: usize) -> Self {
-        Self {
-            source_stats: Mutex::new(SourceStats {
-                files: vec![FileFacts::default(); files],
-                is_per_file,
-                room,
-                ..SourceStats::default()
-            }),
-            is_second_pass: false,
-        }
+    pub fn new(files: usize, keeps_files: bool, room: usize) -> Self {
+        let files = vec![FileFacts::default(); files];
+        let source_stats = SourceStats { files, keeps_files, room, ..SourceStats::default() };
+        Self { source_stats: Mutex::new(source_stats), is_second_pass: false }
     }
 
     /// For reading files again in other types. Only their value bounds are taken.
@@ -322,24 +251,25 @@ impl SharedStats {
 
     /// Stands in for the first pass over a file. False for statistics that do not suit their layout.
     pub fn seed(&self, file: usize, known: &CachedFile) -> bool {
-        let CachedFile { layout, rows, stats } = known;
-        let has_evidence = |column: usize| matches!(stats.evidence.get(column), Some(Some(_)));
+        let (CachedFile { layout, rows, stats }, details) = (known, &known.stats.details);
+        let has_evidence = |column: usize| matches!(details.evidence.get(column), Some(Some(_)));
+        let columns = stats.columns.iter().enumerate();
+        let mut columns: Vec<_> =
+            columns.map(|(column, (values, value_bounds))| ColumnStats { column, values, value_bounds }).collect();
+        if columns.len() != layout.columns.len() || ![0, columns.len()].contains(&details.evidence.len()) {
+            return false;
+        }
         let mut layout = layout.clone();
-        if stats.columns.len() != layout.columns.len() || ![0, stats.columns.len()].contains(&stats.evidence.len()) {
+        for found in columns.extract_if(.., |found| has_evidence(found.column)) {
+            Arc::make_mut(&mut layout).columns[found.column].logical = LogicalType::Null;
+        }
+        if self.enter_with_evidence(file, &layout, *rows, &details.codecs, details.evidence.clone()).is_err() {
             return false;
         }
-        for column in (0..stats.evidence.len()).filter(|column| has_evidence(*column)) {
-            Arc::make_mut(&mut layout).columns[column].logical = LogicalType::Null;
-        }
-        let entered = self.enter(file, &layout, *rows, stats.codecs.iter().map(String::as_str));
-        if entered.and_then(|_| self.record_evidence(file, stats.evidence.clone())).is_err() {
-            return false;
-        }
-        let columns = stats.columns.iter().enumerate().filter(|(column, _)| !has_evidence(*column));
-        let columns: Vec<_> =
-            columns.map(|(column, &(values, value_bounds))| ColumnStats { column, values, value_bounds }).collect();
-        self.record(file, &columns);
-        self.warn(file, stats.warnings.clone());
+        self.warn(file, details.warnings.clone());
+        let mut source_stats = lock(&self.source_stats);
+        source_stats.add_to_totals(file, &columns, false);
+        source_stats.figures[0].set(file, stats.columns.clone());
         true
     }
 
@@ -350,7 +280,7 @@ impl SharedStats {
         warnings.truncate(MAX_WARNINGS);
         let mut source_stats = lock(&self.source_stats);
         source_stats.warnings.insert(file, warnings);
-        if !source_stats.is_per_file && source_stats.warnings.len() > MAX_WARNINGS {
+        if !source_stats.keeps_files && source_stats.warnings.len() > MAX_WARNINGS {
             source_stats.warnings.pop_last();
         }
     }
@@ -371,74 +301,36 @@ impl SharedStats {
         Some((known.layout.clone(), known.targets.clone()))
     }
 
-    /// Registers a file, and says what to measure in it.
-    pub fn enter<'a>(
+    /// Registers a file, and says what to measure in it. `codecs` has commas between their names.
+    pub fn enter(&self, file: usize, layout: &Arc<Layout>, rows: u64, codecs: &str) -> Outcome<Targets> {
+        lock(&self.source_stats).enter(file, layout, rows, codecs, false)
+    }
+
+    /// Registers a file with its evidence, which is `Some` for each undecided column of its layout.
+    pub fn enter_with_evidence(
         &self,
         file: usize,
         layout: &Arc<Layout>,
         rows: u64,
-        codecs: impl Iterator<Item = &'a str>,
-    ) -> Outcome<Targets> {
-        let source_stats = &mut *lock(&self.source_stats);
-        if !source_stats.files[file].is_entered {
-            source_stats.files[file] =
-                FileFacts { layout_stats: source_stats.stats_for(layout)?, rows, is_entered: true };
-            let own = &mut source_stats.layouts[source_stats.files[file].layout_stats].codecs;
-            for codec in codecs {
-                if !own.contains(codec) {
-                    own.insert(codec.to_owned());
-                    source_stats.codecs.insert(codec.to_owned());
-                }
-            }
-        }
-        let layout_stats = &mut source_stats.layouts[source_stats.files[file].layout_stats];
-        ensure(
-            layout_stats.layout == *layout && source_stats.files[file].rows == rows,
-            "it changed while it was being read",
-        )?;
-        layout_stats.first_file = layout_stats.first_file.min(file);
-        Ok(layout_stats.targets.clone())
+        codecs: &str,
+        evidence: Vec<Option<Evidence>>,
+    ) -> Outcome<()> {
+        let mut source_stats = lock(&self.source_stats);
+        let is_apart = source_stats.keeps_files && !evidence.is_empty();
+        source_stats.enter(file, layout, rows, codecs, is_apart)?;
+        if self.is_second_pass { Ok(()) } else { source_stats.add_evidence(file, evidence) }
     }
 
     /// Statistics to fill for some columns, which start from the bounds known so far, so that a file need not prove less.
     pub fn begin(&self, file: usize, columns: std::ops::Range<usize>) -> Vec<ColumnStats> {
-        let source_stats = lock(&self.source_stats);
-        let layout_stats = &source_stats.layouts[source_stats.files[file].layout_stats];
-        columns
-            .map(|column| ColumnStats { column, values: 0, value_bounds: layout_stats.columns[column].value_bounds })
-            .collect()
-    }
-
-    /// Takes a file's evidence, which is `Some` for each undecided column of the layout that it has entered.
-    pub fn record_evidence(&self, file: usize, evidence: Vec<Option<Evidence>>) -> Outcome<()> {
-        if self.is_second_pass {
-            return Ok(());
-        }
-        let SourceStats { layouts, files, room, .. } = &mut *lock(&self.source_stats);
-        let totals = &mut layouts[files[file].layout_stats].evidence;
-        if totals.is_empty() {
-            let inside: usize = evidence.iter().flatten().map(Evidence::weight).sum();
-            *room = room.checked_sub(size_of_val(&*evidence) + inside).ok_or(Fault::TooMuchToKeep)?;
-            *totals = vec![None; evidence.len()];
-        }
-        for (total, own) in totals.iter_mut().zip(evidence) {
-            if let Some(own) = own {
-                total.get_or_insert_default().merge(&own.of_file(file));
-            }
-        }
-        Ok(())
+        let SourceStats { layouts, files, keeps_files, figures, .. } = &mut *lock(&self.source_stats);
+        let totals = &layouts[files[file].layout_stats].columns;
+        let own = keeps_files.then(|| &*figures[usize::from(self.is_second_pass)].edit(file, totals.len()));
+        let known = |column: usize| own.map_or(totals[column].value_bounds, |own| own[column].1);
+        columns.map(|column| ColumnStats { column, values: 0, value_bounds: known(column) }).collect()
     }
 
     pub fn record(&self, file: usize, stats: &[ColumnStats]) {
-        let SourceStats { layouts, files, .. } = &mut *lock(&self.source_stats);
-        for column_stats in stats.iter().filter(|column_stats| column_stats.values > 0) {
-            let column = &mut layouts[files[file].layout_stats].columns[column_stats.column];
-            column.value_bounds = column.value_bounds.union(column_stats.value_bounds);
-            if !self.is_second_pass {
-                column.values = column.values.saturating_add(column_stats.values);
-                column.first_file_with_values =
-                    Some(column.first_file_with_values.map_or(file, |first| first.min(file)));
-            }
-        }
+        lock(&self.source_stats).record(file, stats, self.is_second_pass);
     }
 }

@@ -53,7 +53,7 @@ pub fn diff_files(session: &impl Session, source: String, format: &str, mut opti
     let request = Request::read(session, source, format, &mut options)?;
     options.finish()?;
     request.for_files(session)?;
-    let mut measured = request.measure(session, Some(&CachedFiles::new()))?;
+    let mut measured = request.measure(session, Some(CachedFiles::new()))?;
     // A conflict of types is one of the changes here, so it needs no warning.
     measured.warnings.retain(|warning| request.strict || warning.code != Code::TypeConflict);
     Ok(stats::diff_files(&session.heed(measured, request.strict)?.files, request.options.partitions))

@@ -46,7 +46,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
 
     pub(super) fn measure_again(&self, request: &Request, sequel: &Sequel) -> Result<Warned<Measurement>> {
         let (Format::Files(_), Some(id), false) = (request.format, sequel.profile_id, sequel.rescan) else {
-            return request.measure(self.session, Some(&CachedFiles::new()));
+            return request.measure(self.session, Some(CachedFiles::new()));
         };
         // A summary's reading may rest on the stored one, which `reset` forgets.
         if request.options.syncing.is_none()
@@ -60,7 +60,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
                 return Ok(with_reading_shown(measured));
             }
         }
-        request.measure(self.session, Some(&self.catalog.cached_files(id)))
+        request.measure(self.session, Some(self.catalog.cached_files(id)))
     }
 
     /// What saving a measurement after `before` gives. Where this release measures unchanged files otherwise than the

@@ -29,7 +29,7 @@ impl<C: Catalog, S: Session> Workflow<'_, C, S> {
         let mut run = Run { row_count: whole.rows, ..Run::default() };
         if !measurement.is_recalled {
             run.arrivals = id.map_or_else(
-                || Arrivals::new(&[], measurement, str::to_owned),
+                || Arrivals::new(std::iter::empty(), measurement, str::to_owned),
                 |id| self.catalog.arrivals(id, measurement),
             );
         } else if !starts_anew && !expectations.limits_age() {

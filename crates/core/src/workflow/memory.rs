@@ -192,7 +192,7 @@ impl Catalog for MemoryCatalog {
             run: 0,
         };
         let seen: Vec<_> = self.read(id, |stored| stored.files.iter().map(seen).collect()).unwrap_or_default();
-        Arrivals::new(&seen, measurement, str::to_owned)
+        Arrivals::new(seen.into_iter(), measurement, str::to_owned)
     }
 
     fn newest_file_time(&self, id: i64) -> Option<i64> {

@@ -65,12 +65,12 @@ impl Request {
     }
 
     /// Reads only the files that are not `cached`. With a cache, even an empty one, the result has each file's record.
-    pub(super) fn measure(&self, session: &impl Session, cached: Option<&CachedFiles>) -> Result<Warned<Measurement>> {
+    pub(super) fn measure(&self, session: &impl Session, cached: Option<CachedFiles>) -> Result<Warned<Measurement>> {
         let Warned { value: columns, warnings } = match self.format {
             Format::Files(_) => {
                 let mut request = self.for_files(session)?;
                 request.options.keep_files = cached.is_some();
-                return session.measure_files(&request, cached.unwrap_or(&CachedFiles::new())).map(with_reading_shown);
+                return session.measure_files(&request, cached.unwrap_or_default()).map(with_reading_shown);
             }
             Format::Table => session.measure_table(&self.source)?,
             Format::Query => session.measure_query(&self.source)?,

@@ -7,17 +7,16 @@ use std::sync::{Arc, Mutex};
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
-use arrow_avro::errors::AvroError;
 use arrow_avro::reader::{Decoder, DecoderMode, ReaderBuilder};
 use arrow_avro::schema::{AvroSchema, Fingerprint, FingerprintAlgorithm, SchemaStore};
 use arrow_schema::DataType;
 use parquet::file::metadata::KeyValue;
 use schema_profile_core::control::lock;
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 use schema_profile_core::stats::Layout;
 
 use super::parquet::LegacyCalendar;
-use super::tree::{self, malformed};
+use super::tree::{self};
 use super::{Format, Header, Parts, Sink};
 use crate::batch::MAX_BATCH_ROWS;
 use crate::measure::Job;
@@ -83,7 +82,7 @@ impl<'a> AvroFile<'a> {
             let mut bytes = blocks::expand(self.codec, &stored, &mut expanded, max_bytes)?;
             ensure(rows <= bytes.len().max(MAX_EMPTY_VALUES) as u64, "a block claims more rows than it can hold")?;
             for _ in 0..rows {
-                let length = decoder.decode(bytes).map_err(fault)?;
+                let length = decoder.decode(bytes).map_err(malformed)?;
                 (bytes, held_rows, held_bytes) = (&bytes[length..], held_rows + 1, held_bytes + length);
                 if decoder.batch_is_full() || held_bytes > BATCH_BYTES || held_rows >= rows_left {
                     self.flush(&mut decoder, &chosen, sink)?;
@@ -97,7 +96,7 @@ impl<'a> AvroFile<'a> {
 
     fn flush(&self, decoder: &mut Decoder, chosen: &[Option<usize>], sink: &mut dyn Sink) -> Outcome<()> {
         self.job.control.check()?;
-        let Some(records) = decoder.flush().map_err(fault)? else { return Ok(()) };
+        let Some(records) = decoder.flush().map_err(malformed)? else { return Ok(()) };
         if self.schema.has_empty_items && records.columns().iter().any(has_too_many_items) {
             return Err(Fault::PastLimit("items in a row", MAX_EMPTY_VALUES));
         }
@@ -108,7 +107,7 @@ impl<'a> AvroFile<'a> {
 /// A file has no index of its blocks, so each part takes the next one until none is left.
 impl Parts for AvroFile<'_> {
     fn header(&self) -> Header {
-        Header { layout: self.layout.clone(), codecs: vec![self.codec], ..Header::default() }
+        Header { layout: self.layout.clone(), codecs: self.codec.into(), ..Header::default() }
     }
 
     fn count(&self) -> usize {
@@ -128,8 +127,4 @@ fn has_too_many_items(array: &ArrayRef) -> bool {
             DataType::Union(fields, _) => fields.iter().any(|(tag, _)| has_too_many_items(array.as_union().child(tag))),
             _ => false,
         }
-}
-
-fn fault(cause: AvroError) -> Fault {
-    Fault::Malformed(cause.to_string())
 }

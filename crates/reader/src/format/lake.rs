@@ -8,7 +8,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, BooleanArray};
 use roaring::RoaringTreemap;
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::fault::Outcome;
+use schema_profile_core::fault::{Outcome, malformed};
 use schema_profile_core::stats::{Caution, Layout, SharedStats};
 
 pub(crate) use self::figures::adapt_cached;
@@ -17,7 +17,7 @@ use crate::batch::Batch;
 use crate::measure::Job;
 use crate::table::deletes::DeletedKeys;
 use crate::table::log::Log;
-use crate::table::projection::{Column, Stored, locate, malformed, project, repeat};
+use crate::table::projection::{Column, Stored, locate, project, repeat};
 use crate::table::schema::TableField;
 use crate::table::snapshot::Snapshot;
 
@@ -29,7 +29,7 @@ impl Format for Lake {
         let data = &table.files[file];
         let (mut positions, keys) = data.deletes.load(log)?;
         if let Some(vector) = &data.vector {
-            positions = vector.load(log)?;
+            positions = vector.load(log, &job.listing.files[file].path)?;
         }
         job.control.turn_to(Some(&job.listing.files[file].path));
         let (stored, sources) = Default::default();

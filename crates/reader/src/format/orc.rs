@@ -14,7 +14,7 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 use orc_rust::proto::{Footer, StripeInformation};
 use schema_profile_core::error::{Code, Error};
-use schema_profile_core::fault::{Fault, Outcome};
+use schema_profile_core::fault::{Fault, Outcome, malformed};
 use schema_profile_core::stats::Layout;
 
 use super::tree::{self, Node};
@@ -84,7 +84,7 @@ impl<'a> OrcFile<'a> {
             rows = rows_left.min(sink.rows_left().max(1)).min(rows as u64) as usize;
             let (mut arrays, mut bytes) = (BTreeMap::new(), 1);
             for (&at, decoder) in &mut decoders {
-                let decoded = decoder.next_batch(rows, None).map_err(storage::malformed);
+                let decoded = decoder.next_batch(rows, None).map_err(malformed);
                 let array = decoded.and_then(|array| arrays::convert(&array, &self.columns[at], &zone));
                 let array = array.map_err(|fault| explain(fault, at))?;
                 bytes += array.get_buffer_memory_size();
@@ -120,7 +120,7 @@ impl<'a> OrcFile<'a> {
 impl Parts for OrcFile<'_> {
     fn header(&self) -> Header {
         let (layout, warnings) = (self.layout.clone(), Vec::from_iter(self.unnamed_warning()));
-        Header { layout, codecs: vec![self.storage.codec_name()], warnings, ..Header::default() }
+        Header { layout, codecs: self.storage.codec_name().into(), warnings, ..Header::default() }
     }
 
     fn count(&self) -> usize {

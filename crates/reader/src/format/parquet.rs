@@ -21,10 +21,14 @@ mod probe;
 mod read;
 mod repair;
 mod row_lengths;
+mod row_sums;
 mod schema;
 mod snappy;
+mod snappy_page;
 mod thrift;
+mod value_lengths;
 mod values;
+mod window;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -101,7 +105,7 @@ impl Work for Scan<'_> {
             let file =
                 ParquetFile::open(self.job.listing.open(listed)?, &listed.path, last.as_ref(), self.job, memory)?;
             *last = Some(file.schema.clone());
-            let targets = self.shared_stats.enter(index, &file.schema.layout, file.rows, file.codec_names())?;
+            let targets = self.shared_stats.enter(index, &file.schema.layout, file.rows, &file.codec_names())?;
             let (groups, columns) = (file.metadata.num_row_groups(), targets.len());
             file.contents.bytes.expect_reads(&|| likely_reads(&file, &targets));
             let opened = Opened { index, file, targets };

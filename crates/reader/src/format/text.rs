@@ -167,9 +167,8 @@ impl Survey {
         let (columns, evidence) =
             self.columns.into_iter().map(|(name, evidence)| (LayoutColumn::undecided(name), Some(evidence))).unzip();
         let layout = Arc::new(Layout { columns, text, ..Layout::default() });
-        let explain = |fault| job.explain(fault, file, None);
-        stats.enter(file, &layout, self.rows, std::iter::once(self.compression)).map_err(explain)?;
-        stats.record_evidence(file, evidence).map_err(explain)?;
+        let entered = stats.enter_with_evidence(file, &layout, self.rows, self.compression, evidence);
+        entered.map_err(|fault| job.explain(fault, file, None))?;
         stats.warn(file, self.warnings);
         Ok(())
     }

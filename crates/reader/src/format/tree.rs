@@ -8,9 +8,9 @@ use arrow_array::{
     Array, ArrayRef, FixedSizeBinaryArray, Int32Array, ListArray, NullArray, StructArray, UnionArray, new_null_array,
 };
 use arrow_buffer::NullBuffer;
-use arrow_schema::{ArrowError, FieldRef};
+use arrow_schema::FieldRef;
 use arrow_select::take::take;
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 use schema_profile_core::model::{Field, LogicalType};
 use schema_profile_core::stats::{Caution, FieldIds, Layout, LayoutColumn};
 
@@ -177,10 +177,6 @@ pub(super) fn batch(
     Ok(Batch::new(chosen.iter().map(column).collect::<Outcome<_>>()?, rows))
 }
 
-pub(super) fn malformed(cause: ArrowError) -> Fault {
-    Fault::Malformed(cause.to_string())
-}
-
 pub(super) fn structure(
     columns: Vec<(FieldRef, ArrayRef)>,
     nulls: Option<NullBuffer>,
@@ -236,4 +232,14 @@ fn parse_uuids(texts: &ArrayRef, outer: Option<&NullBuffer>) -> Outcome<FixedSiz
         texts.map(|(row, text)| text.filter(|_| outer.is_none_or(|it| it.is_valid(row))).map(parse).transpose());
     let uuids = uuids.collect::<Outcome<Vec<_>>>()?;
     FixedSizeBinaryArray::try_from_sparse_iter_with_size(uuids.into_iter(), 16).map_err(malformed)
+}
+
+/// For JSON that holds a schema. The parser has a limit of depth, of which a record or a struct takes three levels.
+pub(crate) fn json_fault(cause: serde_json::Error) -> Fault {
+    match cause.to_string() {
+        reason if reason.starts_with("recursion limit") => {
+            Fault::PastLimit("levels of nesting in its schema's JSON", 127)
+        }
+        reason => Fault::Malformed(reason),
+    }
 }

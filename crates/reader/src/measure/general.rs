@@ -166,7 +166,7 @@ impl Scan<'_> {
     }
 
     fn enter(&self, file: usize, header: Header, rows: u64, columns: &[ColumnStats]) -> Result<()> {
-        let entered = self.stats.enter(file, &header.layout, rows, header.codecs.into_iter());
+        let entered = self.stats.enter(file, &header.layout, rows, &header.codecs);
         entered.map_err(|fault| self.job.explain(fault, file, None))?;
         self.stats.record(file, columns);
         self.stats.warn(file, header.warnings);

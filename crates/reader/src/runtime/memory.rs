@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use schema_profile_core::control::lock;
 use schema_profile_core::fault::{Fault, Outcome};
 
-const MAX_SPARE_BUFFERS: usize = 4;
+const MAX_SPARE_BUFFERS: usize = 8;
 const MAX_SPARE_BYTES: usize = 4 << 20;
 
 /// Shares the limit between threads. Each works within an equal share; work that needs more waits
@@ -49,6 +49,14 @@ struct Account {
     spare: Vec<Vec<u8>>,
 }
 
+impl Account {
+    /// The smallest that is long enough, or else the largest, so that their number stays as it is.
+    fn take_spare(&mut self, length: usize) -> Vec<u8> {
+        let distance = |place: &usize| (self.spare[*place].len() < length, self.spare[*place].len().abs_diff(length));
+        (0..self.spare.len()).min_by_key(distance).map(|place| self.spare.swap_remove(place)).unwrap_or_default()
+    }
+}
+
 impl Memory {
     fn reset(&self, allowance: usize, is_alone: bool) {
         let account = &mut *lock(&self.0);
@@ -58,6 +66,10 @@ impl Memory {
     /// Whether the other threads are waiting for this one.
     pub fn is_alone(&self) -> bool {
         lock(&self.0).is_alone
+    }
+
+    pub fn allowance(&self) -> usize {
+        lock(&self.0).allowance
     }
 
     /// Counts memory held elsewhere, until the current piece of work ends.
@@ -91,7 +103,7 @@ impl Buffer {
             self.memory.charge(length - self.charged)?;
             self.charged = length;
             if self.bytes.is_empty() {
-                self.bytes = lock(&self.memory.0).spare.pop().unwrap_or_default();
+                self.bytes = lock(&self.memory.0).take_spare(length);
             }
         }
         if self.bytes.len() < length {

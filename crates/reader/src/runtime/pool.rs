@@ -45,7 +45,9 @@ struct Split<T> {
 }
 
 struct Queue<'a, T> {
-    files: std::slice::Iter<'a, usize>,
+    files: &'a [usize],
+    /// How many of them have been begun.
+    turn: usize,
     split: Vec<Split<T>>,
     opening: usize,
     /// The failure in the earliest file, so that the same files give the same error.
@@ -55,7 +57,7 @@ struct Queue<'a, T> {
 /// Parts come before further files, so no more files are open than there are threads.
 pub(crate) fn run<W: Work>(work: &W, job: &Job, files: &[usize], threads: usize) -> Result<()> {
     job.control.expect(files.len(), files.iter().map(|file| job.listing.files[*file].size).sum());
-    let queue = Mutex::new(Queue { files: files.iter(), split: Vec::new(), opening: 0, failure: None });
+    let queue = Mutex::new(Queue { files, turn: 0, split: Vec::new(), opening: 0, failure: None });
     let opened = Condvar::new();
     let serve = || {
         serve(work, job, &queue, &opened);
@@ -87,13 +89,14 @@ fn serve<W: Work>(work: &W, job: &Job, shared: &Mutex<Queue<W::Opened>>, wake: &
             drop(opened);
             queue = lock(shared);
             (file, result)
-        } else if let Some(&file) = queue.files.next() {
-            queue.opening += 1;
+        } else if let Some(&file) = queue.files.get(queue.turn) {
+            job.listing.look_ahead(queue.files, queue.turn);
+            (queue.turn, queue.opening) = (queue.turn + 1, queue.opening + 1);
             drop(queue);
             let result = guarded(job, file, || work.open(&mut worker, file));
             queue = lock(shared);
             queue.opening -= 1;
-            if queue.files.len() == 0 {
+            if queue.turn == queue.files.len() {
                 wake.notify_all();
             }
             let share = |large: Option<(W::Opened, usize)>| {

@@ -1,6 +1,7 @@
 //! Objects in S3, Azure Blob Storage or Google Cloud Storage. A vendor's module finds its keys and its endpoint, and
 //! the rest is shared.
 
+mod ahead;
 mod azure;
 mod client;
 mod failure;
@@ -66,11 +67,17 @@ impl Store for Remote {
         Ok(Box::new(Object::new(self.client.clone(), file)))
     }
 
+    fn expect_open(&self, file: &SourceFile) {
+        if self.access.check_url(&file.path, &file.path).is_ok() {
+            self.client.ahead.start(&self.client, file);
+        }
+    }
+
     fn is_remote(&self) -> bool {
         true
     }
 
     fn cache_bytes(&self) -> usize {
-        self.client.cache.most_bytes()
+        self.client.cache.most_bytes() + self.client.ahead.most_bytes()
     }
 }

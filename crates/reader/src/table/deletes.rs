@@ -11,11 +11,11 @@ pub(crate) use keys::Key;
 use roaring::RoaringTreemap;
 use schema_profile_core::error::{Code, Error, Result};
 use schema_profile_core::fault::{Fault, Outcome};
-use schema_profile_core::source::FileFormat;
+use schema_profile_core::source::{FileFormat, SourceFile};
 use schema_profile_core::stats::Layout;
 pub(crate) use vector::{Place, Vector};
 
-use super::log::Log;
+use super::log::{Log, told_by};
 use super::projection::{Stored, locate, project};
 
 /// What an entry of a hash table takes beside its key's bytes.
@@ -29,6 +29,14 @@ pub(super) struct DeleteFile {
     pub digest: i64,
     /// `None` where it deletes by position.
     pub key: Option<Arc<Key>>,
+    /// The path of the one that names it.
+    pub manifest: Arc<str>,
+}
+
+impl DeleteFile {
+    fn find(&self, log: Log) -> Result<SourceFile> {
+        log.file(&self.path, self.size).map_err(told_by(&self.manifest))
+    }
 }
 
 /// The delete files of one data file, of one partition or of the whole table. They are read when first needed.
@@ -107,7 +115,7 @@ impl Scope {
 
     fn read_positions(&self, log: Log, delete: &DeleteFile, loaded: &mut Loaded) -> Result<()> {
         let mut found = HashMap::<Vec<u8>, RoaringTreemap>::new();
-        let file = log.file(&delete.path, delete.size)?;
+        let file = delete.find(log)?;
         log.read_rows(file, delete.format, &["file_path", "pos"], &mut |columns, row| {
             let path_and_position = columns[0].bytes(row).zip(columns[1].integer(row));
             let (path, position) = path_and_position.ok_or(Fault::Damaged("a delete has no path or no position"))?;
@@ -130,7 +138,7 @@ impl Scope {
             let positions = locate(&key.columns, &Vec::from_iter(layout.columns.iter().map(Stored::of)));
             if positions.contains(&None) { Err(Fault::Damaged("it lacks a column of its key")) } else { Ok(positions) }
         };
-        log.read(log.file(&delete.path, delete.size)?, delete.format, &choose, &mut |layout, chosen, batch| {
+        log.read(delete.find(log)?, delete.format, &choose, &mut |layout, chosen, batch| {
             let stored = chosen.iter().flatten().map(|at| Stored::of(&layout.columns[*at]));
             let columns = stored
                 .zip(&key.columns)

@@ -10,7 +10,7 @@ mod segment;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use actions::{Replay, Values};
+use actions::{Metadata, Protocol, Replay, Values};
 use arrow_array::ArrayRef;
 use schema_profile_core::error::{Code, Error, Result, excerpt};
 use schema_profile_core::model::LogicalType;
@@ -19,7 +19,7 @@ use schema_profile_core::source::{FileFormat, SourceFile};
 use schema_profile_core::stats::digest;
 use schema_profile_core::text::dates;
 
-use super::log::{Log, damaged, unsupported};
+use super::log::{Log, damaged, told_by, unsupported};
 use super::schema::TableField;
 use super::snapshot::{DataFile, State};
 use super::values::{array_of, parse};
@@ -38,39 +38,31 @@ const READER_FEATURES: [&str; 8] = [
 /// `root` ends in a slash.
 pub(super) fn read(log: Log, root: &str, version: Option<i64>) -> Result<State> {
     let segment = segment::find(log, root, version)?;
-    let name = segment.version.to_string();
+    let (name, first) =
+        (segment.version.to_string(), segment.checkpoint.iter().chain(&segment.commits).next().cloned());
     let Replay { protocol, metadata, files, .. } = Replay::of(log, root, segment)?;
-    let (Some(protocol), Some(metadata)) = (protocol, metadata) else {
-        return Err(damaged(root, "its log has no protocol or no schema"));
+    let (Some((protocol, protocol_file)), Some((metadata, schema_file))) = (protocol, metadata) else {
+        return Err(told_by(&first.unwrap_or_default().path)(damaged(root, "its log has no protocol or no schema")));
     };
-    if protocol.min_reader_version > 3 {
-        return Err(unsupported(root, &format!("version {} of Delta's reader protocol", protocol.min_reader_version)));
-    }
-    let mut features = protocol.reader_features.iter().flatten();
-    if let Some(feature) = features.find(|name| !READER_FEATURES.contains(&name.trim_end_matches("-preview"))) {
-        return Err(unsupported(root, &format!("the Delta feature \"{}\"", excerpt(feature))));
-    }
+    ensure_honoured(&protocol, root).map_err(told_by(&protocol_file))?;
     // The setting counts only where the protocol allows it.
     let mode = metadata.configuration.as_ref().and_then(|all| all.get("delta.columnMapping.mode")?.as_deref());
     let mode = mode.filter(|_| protocol.min_reader_version >= 2).unwrap_or("none").to_ascii_lowercase();
-    let mut fields =
-        schema::read(&log.parse(metadata.schema_string.as_bytes(), &format!("{root}_delta_log"))?, &mode, root)?;
-    let position = |name: &String| {
-        let exact = fields.iter().position(|field| field.name == *name);
-        exact.or_else(|| fields.iter().position(|field| field.name.eq_ignore_ascii_case(name)))
-    };
-    let partitioned_by: Option<Vec<_>> = metadata.partition_columns.iter().flatten().map(position).collect();
-    let partitioned_by = partitioned_by.ok_or_else(|| damaged(root, "a partition column is not in its schema"))?;
+    let fields = schema::read(&log.parse(metadata.schema_string.as_bytes(), &schema_file)?, &mode, root);
+    let mut fields = fields.map_err(told_by(&schema_file))?;
+    let partitioned_by = partition_columns(&metadata, &fields, root).map_err(told_by(&schema_file))?;
     // The log's value counts even where a file has the column too.
     partitioned_by.iter().for_each(|at| fields[*at].goes_by_id = false);
 
     let (mut partitions, mut live, mut zoneless) = (HashMap::new(), Vec::new(), None);
-    for ((path, _), (add, vector)) in files {
+    for ((path, _), ((add, vector), commit)) in files {
         let values = add.partition_values.unwrap_or_default();
-        let listed = SourceFile { log_entry: Some(digest(&(&mode, &values, &vector))), ..log.file(&path, add.size)? };
+        let found = log.file(&path, add.size).map_err(told_by(&commit))?;
+        let listed = SourceFile { log_entry: Some(digest(&(&mode, &values, &vector))), ..found };
         if !partitions.contains_key(&values) {
             let value = |at: &usize| Ok((*at, partition_value(&fields[*at], &values, root, &mut zoneless)?));
-            let partition: Arc<[_]> = partitioned_by.iter().map(value).collect::<Result<_>>()?;
+            let partition: Arc<[_]> =
+                partitioned_by.iter().map(value).collect::<Result<_>>().map_err(told_by(&commit))?;
             partitions.insert(values.clone(), partition);
         }
         let (partition, deletes) = (partitions[&values].clone(), Default::default());
@@ -102,6 +94,26 @@ pub(super) fn read(log: Log, root: &str, version: Option<i64>) -> Result<State> 
         files: live,
         warnings: Vec::from_iter(notice),
     })
+}
+
+fn ensure_honoured(protocol: &Protocol, root: &str) -> Result<()> {
+    if protocol.min_reader_version > 3 {
+        return Err(unsupported(root, &format!("version {} of Delta's reader protocol", protocol.min_reader_version)));
+    }
+    let mut features = protocol.reader_features.iter().flatten();
+    match features.find(|name| !READER_FEATURES.contains(&name.trim_end_matches("-preview"))) {
+        Some(feature) => Err(unsupported(root, &format!("the Delta feature \"{}\"", excerpt(feature)))),
+        None => Ok(()),
+    }
+}
+
+fn partition_columns(metadata: &Metadata, fields: &[TableField], root: &str) -> Result<Vec<usize>> {
+    let position = |name: &String| {
+        let exact = fields.iter().position(|field| field.name == *name);
+        exact.or_else(|| fields.iter().position(|field| field.name.eq_ignore_ascii_case(name)))
+    };
+    let positions: Option<_> = metadata.partition_columns.iter().flatten().map(position).collect();
+    positions.ok_or_else(|| damaged(root, "a partition column is not in its schema"))
 }
 
 fn partition_value(field: &TableField, values: &Values, root: &str, zoneless: &mut Option<String>) -> Result<ArrayRef> {

@@ -18,7 +18,7 @@ use schema_profile_core::source::SourceFile;
 use schema_profile_core::stats::digest;
 
 use super::deletes::{DeleteFile, Deletes, Key, Place, Scope, Vector};
-use super::log::{Log, damaged};
+use super::log::{Log, damaged, told_by};
 use super::snapshot::{DataFile, State};
 
 pub(super) use current::{is_metadata_file, root_of};
@@ -36,7 +36,11 @@ enum Reach {
 /// `source` is a metadata file, or the table's folder with its slash.
 pub(super) fn read(log: Log, source: &str, snapshot_id: Option<i64>) -> Result<State> {
     let file = if is_metadata_file(source) { log.file(source, None)? } else { current::find(log, source)? };
-    let table = Metadata::read(log, &file)?;
+    state(log, &file, snapshot_id).map_err(told_by(&file.path))
+}
+
+fn state(log: Log, file: &SourceFile, snapshot_id: Option<i64>) -> Result<State> {
+    let table = Metadata::read(log, file)?;
     let snapshot = table.snapshot(snapshot_id)?;
     let schemas = table.schemas(snapshot.filter(|_| snapshot_id.is_some()))?;
     let entries = snapshot.map(|snapshot| manifests::read(log, &table, snapshot, &schemas[0])).transpose()?;
@@ -71,21 +75,22 @@ pub(super) fn read(log: Log, source: &str, snapshot_id: Option<i64>) -> Result<S
                 )
             }
         };
-        let Entry { size, format, sequence, .. } = entry;
-        let delete = DeleteFile { digest: digest(&(&entry.path, sequence)), path, size, format, sequence, key };
+        let Entry { size, format, sequence, manifest, .. } = entry;
+        let delete =
+            DeleteFile { digest: digest(&(&entry.path, sequence)), path, size, format, sequence, key, manifest };
         reaches.entry(reach).or_default().push(delete);
     }
 
     let held = Arc::default();
     let scopes: HashMap<_, _> = reaches.into_iter().map(|(reach, files)| (reach, Scope::new(files, &held))).collect();
     let mut files = Vec::with_capacity(data.len());
-    for Entry { path, size, format, sequence, partition, partition_key, .. } in data {
+    for Entry { path, size, format, sequence, partition, partition_key, manifest, .. } in data {
         let vector = vectors.remove(&path).filter(|(own, _)| *own >= sequence).map(|(_, vector)| vector);
         let by_position = [Reach::File(path.clone()), Reach::Partition(partition_key.clone(), false)];
         let reaches = by_position.into_iter().filter(|_| vector.is_none());
         let reaches = reaches.chain([Reach::Partition(partition_key.clone(), true), Reach::Table]);
         let scopes = reaches.filter_map(|reach| scopes.get(&reach).cloned()).collect();
-        let listed = log.file(&table.locate(&path), size)?;
+        let listed = log.file(&table.locate(&path), size).map_err(told_by(&manifest))?;
         let deletes = Deletes { scopes, sequence, written_path: path };
         let log_entry = Some(digest(&(&partition_key, &vector, deletes.digest(), table.name_mapping_digest)));
         files.push((SourceFile { log_entry, ..listed }, DataFile { format, partition, vector, deletes }));
@@ -94,7 +99,7 @@ pub(super) fn read(log: Log, source: &str, snapshot_id: Option<i64>) -> Result<S
     let partitioned_by = table.identity_columns(table.default_spec_id, &fields).into_iter().flatten().collect();
     let table_id = excerpt(table.table_uuid.as_deref().unwrap_or(&table.location));
     Ok(State {
-        name: file.path,
+        name: file.path.clone(),
         field_keys: fields.iter().map(|field| format!("{table_id}/{}", field.id.unwrap_or_default())).collect(),
         fields,
         partitioned_by,

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::Listing;
 use crate::batch::{Batch, Values};
+use crate::format::tree::json_fault;
 use crate::format::{Header, Sink};
 use crate::measure::Job;
 use crate::runtime::memory::zeroed;
@@ -48,6 +49,7 @@ impl Log<'_> {
     }
 
     pub fn bytes(self, file: &SourceFile, offset: u64, length: u64) -> Result<Vec<u8>> {
+        self.control.turn_to(Some(&file.path));
         let read = || {
             ensure(offset.checked_add(length).is_some_and(|end| end <= file.size), "it is shorter than the log says")?;
             if length > self.max_bytes() as u64 {
@@ -65,7 +67,7 @@ impl Log<'_> {
     }
 
     pub fn parse<T: DeserializeOwned>(self, json: &[u8], path: &str) -> Result<T> {
-        serde_json::from_slice(json).map_err(|cause| self.explain(Fault::Malformed(cause.to_string()), path))
+        serde_json::from_slice(json).map_err(|cause| self.explain(json_fault(cause), path))
     }
 
     /// Gives `take` the batches of the columns that `choose` picks, with the file's layout and what was picked.
@@ -132,6 +134,16 @@ impl Sink for Callbacks<'_> {
 /// A path or URL of a log, as the stores know it. Writers spell the `file` scheme with one to three slashes.
 pub(super) fn without_file_scheme(path: &str) -> &str {
     ["file://localhost", "file://", "file:"].iter().find_map(|scheme| path.strip_prefix(scheme)).unwrap_or(path)
+}
+
+/// Adds to an error which file has led to it, unless a nearer one is told already.
+pub(super) fn told_by(file: &str) -> impl Fn(Error) -> Error {
+    move |error| {
+        const LEAD: &str = "This follows from file";
+        let earlier = error.detail.as_ref().map(|detail| format!("{detail} ")).unwrap_or_default();
+        let is_told = error.message.contains(file) || earlier.contains(LEAD);
+        if is_told { error } else { error.with_detail(format!("{earlier}{LEAD} \"{file}\".")) }
+    }
 }
 
 pub(super) fn unsupported(root: &str, feature: &str) -> Error {

@@ -8,7 +8,7 @@ use arrow_array::{Array, ArrayRef, ListArray, NullArray, StructArray, UInt32Arra
 use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, FieldRef};
 use schema_profile_core::error::{Code, Error};
-use schema_profile_core::fault::{Fault, Outcome};
+use schema_profile_core::fault::{Outcome, malformed};
 use schema_profile_core::model::LogicalType::{self, *};
 use schema_profile_core::stats::{FieldIds, LayoutColumn};
 
@@ -114,10 +114,6 @@ fn is_convertible(own: &LogicalType, table: &LogicalType) -> bool {
 pub(crate) fn repeat(constant: Option<&ArrayRef>, rows: usize) -> Outcome<Column> {
     let Some(constant) = constant else { return Ok(Batch::column(Arc::new(NullArray::new(rows)))) };
     Ok(Batch::column(arrow_select::take::take(constant, &UInt32Array::from(vec![0; rows]), None).map_err(malformed)?))
-}
-
-pub(crate) fn malformed(cause: impl ToString) -> Fault {
-    Fault::Malformed(cause.to_string())
 }
 
 /// The values of a file's column as those of the table's `field`. `path` is the file's.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 use schema_profile_core::error::{Code, Error, Result};
-use schema_profile_core::model::Column;
+use schema_profile_core::fault::Fault;
+use schema_profile_core::model::{Column, MAX_COLUMNS};
 use schema_profile_core::source::{FileFormat, SourceFile};
 use schema_profile_core::stats::{Layout, LayoutColumn, ValueBounds};
 
@@ -46,6 +47,9 @@ pub(super) struct State {
 
 impl State {
     pub fn split(mut self, root: &str) -> Result<(Vec<SourceFile>, Snapshot, Vec<Error>)> {
+        if count_fields(&self.fields) > MAX_COLUMNS {
+            return Err(Fault::PastLimit("columns", MAX_COLUMNS).about(&format!("table \"{root}\""), 0));
+        }
         self.files.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
         if let Some([(twice, _), _]) = self.files.array_windows().find(|[a, b]| a.0.path == b.0.path) {
             return Err(Error::new(Code::BadFile, format!("table \"{root}\" has file \"{}\" twice", twice.path))
@@ -59,6 +63,11 @@ impl State {
             Layout { columns: fields.iter().zip(field_keys).map(column).collect(), ..Layout::default() }.into();
         Ok((listed, Snapshot { name, fields, layout, partitioned_by, files, has_stored_names }, warnings))
     }
+}
+
+/// Only those that hold values themselves.
+fn count_fields(fields: &[TableField]) -> usize {
+    fields.iter().map(|field| count_fields(&field.parts).max(1)).sum()
 }
 
 impl Snapshot {

@@ -4,19 +4,41 @@
 mod files;
 #[path = "checks/protocol.rs"]
 mod protocol;
+#[path = "checks/source.rs"]
+mod source;
+#[path = "checks/tables.rs"]
+mod tables;
 #[path = "checks/texts.rs"]
 mod texts;
 
 use std::path::{Path, PathBuf};
 
-pub use files::{csv, footer, ndjson, pages};
+pub use files::{avro, csv, footer, json, orc, pages, sheet};
 pub use protocol::protocol;
-pub use texts::{agent_args, names, profile, types};
+pub use tables::log;
+pub use texts::{agent_args, names, profile, types, values};
 
 pub fn kept_inputs(target: &str) -> Vec<PathBuf> {
-    let mut places = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|above| above.join("fuzz/inputs"));
-    let folder = places.find(|folder| folder.is_dir()).unwrap().join(target);
-    let mut inputs: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    inputs.sort();
-    inputs
+    entries(&fuzz_folder().join("inputs").join(target))
+}
+
+fn fuzz_folder() -> PathBuf {
+    let mut places = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|above| above.join("fuzz"));
+    places.find(|folder| folder.join("inputs").is_dir()).unwrap()
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    entries
+}
+
+/// A fuzzer stops at any panic. The readers turn those of the crates that they call into errors, so only ours count.
+pub fn allow_foreign_panics() {
+    let stop = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("/registry/src/")) {
+            stop(panic);
+        }
+    }));
 }

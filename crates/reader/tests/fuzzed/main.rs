@@ -18,4 +18,4 @@ macro_rules! replay {
     )*};
 }
 
-replay!(pages, footer, types, names, csv, ndjson, agent_args, profile, protocol);
+replay!(pages, footer, csv, json, avro, orc, sheet, log, values, types, names, agent_args, profile, protocol);

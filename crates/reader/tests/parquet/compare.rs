@@ -16,7 +16,7 @@ pub fn request(source: &Path, host: &Host) -> FileRequest {
 }
 
 pub fn measure(source: &Path, host: &Host) -> Result<Warned<Vec<Column>>> {
-    let measured = measure_files(&request(source, host), &CachedFiles::new(), &Control::default())?;
+    let measured = measure_files(&request(source, host), &CachedFiles::new(), &Control::default(), &mut drop)?;
     Ok(Warned { value: measured.value.columns, warnings: measured.warnings })
 }
 

@@ -103,7 +103,7 @@ impl<'a> Plan<'a> {
         };
         let gives_other_values = |file: usize| {
             let has_values =
-                |column: &NewColumn| files[file].stats.columns.get(column.position).is_some_and(|it| it.0 > 0);
+                |column: &NewColumn| files[file].stats.columns.iter().nth(column.position).is_some_and(|it| it.0 > 0);
             is_table && new_columns.iter().any(|column| column.is_reshaped || has_values(column))
         };
         for (file, digest) in doubtful.into_iter().zip(digests) {

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::io::{self, BufReader, Read};
 
 use schema_profile_core::error::Error;
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 
 use crate::store::Stream;
 
@@ -108,7 +108,7 @@ pub(super) fn too_large(bytes: usize) -> Fault {
 }
 
 fn fault(cause: io::Error) -> Fault {
-    cause.downcast::<Error>().map_or_else(|cause| Fault::Malformed(cause.to_string()), Fault::Reported)
+    cause.downcast::<Error>().map_or_else(malformed, Fault::Reported)
 }
 
 /// A codec's name in the header, and ours.
@@ -126,7 +126,6 @@ pub(super) fn codec(name: &[u8]) -> Outcome<&'static str> {
 }
 
 pub(super) fn expand<'a>(codec: &str, stored: &'a [u8], out: &'a mut Vec<u8>, max_bytes: usize) -> Outcome<&'a [u8]> {
-    let malformed = |cause: &dyn ToString| Fault::Malformed(cause.to_string());
     let mut make_room = |length: usize| {
         // Neither Snappy nor LZ4 expands further.
         ensure(length / 256 <= stored.len(), "a block claims more bytes than it can hold")?;
@@ -135,8 +134,8 @@ pub(super) fn expand<'a>(codec: &str, stored: &'a [u8], out: &'a mut Vec<u8>, ma
     let decoder: Box<dyn Read> = match codec {
         "snappy" => {
             let (stored, checksum) = stored.split_last_chunk().ok_or(Fault::Cut)?;
-            make_room(snap::raw::decompress_len(stored).map_err(|cause| malformed(&cause))?)?;
-            snap::raw::Decoder::new().decompress(stored, out).map_err(|cause| malformed(&cause))?;
+            make_room(snap::raw::decompress_len(stored).map_err(malformed)?)?;
+            snap::raw::Decoder::new().decompress(stored, out).map_err(malformed)?;
             ensure(crc32fast::hash(out) == u32::from_be_bytes(*checksum), "a block does not match its checksum")?;
             return Ok(out);
         }
@@ -144,7 +143,7 @@ pub(super) fn expand<'a>(codec: &str, stored: &'a [u8], out: &'a mut Vec<u8>, ma
         "lz4" => {
             let (length, stored) = stored.split_first_chunk().ok_or(Fault::Cut)?;
             make_room(u32::from_le_bytes(*length) as usize)?;
-            let length = lz4_flex::block::decompress_into(stored, out).map_err(|cause| malformed(&cause))?;
+            let length = lz4_flex::block::decompress_into(stored, out).map_err(malformed)?;
             return Ok(&out[..length]);
         }
         "deflate" => Box::new(flate2::bufread::DeflateDecoder::new(stored)),

@@ -12,11 +12,9 @@ use schema_profile_core::model::{LogicalType, MAX_DECIMAL_PRECISION, MAX_NESTING
 use serde_json::{Value, json};
 
 use crate::format::parquet::LegacyCalendar;
-use crate::format::tree::{MAX_BRANCHES, MAX_TYPES, Node, Shape};
+use crate::format::tree::{MAX_BRANCHES, MAX_TYPES, Node, Shape, json_fault};
 
 const INVALID: Fault = Fault::Damaged("its schema is not valid");
-/// The limit of the JSON parser, here and in the crate. A record takes three levels, and a union one.
-const TOO_DEEP: Fault = Fault::PastLimit("levels of nesting in its schema's JSON", 127);
 
 pub(super) struct Schema {
     pub columns: Vec<Node>,
@@ -61,13 +59,14 @@ impl<'a> Parser<'a> {
 
     /// A file of anything but records has the one column `value`.
     pub fn parse(mut self, json: &[u8]) -> Outcome<Schema> {
-        let Parsed { node, plain, .. } = self.any(&parse_json(json)?, "")?;
+        let Parsed { node, plain, .. } = self.any(&serde_json::from_slice(json).map_err(json_fault)?, "")?;
         let (columns, plain) = match node.shape {
             Shape::Struct(fields) if plain.is_object() => (fields, plain),
             _ => (vec![Node { name: "value".into(), ..node }], self.plain_record(vec![plain])),
         };
         let plain = plain.to_string();
-        parse_json(plain.as_bytes())?;
+        // The crate has the same limit of depth, and this one is deeper.
+        serde_json::from_str::<Value>(&plain).map_err(json_fault)?;
         Ok(Schema { columns, plain, row_bytes: self.bytes, has_empty_items: self.has_empty_items })
     }
 
@@ -222,13 +221,6 @@ impl<'a> Parser<'a> {
             ("fields", Value::Array(fields)),
         ])
     }
-}
-
-fn parse_json(json: &[u8]) -> Outcome<Value> {
-    serde_json::from_slice(json).map_err(|cause| match cause.to_string() {
-        reason if reason.starts_with("recursion limit") => TOO_DEEP,
-        reason => Fault::Malformed(reason),
-    })
 }
 
 /// Some writers quote their numbers.

@@ -33,10 +33,11 @@ pub(super) fn measure(job: &Job, files: &[usize], stats: &SharedStats) -> Result
         Parquet.measure(job, &files, &walked)?;
         let walked = walked.close();
         for file in files {
-            let (rows, own) = (walked.files[file].rows, &walked.layouts[walked.files[file].layout_stats]);
+            let (facts, own, figures) = (&walked.files[file], walked.layout_stats(file), walked.figures(file));
+            let (rows, figures) = (facts.rows, Vec::from_iter(figures.iter()));
             let ((layout, positions), explain) =
                 (view(job, file, &own.layout)?, |fault| job.explain(fault, file, None));
-            stats.enter(file, &layout, rows, own.codecs.iter().map(String::as_str)).map_err(explain)?;
+            stats.enter(file, &layout, rows, facts.codecs.as_deref().unwrap_or_default()).map_err(explain)?;
             let mut found = Vec::new();
             for (column, position) in positions.into_iter().enumerate() {
                 let (values, value_bounds) = match position {
@@ -45,8 +46,7 @@ pub(super) fn measure(job: &Job, files: &[usize], stats: &SharedStats) -> Result
                         unlike.entry(file).or_default().push(column);
                         continue;
                     }
-                    Some(at) if own.first_file == file => (own.columns[at].values, own.columns[at].value_bounds),
-                    Some(_) => continue,
+                    Some(at) => figures[at],
                 };
                 found.push(ColumnStats { column, values, value_bounds });
             }
@@ -79,11 +79,11 @@ pub(crate) fn adapt_cached(
     if layout.columns == table.layout.columns && plain.is_some() == layout.plain.is_some() {
         return Some(CachedFile { layout: layout.clone(), rows: *rows, stats: stats.clone() });
     }
+    let stored = Vec::from_iter(stats.columns.iter());
     let identity = |column: &'_ LayoutColumn| column.ids.id.ok_or_else(|| column.name.clone());
     let earlier: HashMap<_, _> = layout.columns.iter().enumerate().map(|(at, column)| (identity(column), at)).collect();
     for (position, column) in table.layout.columns.iter().enumerate() {
-        let Some((was, figures)) =
-            earlier.get(&identity(column)).map(|at| (&layout.columns[*at], stats.columns.get(*at)))
+        let Some((was, figures)) = earlier.get(&identity(column)).map(|at| (&layout.columns[*at], stored.get(*at)))
         else {
             // A column that comes back may be among those that the file has all the same.
             columns.push(of_constant(job, file, position, *rows).ok().filter(|_| !layout.has_dropped_columns)?);
@@ -99,5 +99,9 @@ pub(crate) fn adapt_cached(
         plain,
         ..Layout::clone(layout)
     };
-    Some(CachedFile { layout: Arc::new(layout), rows: *rows, stats: FileStats { columns, ..stats.clone() } })
+    Some(CachedFile {
+        layout: Arc::new(layout),
+        rows: *rows,
+        stats: FileStats { columns: columns.into_iter().collect(), ..stats.clone() },
+    })
 }

@@ -7,12 +7,12 @@ use arrow_array::{Array, ArrayRef, BinaryArray, BooleanArray, ListArray, Primiti
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
 use orc_arrow::array::{Array as _, ArrayRef as OldArray, AsArray};
 use orc_arrow::datatypes::{self as old, DataType};
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 use schema_profile_core::model::LogicalType;
 
 use super::timestamps::{self, Zone};
 use crate::batch::Batch;
-use crate::format::tree::{Node, Shape, malformed, structure};
+use crate::format::tree::{Node, Shape, structure};
 
 pub(super) fn convert(array: &OldArray, node: &Node, zone: &Zone) -> Outcome<ArrayRef> {
     let nulls = nulls(array);

@@ -9,7 +9,7 @@ use orc_rust::proto::r#type::Kind;
 use orc_rust::proto::{CompressionKind, Footer, PostScript, Type};
 use orc_rust::reader::metadata::{FileMetadata, read_metadata};
 use prost::Message;
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 
 use crate::measure::Job;
 use crate::runtime::memory::zeroed;
@@ -180,8 +180,4 @@ fn check_footer(footer: &Footer, start: u64) -> Outcome<()> {
         rows = rows.saturating_add(stripe.number_of_rows());
     }
     ensure(rows == footer.number_of_rows(), "its stripes do not hold the rows that its footer counts")
-}
-
-pub(super) fn malformed(cause: impl ToString) -> Fault {
-    Fault::Malformed(cause.to_string())
 }

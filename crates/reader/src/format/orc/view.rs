@@ -15,9 +15,9 @@ use orc_rust::proto::r#type::Kind;
 use orc_rust::proto::{self, ColumnEncoding, Footer, StripeFooter, StripeInformation, Type, column_encoding, stream};
 use orc_rust::reader::ChunkReader;
 use orc_rust::schema::DataType as Shown;
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 
-use super::storage::{Storage, malformed};
+use super::storage::Storage;
 
 const STREAMS: [stream::Kind; 5] = {
     use stream::Kind::*;

@@ -7,6 +7,7 @@ use std::ops::Range;
 use schema_profile_core::fault::{Fault, Outcome};
 
 use super::thrift::Reader;
+use crate::batch::array;
 
 /// The `width` bits, up to 56, from `bit` on. Bits past the end read as zero.
 #[inline]
@@ -17,6 +18,26 @@ fn unpack(data: &[u8], bit: usize, width: u32) -> u64 {
         None => rest.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
     };
     word >> (bit % 8) & ((1 << width) - 1)
+}
+
+/// Fills `values` with numbers of `width` bits, up to 32, from `bit` on.
+fn unpack_all(data: &[u8], mut bit: usize, width: usize, values: &mut [u32]) {
+    // Eight values take whole bytes, so each eight lie at the same places.
+    let places: [_; 8] = std::array::from_fn(|index| bit % 8 + index * width);
+    let (mask, mut done) = ((1_u64 << width) - 1, 0);
+    for group in values.as_chunks_mut::<8>().0 {
+        let Some(bytes) = data.get(bit / 8..).and_then(<[u8]>::first_chunk::<40>) else { break };
+        let word = |at: usize| u64::from_le_bytes(array(bytes, at % 32));
+        *group = match width {
+            1 => std::array::from_fn(|at| u32::from((word(0) >> (bit % 8)) as u32 & 1 << at != 0)),
+            ..8 => places.map(|place| (word(0) >> (place % 64) & mask) as u32),
+            _ => places.map(|place| (word(place / 8) >> (place % 8) & mask) as u32),
+        };
+        (bit, done) = (bit + 8 * width, done + 8);
+    }
+    for (index, value) in values[done..].iter_mut().enumerate() {
+        *value = unpack(data, bit + index * width, width as u32) as u32;
+    }
 }
 
 /// The deprecated BIT_PACKED encoding of levels puts the highest bit first. The crate reads it, as we read all else,
@@ -94,21 +115,28 @@ impl Runs {
     /// The next values, as many as fit.
     pub fn fill(&mut self, data: &[u8], mut values: &mut [u32]) -> Outcome<()> {
         while !values.is_empty() {
-            let count = if self.left > 0 && self.repeated.is_none() {
-                let (count, width) = (self.left.min(values.len()), self.width);
-                for (index, value) in values[..count].iter_mut().enumerate() {
-                    *value = unpack(data, self.bit + index * width as usize, width) as u32;
-                }
-                (self.left, self.bit) = (self.left - count, self.bit + count * width as usize);
-                count
-            } else {
-                let (value, count) = self.next_run(data, values.len())?;
-                values[..count].fill(value);
-                count
-            };
+            if self.left == 0 {
+                self.start_run(data)?;
+            }
+            let count = self.left.min(values.len());
+            match self.repeated {
+                Some(value) => values[..count].fill(value),
+                None => unpack_all(data, self.bit, self.width as usize, &mut values[..count]),
+            }
+            (self.left, self.bit) = (self.left - count, self.bit + count * self.width as usize);
             values = &mut values[count..];
         }
         Ok(())
+    }
+
+    /// Passes over the next `count` values, if they are one run of `value`.
+    pub fn skip_run(&mut self, data: &[u8], value: u32, count: usize) -> Outcome<bool> {
+        if self.left == 0 {
+            self.start_run(data)?;
+        }
+        let is_run = self.repeated == Some(value) && self.left >= count;
+        self.left -= if is_run { count } else { 0 };
+        Ok(is_run)
     }
 
     /// How many of the next `count` values equal `level`.
@@ -132,6 +160,16 @@ impl Runs {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn groups_unpack_as_single_values_do() {
+        let data: Vec<u8> = (0..200_u32).map(|n| (n * n * 31 + n) as u8).collect();
+        for (width, bit) in (1..=32).flat_map(|width| (0..9).map(move |bit| (width, bit))) {
+            let mut values = [0; 61];
+            unpack_all(&data, bit, width, &mut values);
+            assert_eq!(values, std::array::from_fn(|at| unpack(&data, bit + at * width, width as u32) as u32));
+        }
+    }
 
     /// The numbers 0 to 7 in three bits each, as the format's specification spells them.
     #[test]

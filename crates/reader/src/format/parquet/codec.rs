@@ -16,7 +16,7 @@ pub const NAMES: [&str; 8] = ["uncompressed", "snappy", "gzip", "lzo", "brotli",
 
 /// The bytes that are decompressed between two checks for a cancel.
 const SLICE_BYTES: usize = 8 << 20;
-const UNREADABLE: Fault = Fault::Damaged("a page does not decompress");
+pub const UNREADABLE: Fault = Fault::Damaged("a page does not decompress");
 
 thread_local! {
     static ZSTD_CONTEXT: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();

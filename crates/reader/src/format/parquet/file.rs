@@ -119,10 +119,12 @@ impl ParquetFile {
         self.metadata.row_groups().iter().filter(|group| group.num_rows() > 0)
     }
 
-    pub fn codec_names(&self) -> impl Iterator<Item = &'static str> {
+    /// With commas between them.
+    pub fn codec_names(&self) -> String {
         let chunks = self.metadata.row_groups().iter().flat_map(RowGroupMetaData::columns);
         let used = chunks.fold(0_u32, |used, chunk| used | 1 << chunk.compression_codec() as u32);
-        codec::NAMES.into_iter().enumerate().filter(move |(id, _)| used >> id & 1 == 1).map(|(_, name)| name)
+        let names = codec::NAMES.into_iter().enumerate().filter(|(id, _)| used >> id & 1 == 1);
+        Vec::from_iter(names.map(|(_, name)| name)).join(",")
     }
 
     /// A chunk's statistics, if its writer is known to get them right.

@@ -115,6 +115,7 @@ impl Walk<'_> {
         let mut promised = None;
         let only_dictionary_pages = self.context.file.has_only_dictionary_pages(self.chunk);
         let mut count = 0;
+        pages.loads_plain_pages = !only_dictionary_pages && probe.is_some_and(Probe::needs_all);
 
         while let Some(header) = pages.next_header()? {
             if let (page_kind::DICTIONARY, Some(probe)) = (header.kind, open_probe(value_bounds)) {

@@ -10,7 +10,8 @@ use schema_profile_core::fault::Outcome;
 use schema_profile_core::source::{FileRequest, Host};
 use schema_profile_core::stats::SharedStats;
 
-use super::codec;
+use super::codec::{self, UNREADABLE};
+use super::snappy::Decoder;
 use crate::measure::Job;
 use crate::table::Listing;
 
@@ -72,24 +73,46 @@ impl<'a> NeededPages<'a> {
         })
     }
 
+    /// Takes two reads at a time, so that their Snappy pages can take turns as they do in measuring.
     fn serve(&self, next: &AtomicUsize) -> Outcome<()> {
-        let stop = StopFlag::default();
-        let (mut stored, mut expanded, mut open) = (Vec::new(), Vec::new(), None);
-        while let Some(read) = self.reads.get(next.fetch_add(1, Relaxed)) {
-            let LoadedPage { file, start, .. } = read[0];
-            let (_, bytes) = match open.take().filter(|(index, _)| *index == file) {
-                Some(same) => open.insert(same),
-                None => open.insert((file, self.listing.open(&self.listing.files[file])?)),
-            };
-            bytes.read_at(start, front(&mut stored, (end(read) - start) as usize))?;
-            for page in read.iter().filter(|page| page.codec != CompressionCodec::UNCOMPRESSED) {
-                let input = &stored[(page.start - start) as usize..][page.plain_bytes..page.stored_bytes];
-                let output = front(&mut expanded, page.expanded_bytes - page.plain_bytes);
-                codec::expand(page.codec, input, output, &stop)?;
+        let (mut stored, mut expanded, mut open) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()], None);
+        while let Some(reads) = self.reads.chunks(2).nth(next.fetch_add(1, Relaxed)) {
+            let mut bodies = Vec::new();
+            for (read, stored) in reads.iter().zip(&mut stored) {
+                let LoadedPage { file, start, .. } = read[0];
+                let (_, bytes) = match open.take().filter(|(index, _)| *index == file) {
+                    Some(same) => open.insert(same),
+                    None => open.insert((file, self.listing.open(&self.listing.files[file])?)),
+                };
+                bytes.read_at(start, front(stored, (end(read) - start) as usize))?;
+                let compressed = read.iter().filter(|page| page.plain_bytes < page.expanded_bytes);
+                let stored = &**stored;
+                bodies.extend(
+                    compressed.map(|page| {
+                        (page, &stored[(page.start - start) as usize..][page.plain_bytes..page.stored_bytes])
+                    }),
+                );
             }
+            bodies.sort_by_key(|(page, _)| std::cmp::Reverse(page.expanded_bytes));
+            bodies.chunks(2).try_for_each(|pair| expand(pair, &mut expanded))?;
         }
         Ok(())
     }
+}
+
+fn expand(pair: &[(&LoadedPage, &[u8])], buffers: &mut [Vec<u8>; 2]) -> Outcome<()> {
+    let mut decoders = Vec::new();
+    for ((page, input), buffer) in pair.iter().zip(buffers) {
+        let output = front(buffer, page.expanded_bytes - page.plain_bytes);
+        match page.codec {
+            CompressionCodec::SNAPPY => decoders.push(Decoder::new(input, output).ok_or(UNREADABLE)?),
+            codec => codec::expand(codec, input, output, &StopFlag::default())?,
+        }
+    }
+    if let [one, other] = &mut decoders[..] {
+        one.advance_with(other);
+    }
+    decoders.iter_mut().try_for_each(|decoder| decoder.advance(u32::MAX as usize).map(drop).ok_or(UNREADABLE))
 }
 
 fn end(read: &[LoadedPage]) -> u64 {

@@ -7,7 +7,7 @@ use parquet::file::metadata::{
     ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
     RowGroupMetaData,
 };
-use schema_profile_core::fault::{Fault, Outcome, ensure, ensure_name_fits};
+use schema_profile_core::fault::{Fault, Outcome, ensure, ensure_name_fits, malformed};
 use schema_profile_core::model::{MAX_COLUMNS, MAX_NESTING};
 
 use super::repair::repair;
@@ -77,7 +77,7 @@ impl<'a> Footer<'a> {
         };
         let metadata = match decode(self.bytes) {
             Ok(metadata) => metadata,
-            Err(_) => decode(&repair(self.bytes)?).map_err(|error| Fault::Malformed(error.to_string()))?,
+            Err(_) => decode(&repair(self.bytes)?).map_err(malformed)?,
         };
         let schema = match previous.filter(|schema| schema.has_metadata_of(metadata.file_metadata())) {
             Some(schema) => schema.clone(),

@@ -22,8 +22,10 @@ pub fn is_dictionary_encoding(id: i64) -> bool {
     matches!(id, encoding::PLAIN_DICTIONARY | encoding::RLE_DICTIONARY)
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Header {
+    /// In the file, which only the walk over the pages knows.
+    pub body_start: u64,
     pub kind: i64,
     pub expanded_bytes: usize,
     pub stored_bytes: usize,
@@ -54,7 +56,7 @@ impl Header {
             }
             Ok(())
         })?;
-        let levels = header.level_bytes[0] + header.level_bytes[1];
+        let levels = header.levels_length();
         ensure(
             header.kind >= 0 && levels <= header.stored_bytes.min(header.expanded_bytes),
             "a page header is malformed",
@@ -77,6 +79,14 @@ impl Header {
             }
             Ok(())
         })
+    }
+
+    pub fn levels_length(&self) -> usize {
+        self.level_bytes[0] + self.level_bytes[1]
+    }
+
+    pub fn verify(&self, stored: &[u8]) -> Outcome<()> {
+        ensure(self.checksum.is_none_or(|sum| sum == crc32fast::hash(stored)), "a page does not match its checksum")
     }
 
     pub fn is_data(&self) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! With the crate's page reader, measuring takes 15% to 130% longer. It also fails on chunks of understated length.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
 
 use parquet::basic::CompressionCodec;
 use parquet::file::metadata::ColumnChunkMetaData;
@@ -11,16 +11,21 @@ use schema_profile_core::fault::{Fault, Outcome, ensure};
 
 use super::bits::{Runs, reorder_bit_packed};
 use super::codec;
-use super::file::{Contents, ParquetFile, byte_range};
+use super::file::{ParquetFile, byte_range};
 use super::floor::{LoadedPage, PageLog};
 use super::header::{Header, encoding, page_kind};
+use super::snappy_page::SnappyPage;
 use super::thrift::Reader;
+use super::window::{READ_AHEAD_BYTES, Window};
 use crate::runtime::memory::{Buffer, Memory};
 
-/// Read past what is needed, to catch the next header or the next small pages.
-const READ_AHEAD_BYTES: u64 = 16 << 10;
 /// Headers may hold whole values as statistics.
 const MAX_HEADER_BYTES: usize = 64 << 20;
+/// The sizes of the Snappy pages that are decompressed two at a time. The second takes little of a thread's memory.
+const PAIRED_BYTES: std::ops::Range<usize> = 16 << 10..4 << 20;
+const MAX_PAIRED_SHARE: usize = 32;
+/// How far a second page is looked for. Pages of indices lie between a dictionary and the plain pages.
+const MAX_PEEKED_HEADERS: usize = 32;
 
 pub struct Context<'a> {
     pub file: &'a ParquetFile,
@@ -36,52 +41,64 @@ pub struct Pages {
     codec: CompressionCodec,
     /// Of repetition, and of definition.
     max_levels: [i16; 2],
+    memory: Memory,
     window: Window,
-    body_start: u64,
     next_start: u64,
     /// The chunk ends when this is 0, not at its stated length, which some writers understate.
     values_left: u64,
+    /// Every plain page will be loaded, so the next one may be begun before it is asked for.
+    pub loads_plain_pages: bool,
+    peeked: VecDeque<Header>,
+    begun: Option<SnappyPage>,
 }
 
 impl Pages {
     pub fn new(context: &Context, chunk: &ColumnChunkMetaData) -> Self {
-        let (file, range) = (context.file.contents.clone(), byte_range(chunk));
+        let range = byte_range(chunk);
         Self {
             stop: context.control.stop_flag(),
             log: context.log.map(|(log, file)| (log.clone(), file)),
             codec: chunk.compression_codec(),
             max_levels: [chunk.column_descr().max_rep_level(), chunk.column_descr().max_def_level()],
-            window: Window { file, buffer: context.memory.buffer(), start: 0, chunk_end: range.end },
-            body_start: 0,
+            memory: context.memory.clone(),
+            window: Window::new(context.file.contents.clone(), range.end, context.memory),
             next_start: range.start,
             values_left: chunk.num_values() as u64,
+            loads_plain_pages: false,
+            peeked: VecDeque::new(),
+            begun: None,
         }
     }
 
     pub fn next_header(&mut self) -> Outcome<Option<Header>> {
+        self.stop.check()?;
+        self.peeked.pop_front().map_or_else(|| self.read_header(), |header| Ok(Some(header)))
+    }
+
+    /// After a failure, the next call fails in the same way.
+    fn read_header(&mut self) -> Outcome<Option<Header>> {
         if self.values_left == 0 {
             return Ok(None);
         }
-        self.stop.check()?;
         let available = (self.window.file.data_end - self.next_start) as usize;
         let mut wanted = 1;
-        let (header, length) = loop {
+        let header = loop {
             let bytes = self.window.read(self.next_start, wanted)?;
             let mut reader = Reader::at(bytes, 0);
             match Header::parse(&mut reader) {
                 Err(Fault::Cut) if bytes.len() < available.min(MAX_HEADER_BYTES) => {
                     wanted = (4 * bytes.len() + 256).min(available)
                 }
-                parsed => break (parsed?, reader.position),
+                parsed => break Header { body_start: self.next_start + reader.position as u64, ..parsed? },
             }
         };
-        self.body_start = self.next_start + length as u64;
-        self.next_start = self.body_start + header.stored_bytes as u64;
-        ensure(self.next_start <= self.window.file.data_end, "a page lies outside the file")?;
+        let end = header.body_start + header.stored_bytes as u64;
+        ensure(end <= self.window.file.data_end, "a page lies outside the file")?;
         if header.is_data() {
             let left = self.values_left.checked_sub(header.values as u64);
             self.values_left = left.ok_or(Fault::Damaged("its pages hold more values than its footer says"))?;
         }
+        self.next_start = end;
         Ok(Some(header))
     }
 
@@ -91,62 +108,58 @@ impl Pages {
         Sections::of(into, header, self.max_levels)
     }
 
-    /// Reads, verifies and decompresses the page whose header came last.
+    /// Reads, verifies and decompresses the page of a header that has been given.
     pub fn load(&mut self, header: &Header, into: &mut Buffer) -> Outcome<()> {
         let is_plain = self.codec == CompressionCodec::UNCOMPRESSED || header.is_stored_plain;
         let stored_bytes = header.stored_bytes;
-        let (plain_bytes, expanded_bytes) = if is_plain {
-            (stored_bytes, stored_bytes)
-        } else {
-            (header.level_bytes.iter().sum(), header.expanded_bytes)
-        };
+        let (plain_bytes, expanded_bytes) =
+            if is_plain { (stored_bytes, stored_bytes) } else { (header.levels_length(), header.expanded_bytes) };
         if let Some((log, file)) = &self.log {
-            let (file, start, codec) = (*file, self.body_start, self.codec);
+            let (file, start, codec) = (*file, header.body_start, self.codec);
             lock(log).push(LoadedPage { file, start, stored_bytes, plain_bytes, expanded_bytes, codec });
         }
-        let verify = |stored: &[u8]| {
-            ensure(
-                header.checksum.is_none_or(|sum| sum == crc32fast::hash(stored)),
-                "a page does not match its checksum",
-            )
-        };
+        if self.is_paired(header) {
+            return self.load_paired(header, into);
+        }
         let output = into.resize(expanded_bytes)?;
         if is_plain && stored_bytes as u64 > READ_AHEAD_BYTES {
-            self.window.file.bytes.read_at(self.body_start, output)?;
-            return verify(output);
+            self.window.file.bytes.read_at(header.body_start, output)?;
+            return header.verify(output);
         }
-        let stored = &self.window.read(self.body_start, stored_bytes)?[..stored_bytes];
-        verify(stored)?;
+        let stored = &self.window.read(header.body_start, stored_bytes)?[..stored_bytes];
+        header.verify(stored)?;
         let (plain, output) = output.split_at_mut(plain_bytes);
         plain.copy_from_slice(&stored[..plain_bytes]);
         codec::expand(self.codec, &stored[plain_bytes..], output, &self.stop)
     }
-}
 
-/// The bytes of the file that were read last.
-struct Window {
-    file: Arc<Contents>,
-    buffer: Buffer,
-    start: u64,
-    chunk_end: u64,
-}
+    fn is_paired(&self, header: &Header) -> bool {
+        self.loads_plain_pages
+            && (self.codec == CompressionCodec::SNAPPY && !header.is_stored_plain)
+            && (header.kind == page_kind::DICTIONARY || (header.is_data() && header.encoding == encoding::PLAIN))
+            && PAIRED_BYTES.contains(&(header.expanded_bytes - header.levels_length()))
+            && header.expanded_bytes.max(header.stored_bytes) <= self.memory.allowance() / MAX_PAIRED_SHARE
+    }
 
-impl Window {
-    /// At least `length` bytes from `offset` on.
-    fn read(&mut self, offset: u64, length: usize) -> Outcome<&[u8]> {
-        let (file, end) = (&*self.file, offset + length as u64);
-        if end > file.data_end {
-            return Err(Fault::Cut);
-        }
-        if offset >= file.tail_start {
-            return Ok(&file.tail[(offset - file.tail_start) as usize..(file.data_end - file.tail_start) as usize]);
-        }
-        if offset < self.start || end > self.start + self.buffer.len() as u64 {
-            let end = end.max((end + READ_AHEAD_BYTES).min(self.chunk_end));
-            self.start = offset;
-            file.bytes.read_at(offset, self.buffer.resize((end - offset) as usize)?)?;
-        }
-        Ok(&self.buffer[(offset - self.start) as usize..])
+    fn load_paired(&mut self, header: &Header, into: &mut Buffer) -> Outcome<()> {
+        // Its room serves the next page.
+        *into = self.memory.buffer();
+        let begun = self.begun.take().filter(|page| page.header.body_start == header.body_start);
+        let page = begun.map_or_else(|| SnappyPage::read(header, &mut self.window, &self.memory), Ok)?;
+        // What is wrong with a later page is told when that is asked for.
+        self.begun = self.peek_paired().and_then(|next| SnappyPage::read(&next, &mut self.window, &self.memory).ok());
+        *into = page.finish(self.begun.as_mut())?;
+        Ok(())
+    }
+
+    fn peek_paired(&mut self) -> Option<Header> {
+        (0..MAX_PEEKED_HEADERS).find_map(|index| {
+            if index == self.peeked.len() {
+                let header = self.read_header().ok()??;
+                self.peeked.push_back(header);
+            }
+            self.peeked.get(index).copied().filter(|header| self.is_paired(header))
+        })
     }
 }
 

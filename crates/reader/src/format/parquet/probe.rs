@@ -23,6 +23,9 @@ pub trait Probe {
     fn is_final(&self, _value_bounds: &ValueBounds) -> bool {
         false
     }
+
+    /// Whether it is never final.
+    fn needs_all(&self) -> bool;
 }
 
 fn take_words<'a, const N: usize>(data: &mut &'a [u8], count: usize) -> Outcome<&'a [[u8; N]]> {
@@ -61,6 +64,10 @@ impl Probe for Lengths {
         *data = rest;
         Ok(())
     }
+
+    fn needs_all(&self) -> bool {
+        true
+    }
 }
 
 /// Doubles: all that matters is whether one prints longer than 16.
@@ -91,6 +98,10 @@ impl Probe for Doubles {
 
     fn is_final(&self, value_bounds: &ValueBounds) -> bool {
         value_bounds.bytes >= SECOND_CLASS
+    }
+
+    fn needs_all(&self) -> bool {
+        false
     }
 }
 
@@ -194,5 +205,9 @@ impl Probe for Printed<'_> {
                 // The longest is `PT-2562047788015215H-30M-8S`.
                 other => matches!(other, LogicalType::Double | LogicalType::Time { .. } | LogicalType::Duration { .. }),
             }
+    }
+
+    fn needs_all(&self) -> bool {
+        self.target.has_days() || self.target.has_exact_length()
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn read(job: &Job, index: usize, sink: &mut dyn Sink) -> Outcome<()> 
     let (listed, memory) = (&job.listing.files[index], Memory::default());
     Room::new(job.host.memory_limit, 1).run(&memory, || {
         let file = ParquetFile::open(job.listing.open(listed)?, &listed.path, None, job, &memory)?;
-        let (schema, codecs) = (&file.schema, file.codec_names().collect());
+        let (schema, codecs) = (&file.schema, file.codec_names());
         let positions = sink.choose(Header { layout: schema.layout.clone(), codecs, ..Header::default() })?;
         let has_values = |position: &usize| schema.layout.columns[*position].logical != LogicalType::Null;
         let nodes: Vec<_> = positions.iter().map(|at| Some(&schema.columns[at.filter(has_values)?])).collect();

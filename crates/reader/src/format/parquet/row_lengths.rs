@@ -6,7 +6,6 @@
 use parquet::file::metadata::RowGroupMetaData;
 use schema_profile_core::fault::{Fault, Outcome, ensure};
 use schema_profile_core::model::LogicalType;
-use schema_profile_core::model::scalar::ByteCounter;
 
 use super::NO_FAST_PATH;
 use super::bits::Runs;
@@ -14,13 +13,17 @@ use super::header::{Header, encoding, is_dictionary_encoding, page_kind};
 use super::leaf::{Leaf, Physical};
 use super::nested::Plan;
 use super::pages::{Context, Pages, Sections};
+use super::row_sums::{BATCH, RowSums};
 use super::schema::Shape;
-use super::values::{Dictionary, MISSING_ENTRY, indices, take_plain};
+use super::value_lengths::ValueLengths;
+use super::values::{Dictionary, MISSING_ENTRY, indices};
 use crate::runtime::memory::Buffer;
 
-const BATCH: usize = 512;
 /// The largest row group that is measured here, at four bytes for each row's length.
 const MAX_ROWS: i64 = 1 << 23;
+/// The levels of a leaf that is measured here lie below these.
+const REPETITIONS: usize = 16;
+const DEFINITIONS: usize = 64;
 const NULL: u32 = "null".len() as u32;
 
 /// The longest row, and the count of those that are not null.
@@ -56,7 +59,7 @@ fn add_leaves<'p>(
 ) -> Outcome<()> {
     let plan = path[path.len() - 1];
     if let Shape::Leaf = plan.node.shape {
-        return Walk::new(context, path).add_to(group, rows);
+        return Walk::new(context, path)?.add_to(group, rows);
     }
     plan.children().try_for_each(|child| {
         path.push(child);
@@ -72,43 +75,53 @@ struct Walk<'a> {
     index: usize,
     leaf: &'a Leaf,
     is_key: bool,
-    /// Caches `structure`, by repetition and definition level.
-    known: Vec<Option<u32>>,
-    rows_begun: usize,
+    values: ValueLengths<'a>,
+    /// `structure`, by repetition and definition level.
+    known: [[u32; DEFINITIONS]; REPETITIONS],
 }
 
 impl<'a> Walk<'a> {
-    fn new(context: &'a Context<'a>, path: &'a [&'a Plan<'a>]) -> Self {
-        let index = path[path.len() - 1].node.leaves.start;
-        let leaf = &context.file.schema.leaves[index];
+    fn new(context: &'a Context<'a>, path: &'a [&'a Plan<'a>]) -> Outcome<Self> {
+        let Plan { node, target, .. } = path[path.len() - 1];
+        let (index, leaf) = (node.leaves.start, &context.file.schema.leaves[node.leaves.start]);
+        if leaf.max_repetition as usize >= REPETITIONS || leaf.max_definition as usize >= DEFINITIONS {
+            return Err(NO_FAST_PATH);
+        }
         let is_key = matches!(path, [.., map, _] if matches!(map.node.shape, Shape::Map { .. }) && map.node.leaves.start == index);
-        let known = vec![None; (leaf.max_repetition as usize + 1) * (leaf.max_definition as usize + 1)];
-        Self { context, path, index, leaf, is_key, known, rows_begun: 0 }
+        let (values, known) = (ValueLengths::new(leaf, target, is_key), [[0; DEFINITIONS]; REPETITIONS]);
+        let mut walk = Self { context, path, index, leaf, is_key, values, known };
+        for repetition in 0..=leaf.max_repetition {
+            for definition in 0..=leaf.max_definition {
+                walk.known[repetition as usize][definition as usize] = walk.structure(repetition, definition);
+            }
+        }
+        Ok(walk)
     }
 
     fn add_to(mut self, group: &RowGroupMetaData, rows: &mut [[u8; 4]]) -> Outcome<()> {
-        let memory = self.context.memory;
+        let (memory, mut rows) = (self.context.memory, RowSums::new(rows));
         let (mut pages, mut page) = (Pages::new(self.context, &group.columns()[self.index]), memory.buffer());
         let (mut dictionary, mut entry_lengths) = (Dictionary::empty(memory, self.leaf), memory.buffer());
+        pages.loads_plain_pages = true;
         while let Some(header) = pages.next_header()? {
             if header.kind == page_kind::DICTIONARY {
                 dictionary.load(&mut pages, &header)?;
                 self.measure_entries(&dictionary, &mut entry_lengths)?;
             } else if header.is_data() && header.values > 0 {
                 let sections = pages.load_data(&header, &mut page)?;
-                self.add_page(&page, &header, sections, entry_lengths.as_chunks().0, rows)?;
+                self.add_page(&page, &header, sections, entry_lengths.as_chunks().0, &mut rows)?;
             }
         }
-        ensure(self.rows_begun == rows.len(), "its pages hold fewer rows than its footer says")
+        rows.finish()
     }
 
-    fn measure_entries(&self, dictionary: &Dictionary, lengths: &mut Buffer) -> Outcome<()> {
-        let mut rest = &*dictionary.page;
-        for batch in lengths.resize(4 * dictionary.entries)?.as_chunks_mut().0.chunks_mut(BATCH) {
+    fn measure_entries(&mut self, dictionary: &Dictionary, lengths: &mut Buffer) -> Outcome<()> {
+        let (mut rest, mut found) = (&*dictionary.page, [0; BATCH]);
+        for batch in lengths.resize(4 * dictionary.entries)?.chunks_mut(4 * BATCH) {
             self.context.control.check()?;
-            for length in batch {
-                *length = self.printed(take_plain(&mut rest, self.leaf.width)?)?.to_ne_bytes();
-            }
+            let found = &mut found[..batch.len() / 4];
+            self.values.fill(&mut rest, found)?;
+            batch.copy_from_slice(bytemuck::cast_slice(found));
         }
         Ok(())
     }
@@ -119,14 +132,14 @@ impl<'a> Walk<'a> {
         header: &Header,
         mut sections: Sections,
         entry_lengths: &[[u8; 4]],
-        rows: &mut [[u8; 4]],
+        rows: &mut RowSums,
     ) -> Outcome<()> {
-        let (mut repetitions, mut definitions, mut lengths) = ([0; BATCH], [0; BATCH], [0; BATCH + 1]);
+        let (mut repetitions, mut definitions, mut lengths) = ([0; BATCH], [0; BATCH], [0; BATCH]);
         let (start, mut plain) = (sections.values_start, &page[sections.values_start..]);
         // Booleans are read as indices into a dictionary of false and true.
         let is_boolean = self.leaf.physical == Physical::Boolean;
-        let booleans =
-            if is_boolean { [self.printed(&[0])?, self.printed(&[1])?] } else { [0; 2] }.map(u32::to_ne_bytes);
+        let booleans = if is_boolean { [self.values.printed(&[0])?, self.values.printed(&[1])?] } else { [0; 2] }
+            .map(u32::to_ne_bytes);
         let (mut runs, entry_lengths) = match header.encoding {
             encoding::PLAIN if is_boolean => (Some(Runs::packed(start..page.len(), 1)), &booleans[..]),
             encoding::RLE if is_boolean => (Some(Runs::new(start + 4..page.len(), 1)), &booleans[..]),
@@ -136,74 +149,53 @@ impl<'a> Walk<'a> {
             id if is_dictionary_encoding(id) => (Some(indices(page, start)?), entry_lengths),
             _ => return Err(NO_FAST_PATH),
         };
+        let defined = self.leaf.max_definition;
         for done in (0..header.values).step_by(BATCH) {
             self.context.control.check()?;
             let count = BATCH.min(header.values - done);
-            sections.repetitions.fill(page, &mut repetitions[..count])?;
-            sections.definitions.fill(page, &mut definitions[..count])?;
-            let present = definitions[..count].iter().filter(|level| **level == self.leaf.max_definition).count();
-            if let Some(runs) = &mut runs {
-                runs.fill(page, &mut lengths[..present])?;
-                for length in &mut lengths[..present] {
-                    let Some(entry) = entry_lengths.get(*length as usize) else {
-                        return Err(Fault::Damaged(MISSING_ENTRY));
-                    };
-                    *length = u32::from_ne_bytes(*entry);
+            let (repetitions, definitions) = (&mut repetitions[..count], &mut definitions[..count]);
+            let is_repeated = self.leaf.max_repetition > 0;
+            if is_repeated {
+                fill_levels(&mut sections.repetitions, page, self.leaf.max_repetition, repetitions)?;
+            }
+            // Most batches have no null, and no list in a list.
+            let is_plain = self.leaf.max_repetition <= 1 && sections.definitions.skip_run(page, defined, count)?;
+            let mut present = count;
+            if !is_plain {
+                fill_levels(&mut sections.definitions, page, defined, definitions)?;
+                present = count_where(definitions, |level| level == defined);
+            }
+            match &mut runs {
+                Some(runs) => look_up(runs, page, entry_lengths, &mut lengths[..present])?,
+                None => self.values.fill(&mut plain, &mut lengths[..present])?,
+            }
+            if is_plain {
+                let [first, further] = [0, 1].map(|repetition| self.known[repetition][defined as usize]);
+                for (length, repetition) in lengths.iter_mut().zip(&*repetitions) {
+                    *length = length.saturating_add(if *repetition == 0 { first } else { further });
                 }
             } else {
-                for length in &mut lengths[..present] {
-                    *length = self.printed(take_plain(&mut plain, self.leaf.width)?)?;
-                }
+                self.spread(&mut lengths, present, repetitions, definitions);
             }
-            self.add_batch(&repetitions[..count], &definitions[..count], &lengths, rows)?;
+            match is_repeated {
+                true => rows.add_repeated(repetitions, &lengths)?,
+                false => rows.add_single(&lengths[..count])?,
+            }
         }
         Ok(())
     }
 
-    /// `lengths` are those of the values that are not null, and have room for one more.
-    fn add_batch(
-        &mut self,
-        repetitions: &[u32],
-        definitions: &[u32],
-        lengths: &[u32],
-        rows: &mut [[u8; 4]],
-    ) -> Outcome<()> {
-        let (most_repeated, most_defined) = (self.leaf.max_repetition, self.leaf.max_definition);
-        let (mut begun, mut value) = (self.rows_begun, 0);
-        for (&repetition, &definition) in repetitions.iter().zip(definitions) {
-            begun += usize::from(repetition == 0);
-            let is_sound = repetition <= most_repeated && definition <= most_defined;
-            let Some(row) = rows.get_mut(begun.wrapping_sub(1)).filter(|_| is_sound) else {
-                return Err(Fault::Damaged("its pages do not match the rows that its footer says"));
-            };
-            let place = (repetition * (most_defined + 1) + definition) as usize;
-            let structure = match self.known[place] {
-                Some(known) => known,
-                None => {
-                    let found = self.structure(repetition, definition);
-                    *self.known[place].insert(found)
-                }
-            };
-            let is_present = definition == most_defined;
-            let added = structure.saturating_add(lengths[value] * u32::from(is_present));
-            value += usize::from(is_present);
-            *row = u32::from_ne_bytes(*row).saturating_add(added).to_ne_bytes();
+    /// Turns the lengths of the `present` values into those of all entries, with their structure.
+    fn spread(&self, lengths: &mut [u32; BATCH], mut present: usize, repetitions: &[u32], definitions: &[u32]) {
+        for (entry, (repetition, definition)) in repetitions.iter().zip(definitions).enumerate().rev() {
+            let is_present = *definition == self.leaf.max_definition;
+            present -= usize::from(is_present);
+            let structure = self.known[*repetition as usize % REPETITIONS][*definition as usize % DEFINITIONS];
+            lengths[entry % BATCH] = structure.saturating_add(lengths[present % BATCH] * u32::from(is_present));
         }
-        self.rows_begun = begun;
-        Ok(())
-    }
-
-    #[inline]
-    fn printed(&self, value: &[u8]) -> Outcome<u32> {
-        let mut printed = ByteCounter(0);
-        if !matches!(self.leaf.meaning.logical, LogicalType::Null) {
-            self.leaf.scalar(value)?.print_json(self.path[self.path.len() - 1].target, self.is_key, &mut printed);
-        }
-        Ok(printed.0.try_into().unwrap_or(u32::MAX))
     }
 
     /// What an entry with these levels adds beside its value. A row that is null has no length.
-    #[cold]
     fn structure(&self, repetition: u32, definition: u32) -> u32 {
         if definition < self.path[0].node.defined {
             return 0;
@@ -234,4 +226,23 @@ impl<'a> Walk<'a> {
         }
         bytes
     }
+}
+
+fn fill_levels(runs: &mut Runs, page: &[u8], highest: u32, levels: &mut [u32]) -> Outcome<()> {
+    runs.fill(page, levels)?;
+    ensure(count_where(levels, |level| level > highest) == 0, "a level is deeper than its schema")
+}
+
+fn count_where(levels: &[u32], holds: impl Fn(u32) -> bool) -> usize {
+    levels.iter().fold(0, |count, level| count + u32::from(holds(*level))) as usize
+}
+
+/// The lengths of the dictionary's entries that the next indices name.
+fn look_up(indices: &mut Runs, page: &[u8], entry_lengths: &[[u8; 4]], lengths: &mut [u32]) -> Outcome<()> {
+    indices.fill(page, lengths)?;
+    for length in lengths {
+        let Some(entry) = entry_lengths.get(*length as usize) else { return Err(Fault::Damaged(MISSING_ENTRY)) };
+        *length = u32::from_ne_bytes(*entry);
+    }
+    Ok(())
 }

@@ -1,12 +1,15 @@
 //! Snappy's block format. With the `snap` crate, measuring takes 18% to 36% longer: it branches on whether a literal
-//! or a copy comes next, which is hard to predict. This takes both through the same instructions.
+//! or a copy comes next, which is hard to predict. This takes both through the same instructions. Each element then
+//! only waits for the length of the one before, and two blocks that take turns fill each other's waits.
 
 use std::hint::select_unpredictable;
 
 use super::thrift::Reader;
 
 /// Every short element is copied as this many bytes or half as many, and the next one overwrites the excess.
-const PIECE: usize = 32;
+const PIECE: usize = 64;
+/// Longer literals have further bytes for their length.
+const MAX_SHORT_LITERAL: u8 = 60;
 const LITERAL: u8 = 0;
 
 /// A literal or a copy, as its first byte describes it.
@@ -26,12 +29,12 @@ const ELEMENTS: [Element; 256] = {
     while tag < 256 {
         let (length, short_length) = (tag as u8 / 4 + 1, tag as u8 / 4 % 8 + 4);
         match tag % 4 {
-            0 if length as usize <= PIECE => all[tag] = Element { length, mask: 0, high: 0, least: 0 },
+            0 if length <= MAX_SHORT_LITERAL => all[tag] = Element { length, mask: 0, high: 0, least: 0 },
             1 => {
                 let high = (tag as u16 >> 5) << 8;
                 all[tag] = Element { length: short_length, mask: 0xFF, high, least: short_length as u16 }
             }
-            2 if length as usize <= PIECE => all[tag] = Element { length, mask: 0xFFFF, high: 0, least: length as u16 },
+            2 => all[tag] = Element { length, mask: 0xFFFF, high: 0, least: length as u16 },
             _ => {}
         }
         tag += 1;
@@ -39,11 +42,44 @@ const ELEMENTS: [Element; 256] = {
     all
 };
 
+/// How many bytes of a block have been read, and how many written.
+#[derive(Clone, Copy)]
+pub struct Progress {
+    read: usize,
+    written: usize,
+}
+
 pub struct Decoder<'a> {
     input: &'a [u8],
     output: &'a mut [u8],
-    read: usize,
-    written: usize,
+    pub at: Progress,
+}
+
+/// `None`, with no progress, near either end and for an element that takes the slow way.
+#[inline(always)]
+fn short_element(input: &[u8], output: &mut [u8], Progress { read, written }: Progress) -> Option<Progress> {
+    if read > input.len().checked_sub(PIECE + 1)? || written > output.len().checked_sub(PIECE)? {
+        return None;
+    }
+    let [tag, after @ ..] = input[read..].first_chunk::<{ PIECE + 1 }>()?;
+    let element = &ELEMENTS[usize::from(*tag)];
+    let distance = u16::from_le_bytes([after[0], after[1]]) & element.mask | element.high;
+    if distance < element.least {
+        return None;
+    }
+    let earlier = output[written.checked_sub(distance.into())?..].first_chunk::<PIECE>()?;
+    let source = select_unpredictable(tag % 4 == LITERAL, after, earlier);
+    if usize::from(element.length) <= PIECE / 2 {
+        let half = *source.first_chunk::<{ PIECE / 2 }>()?;
+        output[written..][..half.len()].copy_from_slice(&half);
+    } else {
+        let whole = *source;
+        output[written..][..PIECE].copy_from_slice(&whole);
+    }
+    // From the tag itself, since the next element waits for this.
+    let tag = usize::from(*tag);
+    let read = select_unpredictable(tag % 4 == 0, (read + 2) + tag / 4, (read + 1) + tag % 4);
+    Some(Progress { read, written: written + usize::from(element.length) })
 }
 
 impl<'a> Decoder<'a> {
@@ -51,54 +87,64 @@ impl<'a> Decoder<'a> {
     pub fn new(input: &'a [u8], output: &'a mut [u8]) -> Option<Self> {
         let mut reader = Reader::at(input, 0);
         let fits = reader.varint().ok()? == output.len() as u64;
-        fits.then_some(Self { input, output, read: reader.position, written: 0 })
+        fits.then_some(Self { input, output, at: Progress { read: reader.position, written: 0 } })
+    }
+
+    /// Goes on where an earlier decoder of the same block and output stopped.
+    pub fn resume(input: &'a [u8], output: &'a mut [u8], at: Progress) -> Self {
+        Self { input, output, at }
     }
 
     /// Decodes about `amount` more bytes. True once the block is complete, and `None` if it is damaged.
     pub fn advance(&mut self, amount: usize) -> Option<bool> {
-        let end = self.output.len().min(self.written + amount);
-        while self.written < end {
+        let end = self.output.len().min(self.at.written + amount);
+        while self.at.written < end {
             self.short_elements(end);
-            if self.written < end {
+            if self.at.written < end {
                 self.any_element()?;
             }
         }
-        let is_full = self.written == self.output.len();
-        (!is_full || self.read == self.input.len()).then_some(is_full)
+        let is_full = self.at.written == self.output.len();
+        (!is_full || self.at.read == self.input.len()).then_some(is_full)
+    }
+
+    /// Decodes both until one ends or is damaged. `advance` then tells which.
+    pub fn advance_with(&mut self, other: &mut Decoder) {
+        while if self.short_elements_with(other) { self.any_element() } else { other.any_element() }.is_some() {}
     }
 
     #[inline(never)]
     fn short_elements(&mut self, end: usize) {
-        let (input, output) = (self.input, &mut self.output[..end]);
-        let (mut read, mut written) = (self.read, self.written);
-        let (Some(last_read), Some(last_written)) = (input.len().checked_sub(PIECE + 1), end.checked_sub(PIECE)) else {
-            return;
-        };
-        while read <= last_read && written <= last_written {
-            let Some([tag, after @ ..]) = input[read..].first_chunk::<{ PIECE + 1 }>() else { break };
-            let element = &ELEMENTS[usize::from(*tag)];
-            let distance = u16::from_le_bytes([after[0], after[1]]) & element.mask | element.high;
-            let (true, Some(from)) = (distance >= element.least, written.checked_sub(distance.into())) else { break };
-            let Some(earlier) = output[from..].first_chunk::<PIECE>() else { break };
-            let source = select_unpredictable(tag % 4 == LITERAL, after, earlier);
-            match source.first_chunk::<{ PIECE / 2 }>().filter(|half| usize::from(element.length) <= half.len()) {
-                Some(&half) => output[written..][..half.len()].copy_from_slice(&half),
-                None => {
-                    let whole = *source;
-                    output[written..][..PIECE].copy_from_slice(&whole);
-                }
-            }
-            written += usize::from(element.length);
-            // From the tag itself, since the next element waits for this.
-            let tag = usize::from(*tag);
-            read = select_unpredictable(tag % 4 == 0, (read + 2) + tag / 4, (read + 1) + tag % 4);
+        let (input, output, mut at) = (self.input, &mut self.output[..end], self.at);
+        while let Some(next) = short_element(input, output, at) {
+            at = next;
         }
-        (self.read, self.written) = (read, written);
+        self.at = at;
     }
 
+    /// True if it is this decoder that has stopped, and not the other.
+    #[inline(never)]
+    fn short_elements_with(&mut self, other: &mut Decoder) -> bool {
+        let (input, output, mut at) = (self.input, &mut *self.output, self.at);
+        let (other_input, other_output, mut other_at) = (other.input, &mut *other.output, other.at);
+        // Known here, it need not be asked in the loop.
+        if other_input.len() <= PIECE || other_output.len() < PIECE {
+            return false;
+        }
+        let is_own = loop {
+            let Some(next) = short_element(input, output, at) else { break true };
+            at = next;
+            let Some(next) = short_element(other_input, other_output, other_at) else { break false };
+            other_at = next;
+        };
+        (self.at, other.at) = (at, other_at);
+        is_own
+    }
+
+    /// `None`, with no progress, for damage and after the last one.
     #[inline]
     fn any_element(&mut self) -> Option<()> {
-        let mut reader = Reader::at(self.input, self.read);
+        let mut reader = Reader::at(self.input, self.at.read);
         let tag = reader.byte().ok()?;
         let upper = usize::from(tag / 4);
         let mut number = |width| reader.little_endian(width).ok().map(|number| number as usize);
@@ -108,7 +154,7 @@ impl<'a> Decoder<'a> {
             2 => (upper + 1, Some(number(2)?)),
             _ => (upper + 1, Some(number(4)?)),
         };
-        let (start, end) = (self.written, self.written + length);
+        let (start, end) = (self.at.written, self.at.written + length);
         let output = self.output.get_mut(..end)?;
         match distance {
             None => output[start..].copy_from_slice(reader.take(length).ok()?),
@@ -122,7 +168,7 @@ impl<'a> Decoder<'a> {
                 }
             }
         }
-        (self.read, self.written) = (reader.position, end);
+        self.at = Progress { read: reader.position, written: end };
         Some(())
     }
 }
@@ -133,11 +179,25 @@ mod tests {
 
     use super::Decoder;
 
+    /// Alone, and as each of two that take turns.
     fn decode(block: &[u8], length: usize, amount: usize) -> Option<Vec<u8>> {
-        let mut output = vec![0xAA; length];
-        let mut decoder = Decoder::new(block, &mut output)?;
-        while !decoder.advance(amount)? {}
-        Some(output)
+        let partner = sample(&mut StdRng::seed_from_u64(length as u64));
+        let partners_block = snap::raw::Encoder::new().compress_vec(&partner).unwrap();
+        let [alone, first, second] = [0, 1, 2].map(|turn| {
+            let (mut output, mut partners_output) = (vec![0xAA; length], vec![0xAA; partner.len()]);
+            let mut decoder = Decoder::new(block, &mut output)?;
+            let mut other = Decoder::new(&partners_block, &mut partners_output).unwrap();
+            match turn {
+                1 => decoder.advance_with(&mut other),
+                2 => other.advance_with(&mut decoder),
+                _ => {}
+            }
+            assert_eq!((other.advance(partner.len()), &partners_output), (Some(true), &partner));
+            while !decoder.advance(amount)? {}
+            Some(output)
+        });
+        assert_eq!((&alone, &alone), (&first, &second));
+        alone
     }
 
     /// Fresh bytes and repeats, of all lengths and distances.

@@ -134,9 +134,7 @@ fn finish_lengths(
 pub(super) fn measure(input: &Input, layout: &Arc<Layout>, targets: &Targets, stats: &SharedStats) -> Result<()> {
     let names = layout.columns.iter().map(|column| column.name.clone());
     let (bounds, rows) = measure_before(input, &Vec::from_iter(names.zip(targets.iter().cloned())), u64::MAX)?;
-    stats
-        .enter(input.file, layout, rows, std::iter::empty())
-        .map_err(|fault| input.job.explain(fault, input.file, None))?;
+    stats.enter(input.file, layout, rows, "").map_err(|fault| input.job.explain(fault, input.file, None))?;
     let measured =
         bounds.into_iter().enumerate().map(|(column, value_bounds)| ColumnStats { column, values: rows, value_bounds });
     stats.record(input.file, &Vec::from_iter(measured));

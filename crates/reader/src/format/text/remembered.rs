@@ -17,7 +17,7 @@ pub(crate) struct Remembered {
 }
 
 impl Remembered {
-    /// For `FileStats::text`, once the file has been read or recalled.
+    /// For `FileDetails::text`, once the file has been read or recalled.
     pub fn store(job: &Job, file: usize) -> Option<serde_json::Value> {
         let csv =
             job.dialects.decided().map(|source| (source.starts[file].clone(), digest(&source.decision.dialects[file])));
@@ -27,7 +27,7 @@ impl Remembered {
 
     /// `None` where it is damaged.
     pub fn recall(stats: &FileStats) -> Option<Self> {
-        stats.text.as_ref().map_or(Some(Self::default()), |stored| Self::deserialize(stored).ok())
+        stats.details.text.as_ref().map_or(Some(Self::default()), |stored| Self::deserialize(stored).ok())
     }
 
     pub fn into_start(self) -> Option<Start> {

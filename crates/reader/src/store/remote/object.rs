@@ -4,12 +4,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use object_store::GetOptions;
-use object_store::path::Path;
 use schema_profile_core::error::Result;
 use schema_profile_core::source::SourceFile;
 
-use super::client::{Bucket, Client};
+use super::client::Client;
 use super::failure::changed;
 use super::spans::Slot;
 use crate::store::ReadAt;
@@ -27,6 +25,8 @@ pub struct Object {
     client: Arc<Client>,
     number: usize,
     file: SourceFile,
+    /// Where it was fetched before it was opened.
+    whole: Option<Slot>,
     spans: OnceLock<Vec<Span>>,
     /// The spans before this one have been asked for, or passed over.
     asked: AtomicUsize,
@@ -35,13 +35,8 @@ pub struct Object {
 impl Object {
     pub fn new(client: Arc<Client>, file: &SourceFile) -> Self {
         static OPENED: AtomicUsize = AtomicUsize::new(0);
-        let number = OPENED.fetch_add(1, Relaxed);
-        Self { client, number, file: file.clone(), spans: OnceLock::new(), asked: AtomicUsize::new(0) }
-    }
-
-    fn fetch(&self, range: Range<u64>) -> impl Future<Output = object_store::Result<Vec<u8>>> + use<> {
-        let key = self.file.path.splitn(4, '/').nth(3).unwrap_or_default();
-        get(self.client.connection.store.clone(), key.to_owned(), self.file.etag.clone(), range)
+        let (number, whole) = (OPENED.fetch_add(1, Relaxed), client.ahead.take(file));
+        Self { client, number, file: file.clone(), whole, spans: OnceLock::new(), asked: AtomicUsize::new(0) }
     }
 
     fn slot(&self, span: &Span) -> Option<Slot> {
@@ -51,27 +46,29 @@ impl Object {
     fn fetch_ahead(&self, spans: &[Span], next: usize) {
         let end = spans.len().min(next + SPANS_AHEAD);
         for span in spans.iter().take(end).skip(self.asked.fetch_max(end, Relaxed).max(next)) {
-            let Some(slot) = self.slot(span) else { continue };
-            let fetch = self.fetch(span.range.clone());
-            self.client.setup.runtime.spawn(async move {
-                slot.get_or_init(|| fetch).await;
-            });
+            if let Some(slot) = self.slot(span) {
+                self.client.fetch_into(slot, &self.file, span.range.clone());
+            }
         }
+    }
+
+    /// The range that is fetched for a read at `offset`, and where its bytes arrive.
+    fn source(&self, offset: u64, length: u64) -> (Range<u64>, Slot) {
+        if let Some(whole) = self.whole.as_ref().filter(|_| offset < self.file.size) {
+            return (0..self.file.size, whole.clone());
+        }
+        let spans = self.spans.get().map_or(&[][..], Vec::as_slice);
+        let index = spans.partition_point(|span| span.range.end <= offset);
+        let span = spans.get(index).filter(|span| span.range.start <= offset);
+        let cached = span.and_then(|span| Some((span.range.clone(), self.slot(span)?)));
+        let cached = cached.inspect(|_| self.fetch_ahead(spans, index + 1));
+        cached.unwrap_or_else(|| (offset..offset + PIECE_BYTES.min(length), Arc::default()))
     }
 
     /// Fills the front of `into` from one span or one request, and says how much that was.
     fn read_some(&self, offset: u64, into: &mut [u8]) -> Result<usize> {
-        let spans = self.spans.get().map_or(&[][..], Vec::as_slice);
-        let index = spans.partition_point(|span| span.range.end <= offset);
-        let span = spans.get(index).filter(|span| span.range.start <= offset);
-        let (range, slot) = match span.and_then(|span| Some((span.range.clone(), self.slot(span)?))) {
-            Some(cached) => {
-                self.fetch_ahead(spans, index + 1);
-                cached
-            }
-            None => (offset..offset + PIECE_BYTES.min(into.len() as u64), Arc::default()),
-        };
-        let fetched = self.client.wait(slot.get_or_init(|| self.fetch(range.clone())));
+        let (range, slot) = self.source(offset, into.len() as u64);
+        let fetched = self.client.wait(slot.get_or_init(|| self.client.fetch(&self.file, range.clone())));
         let bytes = fetched.as_ref().map_err(|cause| self.client.explain("read", &self.file.path, cause))?;
         if bytes.len() as u64 != range.end - range.start {
             return Err(changed(&self.file.path));
@@ -81,16 +78,6 @@ impl Object {
         into[..length].copy_from_slice(&bytes[..length]);
         Ok(length)
     }
-}
-
-async fn get(
-    store: Arc<dyn Bucket>,
-    key: String,
-    etag: Option<String>,
-    range: Range<u64>,
-) -> object_store::Result<Vec<u8>> {
-    let options = GetOptions { if_match: etag, range: Some(range.into()), ..Default::default() };
-    Ok(store.get_opts(&Path::parse(key)?, options).await?.bytes().await?.into())
 }
 
 impl ReadAt for Object {

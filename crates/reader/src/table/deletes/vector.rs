@@ -1,15 +1,15 @@
 //! Deletion vectors: a bitmap of row positions, which Delta and Iceberg store in the same way.
 
+use std::hash::{Hash, Hasher};
+
 use roaring::RoaringTreemap;
 use schema_profile_core::error::Result;
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 
-use crate::table::log::Log;
-use crate::table::projection::malformed;
+use crate::table::log::{Log, told_by};
 
 const MAGIC: [u8; 4] = 1_681_511_377_u32.to_le_bytes();
 
-#[derive(Hash)]
 pub(crate) struct Vector {
     /// Of the file that holds it, which may be a commit.
     pub path: String,
@@ -27,12 +27,22 @@ pub(crate) enum Place {
     },
 }
 
+/// An inline vector is the same one after a checkpoint has taken it over from its commit.
+impl Hash for Vector {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let own_file = matches!(self.place, Place::InFile { .. }).then_some(&self.path);
+        (own_file, &self.place, self.cardinality).hash(state);
+    }
+}
+
 impl Vector {
-    pub fn load(&self, log: Log) -> Result<RoaringTreemap> {
+    /// `data_file` is the one whose rows it deletes.
+    pub fn load(&self, log: Log, data_file: &str) -> Result<RoaringTreemap> {
         let rows = match self.place {
             Place::Inline(ref data) => self.decode(data),
             Place::InFile { offset, length } => {
-                unframe(&log.bytes(&log.file(&self.path, None)?, offset, length)?).and_then(|data| self.decode(data))
+                unframe(&log.bytes(&log.file(&self.path, None).map_err(told_by(data_file))?, offset, length)?)
+                    .and_then(|data| self.decode(data))
             }
         };
         rows.map_err(|fault| log.explain(fault, &self.path))

@@ -1,10 +1,11 @@
 //! The actions of a Delta log, replayed to the state that they leave.
 
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use percent_encoding::percent_decode_str;
 use schema_profile_core::error::Result;
-use schema_profile_core::fault::{Fault, Outcome, ensure};
+use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 use schema_profile_core::model::LogicalType;
 use schema_profile_core::model::scalar::Scalar;
 use schema_profile_core::source::{FileFormat, SourceFile};
@@ -13,8 +14,7 @@ use serde::Deserialize;
 use super::segment::Segment;
 use crate::store::MAX_FILES;
 use crate::table::deletes::{Place, Vector};
-use crate::table::log::{Log, without_file_scheme};
-use crate::table::projection::malformed;
+use crate::table::log::{Log, told_by, without_file_scheme};
 
 /// A checkpoint's removes are only reminders for a vacuum.
 const CHECKPOINT_ACTIONS: [&str; 4] = ["add", "metaData", "protocol", "sidecar"];
@@ -72,20 +72,26 @@ pub(super) struct Protocol {
 /// A file's path, and what tells its deletion vector from any other.
 type FileKey = (String, Option<(String, Option<u64>)>);
 
+/// With the path of the log's file that has it.
+type Told<T> = (T, Rc<str>);
+
+#[derive(Default)]
 pub(super) struct Replay<'a> {
     root: &'a str,
-    pub protocol: Option<Protocol>,
-    pub metadata: Option<Metadata>,
-    pub files: HashMap<FileKey, (FileAction, Option<Vector>)>,
-    sidecars: Vec<String>,
+    /// The file that is being read.
+    reading: Rc<str>,
+    pub protocol: Option<Told<Protocol>>,
+    pub metadata: Option<Told<Metadata>>,
+    pub files: HashMap<FileKey, Told<(FileAction, Option<Vector>)>>,
+    sidecars: Vec<Told<String>>,
 }
 
 impl<'a> Replay<'a> {
     pub fn of(log: Log, root: &'a str, Segment { checkpoint, commits, .. }: Segment) -> Result<Self> {
-        let mut replay = Self { root, protocol: None, metadata: None, files: HashMap::new(), sidecars: Vec::new() };
+        let mut replay = Self { root, ..Self::default() };
         checkpoint.into_iter().try_for_each(|part| replay.read(log, part))?;
-        for sidecar in std::mem::take(&mut replay.sidecars) {
-            replay.read(log, log.file(&sidecar, None)?)?;
+        for (sidecar, part) in std::mem::take(&mut replay.sidecars) {
+            replay.read(log, log.file(&sidecar, None).map_err(told_by(&part))?)?;
         }
         commits.into_iter().try_for_each(|commit| replay.read(log, commit))?;
         Ok(replay)
@@ -93,6 +99,7 @@ impl<'a> Replay<'a> {
 
     fn read(&mut self, log: Log, file: SourceFile) -> Result<()> {
         log.control.check()?;
+        self.reading = file.path.as_str().into();
         if file.path.ends_with(".json") {
             let json = log.whole(&file)?;
             let mut actions = serde_json::Deserializer::from_slice(&json).into_iter().peekable();
@@ -114,19 +121,24 @@ impl<'a> Replay<'a> {
     }
 
     fn apply(&mut self, Action { add, remove, sidecar, meta_data, protocol }: Action) -> Outcome<()> {
-        self.protocol = protocol.or(self.protocol.take());
-        self.metadata = meta_data.or(self.metadata.take());
+        self.protocol = protocol.map(|it| (it, self.reading.clone())).or(self.protocol.take());
+        self.metadata = meta_data.map(|it| (it, self.reading.clone())).or(self.metadata.take());
         if let Some(sidecar) = sidecar {
-            self.sidecars.push(resolve(&format!("{}_delta_log/_sidecars/", self.root), &sidecar.path));
+            let path = resolve(&format!("{}_delta_log/_sidecars/", self.root), &sidecar.path);
+            self.sidecars.push((path, self.reading.clone()));
         }
         if let Some(remove) = remove {
             self.files.remove(&self.key(&remove));
         }
         if let Some(add) = add {
             let vector = add.deletion_vector.as_ref().map(|descriptor| self.vector(descriptor)).transpose()?;
-            self.files.insert(self.key(&add), (add, vector));
+            self.files.insert(self.key(&add), ((add, vector), self.reading.clone()));
         }
-        if self.files.len() > MAX_FILES { Err(Fault::PastLimit("live files in its table", MAX_FILES)) } else { Ok(()) }
+        if self.files.len().max(self.sidecars.len()) > MAX_FILES {
+            Err(Fault::PastLimit("live files in its table", MAX_FILES))
+        } else {
+            Ok(())
+        }
     }
 
     fn key(&self, action: &FileAction) -> FileKey {
@@ -139,7 +151,7 @@ impl<'a> Replay<'a> {
         // A file begins with one byte for its version.
         let in_file = Place::InFile { offset: offset.unwrap_or(1), length: u64::from(*size_in_bytes) + 8 };
         let (path, place) = match &**storage_type {
-            "i" => (format!("{}_delta_log", self.root), Place::Inline(z85::decode(text).map_err(malformed)?)),
+            "i" => (self.reading.to_string(), Place::Inline(z85::decode(text).map_err(malformed)?)),
             "p" => (resolve(self.root, text), in_file),
             "u" => {
                 let split = text.len().checked_sub(UUID_CHARACTERS).and_then(|at| text.split_at_checked(at));

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 use schema_profile_core::error::Result;
 use schema_profile_core::fault::{Fault, Outcome};
-use schema_profile_core::source::FileFormat;
+use schema_profile_core::source::{FileFormat, SourceFile};
 
 use super::metadata::{Metadata, Snapshot};
 use crate::batch::{Shape, Values};
 use crate::store::MAX_FILES;
-use crate::table::log::{Log, damaged};
+use crate::table::log::{Log, damaged, told_by};
 use crate::table::schema::TableField;
 use crate::table::values::array_of;
 
+const MAX_MANIFESTS: usize = 200_000;
 const DELETED: i64 = 2;
 /// The field id of a position delete's `file_path`.
 const FILE_PATH_ID: i64 = 2_147_483_546;
@@ -33,6 +34,8 @@ pub(super) struct Entry {
     pub sequence: i64,
     pub partition_key: Arc<PartitionKey>,
     pub partition: Arc<[(usize, ArrayRef)]>,
+    /// The path of the one that it stands in.
+    pub manifest: Arc<str>,
 }
 
 pub(super) enum Content {
@@ -50,8 +53,7 @@ pub(super) enum Content {
 }
 
 struct Manifest {
-    path: String,
-    size: Option<u64>,
+    file: SourceFile,
     spec_id: i64,
     sequence: i64,
 }
@@ -59,16 +61,16 @@ struct Manifest {
 pub(super) fn read(log: Log, table: &Metadata, snapshot: &Snapshot, columns: &[TableField]) -> Result<Vec<Entry>> {
     let mut reader = Reader { log, columns, partitions: HashMap::new() };
     let mut entries = Vec::new();
-    for manifest in list(log, table, snapshot)? {
-        let file = log.file(&table.locate(&manifest.path), manifest.size)?;
-        let identity = table.identity_columns(manifest.spec_id, columns);
+    for Manifest { file, spec_id, sequence } in list(log, table, snapshot)? {
+        let (identity, manifest) = (table.identity_columns(spec_id, columns), Arc::<str>::from(&*file.path));
         log.read_rows(file, FileFormat::Avro, &["status", "sequence_number", "data_file"], &mut |values, row| {
             if entries.len() > MAX_FILES {
                 return Err(Fault::PastLimit("live files in its table", MAX_FILES));
             }
             if values[0].integer(row).ok_or(INCOMPLETE)? != DELETED {
-                let partition = reader.partition(values[2].member("partition"), row, manifest.spec_id, &identity)?;
-                entries.push(entry(&values[2], row, values[1].integer(row).unwrap_or(manifest.sequence), partition)?);
+                let partition = reader.partition(values[2].member("partition"), row, spec_id, &identity)?;
+                let sequence = values[1].integer(row).unwrap_or(sequence);
+                entries.push(entry(&values[2], row, sequence, partition, manifest.clone())?);
             }
             Ok(())
         })?;
@@ -79,15 +81,20 @@ pub(super) fn read(log: Log, table: &Metadata, snapshot: &Snapshot, columns: &[T
 fn list(log: Log, table: &Metadata, snapshot: &Snapshot) -> Result<Vec<Manifest>> {
     let Some(path) = &snapshot.manifest_list else {
         let paths = snapshot.manifests.clone().ok_or_else(|| damaged(&table.root, "its snapshot has no manifests"))?;
-        let manifest = |path| Manifest { path, size: None, spec_id: table.default_spec_id, sequence: 0 };
-        return Ok(paths.into_iter().map(manifest).collect());
+        let spec_id = table.default_spec_id;
+        let manifest =
+            |path: String| Ok(Manifest { file: log.file(&table.locate(&path), None)?, spec_id, sequence: 0 });
+        return paths.into_iter().map(manifest).collect();
     };
-    let (mut manifests, named) =
-        (Vec::new(), ["manifest_path", "manifest_length", "partition_spec_id", "sequence_number"]);
-    log.read_rows(log.file(&table.locate(path), None)?, FileFormat::Avro, &named, &mut |values, row| {
+    let (mut manifests, path) = (Vec::new(), table.locate(path));
+    let named = ["manifest_path", "manifest_length", "partition_spec_id", "sequence_number"];
+    log.read_rows(log.file(&path, None)?, FileFormat::Avro, &named, &mut |values, row| {
+        if manifests.len() == MAX_MANIFESTS {
+            return Err(Fault::PastLimit("manifests", MAX_MANIFESTS));
+        }
+        let file = log.file(&table.locate(&text(&values[0], row).ok_or(INCOMPLETE)?), count(&values[1], row));
         manifests.push(Manifest {
-            path: text(&values[0], row).ok_or(INCOMPLETE)?,
-            size: count(&values[1], row),
+            file: file.map_err(told_by(&path))?,
             spec_id: values[2].integer(row).ok_or(INCOMPLETE)?,
             sequence: values[3].integer(row).unwrap_or(0),
         });
@@ -129,7 +136,13 @@ impl Reader<'_> {
     }
 }
 
-fn entry(file: &Values, row: usize, sequence: i64, (partition_key, partition): Partition) -> Outcome<Entry> {
+fn entry(
+    file: &Values,
+    row: usize,
+    sequence: i64,
+    (partition_key, partition): Partition,
+    manifest: Arc<str>,
+) -> Outcome<Entry> {
     if file.member("key_metadata").bytes(row).is_some_and(|key| !key.is_empty()) {
         return Err(Fault::Unsupported("encryption"));
     }
@@ -163,7 +176,7 @@ fn entry(file: &Values, row: usize, sequence: i64, (partition_key, partition): P
     };
     let (path, size) =
         (text(file.member("file_path"), row).ok_or(INCOMPLETE)?, count(file.member("file_size_in_bytes"), row));
-    Ok(Entry { content, path, size, format, sequence, partition_key, partition })
+    Ok(Entry { content, path, size, format, sequence, partition_key, partition, manifest })
 }
 
 fn path_bound(bounds: &Values, row: usize) -> Option<String> {

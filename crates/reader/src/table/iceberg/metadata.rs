@@ -5,7 +5,7 @@ use std::io::Read;
 
 use flate2::bufread::MultiGzDecoder;
 use schema_profile_core::error::{Error, Result};
-use schema_profile_core::fault::Fault;
+use schema_profile_core::fault::{Fault, malformed};
 use schema_profile_core::source::SourceFile;
 use schema_profile_core::stats::digest;
 use serde::Deserialize;
@@ -14,7 +14,6 @@ use serde_json::Value;
 use super::current::root_of;
 use super::schema;
 use crate::table::log::{Log, damaged, unsupported, without_file_scheme};
-use crate::table::projection::malformed;
 use crate::table::schema::TableField;
 
 #[derive(Default, Deserialize)]

@@ -1,5 +1,7 @@
 //! An Iceberg schema, with its name mapping and its default values.
 
+use std::collections::HashMap;
+
 use arrow_array::ArrayRef;
 use arrow_buffer::{NullBuffer, OffsetBuffer};
 use schema_profile_core::convert::hex;
@@ -17,6 +19,7 @@ use crate::table::values::{array_of, parse};
 /// `mapping` has the names of the same fields in files without ids.
 pub(super) fn read(schema: &Value, mapping: &Value, root: &str) -> Result<Vec<TableField>> {
     let fields = schema["fields"].as_array().ok_or_else(|| damaged(root, "a struct has no fields"))?;
+    let mapping = &by_id(mapping);
     let field = |field: &Value| {
         let name = field["name"].as_str().ok_or_else(|| damaged(root, "a column has no name"))?;
         let typed = part(&field["id"], &field["type"], mapping, root)?;
@@ -34,10 +37,14 @@ pub(super) fn read(schema: &Value, mapping: &Value, root: &str) -> Result<Vec<Ta
     fields.iter().map(field).collect()
 }
 
-fn part(id: &Value, kind: &Value, mapping: &Value, root: &str) -> Result<TableField> {
-    let mapped = mapping.as_array().and_then(|all| all.iter().find(|it| it["field-id"] == *id)).unwrap_or(&Value::Null);
+fn by_id(mapping: &Value) -> HashMap<Option<i64>, &Value> {
+    mapping.as_array().into_iter().flatten().rev().map(|field| (field["field-id"].as_i64(), field)).collect()
+}
+
+fn part(id: &Value, kind: &Value, mapping: &HashMap<Option<i64>, &Value>, root: &str) -> Result<TableField> {
+    let mapped = mapping.get(&id.as_i64()).copied().unwrap_or(&Value::Null);
     let (name, inner) = (kind.as_str().or(kind["type"].as_str()).unwrap_or_default(), &mapped["fields"]);
-    let inside = |part_name| part(&kind[format!("{part_name}-id")], &kind[part_name], inner, root);
+    let inside = |part_name| part(&kind[format!("{part_name}-id")], &kind[part_name], &by_id(inner), root);
     let typed = match name {
         "struct" => TableField::structure(read(kind, inner, root)?),
         "list" => TableField::list(inside("element")?),

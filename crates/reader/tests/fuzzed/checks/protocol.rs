@@ -1,6 +1,6 @@
 //! Any bytes on a pipe are refused, or mean something that travels unchanged.
 
-use schema_profile_core::protocol::{StatusLog, read_call, read_reply, write_call, write_reply};
+use schema_profile_core::protocol::{FileSender, Reply, StatusLog, read_call, read_reply, write_call, write_reply};
 
 /// The first byte picks the pipe. After a capital, each line becomes a frame, since a fuzzer seldom guesses a length.
 pub fn protocol(input: &[u8]) {
@@ -31,7 +31,10 @@ fn call(mut bytes: &[u8]) {
 
 fn reply(mut bytes: &[u8]) {
     let Ok(reply) = read_reply(&mut bytes) else { return };
-    let mut sent = Vec::new();
+    let (mut sent, mut sender) = (Vec::new(), FileSender::default());
+    if let Reply::Measured(measured) = &reply {
+        measured.value.files.iter().for_each(|record| sender.send(&mut sent, record).unwrap());
+    }
     write_reply(&mut sent, &reply).unwrap();
     assert_eq!(format!("{reply:?}"), format!("{:?}", read_reply(&mut &sent[..]).unwrap()));
     assert!(read_reply(&mut &sent[..sent.len() - 1]).is_err());

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use schema_profile_core::convert::{Wire, convert_text};
 use schema_profile_core::dialect;
 use schema_profile_core::diff::{Version, diff};
 use schema_profile_core::error::Result;
 use schema_profile_core::exchange::{AgentArgs, Document, Measurements};
 use schema_profile_core::model::{Column, DeclaredType, LogicalType, Profile, parse_column_list, widest};
+use schema_profile_core::pg_text;
 use schema_profile_core::render::{self, AlterOptions, MeasuredNames, Origin, RenderOptions};
 use schema_profile_core::source::partition_values;
 
@@ -70,6 +72,25 @@ pub fn names(input: &[u8]) {
     if let (Ok(before), Ok(after)) = (column_names(&fewer, dialect), column_names(&all, dialect)) {
         assert_eq!(before, after[..before.len()]);
     }
+}
+
+/// The text of a value, as every type and as an array of it.
+pub fn values(input: &[u8]) {
+    use Wire::*;
+    let Ok(text) = str::from_utf8(input) else { return };
+    let numbers = [Integer(2), Integer(8), Real, Double, Numeric(None), Numeric(Some((9, 2)))];
+    let others = [Boolean, Text(Some(9)), Bytes, Date, Time(3), Timestamp(6), Uuid, Json { is_binary: true }];
+    for wire in numbers.into_iter().chain(others) {
+        if let (Ok(bytes), Integer(width)) = (convert_text(text, &wire), &wire) {
+            assert_eq!(bytes.len(), *width);
+        }
+        drop(convert_text(text, &Array { element: wire.into(), element_type: 0 }));
+    }
+    if serde_json::from_str::<serde_json::Value>(text).is_ok() {
+        assert_eq!(pg_text::has_duplicate_keys(text), pg_text::has_duplicate_keys(&format!("[{text},{text}]")));
+    }
+    drop((pg_text::record_fields(text), pg_text::multirange_bounds(text)));
+    pg_text::is_whole_interval(text, |text| text.bytes().map(i128::from).sum());
 }
 
 pub fn agent_args(input: &[u8]) {
