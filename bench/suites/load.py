@@ -15,7 +15,8 @@ def run(context: Context) -> None:
     with context.new_database() as setup, ExitStack() as stack:
         profile_id = setup.value("SELECT save_profile('lineitem', %s)", source)
         rows = setup.value("SELECT load_profile(%s, 'lineitem')", profile_id)
-        loads = {"load_profile": ("SELECT load_profile(%s, 'lineitem', NULL, %s)", profile_id, {"threads": THREADS})}
+        ours = "SELECT load_profile(%s, 'lineitem', NULL, %s)"
+        loads: dict[str, tuple[str, object, object]] = {"load_profile": (ours, profile_id, {"threads": THREADS})}
         for format in "binary", "csv":
             setup.execute("COPY lineitem TO %s (FORMAT %s)", folder / format, format)
             stack.callback((folder / format).unlink)

@@ -215,10 +215,16 @@ def test_a_lake_table(db, s3, tmp_path, kind, part):
 
 @pytest.mark.parametrize("call", ["profile_source(%s, 'auto', %s)", "scan_source(%s, 'auto', %s) AS t (t text)"])
 def test_one_thread_has_many_small_files_under_way(db, s3, proxy, call):
-    files, together = 96, threading.Barrier(32, timeout=10)
+    files, waits, enough = 96, [], threading.Event()
     for number in range(files):
         s3.put(f"lake/small/{number}.parquet", parquet({"t": ["x" * number]}))
-    proxy.tamper = lambda reply: together.wait() if reply.is_ranged else None
+
+    def hold_until_enough_have_come(reply):
+        if len(proxy.sizes) > 32:
+            enough.set()
+        waits.append(not reply.is_ranged or enough.wait(10))
+
+    proxy.tamper = hold_until_enough_have_come
     rows = db.rows(f"SELECT * FROM {call}", "s3://lake/small/", {"threads": 1})
     assert max(row.get("max_length") or len(row["t"]) for row in rows) == files - 1
-    assert not together.broken and files < len(proxy.sizes) < files + 5
+    assert all(waits) and files < len(proxy.sizes) < files + 5

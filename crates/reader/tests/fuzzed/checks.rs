@@ -34,6 +34,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A fuzzer stops at any panic. The readers turn those of the crates that they call into errors, so only ours count.
+#[allow(dead_code, reason = "only the fuzzers call it")]
 pub fn allow_foreign_panics() {
     let stop = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
