@@ -183,3 +183,11 @@ def test_an_upsert_does_not_scan_the_table(db, folder):
     scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relid = 't'::regclass"
     before = db.value(scans)
     assert (sync(db), db.value(scans)) == ((1, 500, 500, 0), before)
+
+
+def test_an_upsert_is_not_compiled_and_leaves_the_setting_as_it_was(db, folder):
+    put(folder, "a", id=[1], v=["a"])
+    save(db, folder)
+    db.execute("CREATE TABLE t (id bigint, v text, jit text DEFAULT current_setting('jit')); BEGIN; SET LOCAL jit = on")
+    sync(db, **UPSERT)
+    assert (db.value("SELECT jit FROM t"), db.value("SHOW jit")) == ("off", "on")

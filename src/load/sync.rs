@@ -9,6 +9,7 @@ use schema_profile_core::stats::CachedFiles;
 use schema_profile_core::workflow::{Answer, Database, History, LoadColumn, Loaded, SyncTable};
 
 use super::{evolve, find_or_create, rows};
+use crate::pg::pinned::PinnedSettings;
 use crate::pg::{datum, relation, report, spi, syscache};
 use crate::settings;
 
@@ -28,6 +29,7 @@ impl Database for OwnDatabase {
     }
 
     fn run(&self, sql: &str, parameters: &[&str]) -> Result<Answer> {
+        let _settings = PinnedSettings::without_jit();
         Ok(spi::connect(|connection| {
             let found = connection.execute_once(sql, &Vec::from_iter(parameters.iter().map(|text| (*text).into())));
             let rows = found.iter().map(|row| (0..row.width()).map(|column| row.text(column)).collect());

@@ -1,4 +1,4 @@
-//! Fixes the settings that decide how values are read from text and printed, so that the caller's do not.
+//! Fixes settings for a while, above all those that decide how values are read from text and printed.
 
 use std::ffi::{CStr, c_int};
 
@@ -10,9 +10,13 @@ use schema_profile_core::pg_text::TEXT_FORMS;
 pub struct PinnedSettings(c_int);
 
 impl PinnedSettings {
-    pub fn begin() -> Self {
+    fn none() -> Self {
         // SAFETY: the level is ended by `drop`, or by the abort that follows an error.
-        let pinned = Self(unsafe { pg_sys::NewGUCNestLevel() });
+        Self(unsafe { pg_sys::NewGUCNestLevel() })
+    }
+
+    pub fn begin() -> Self {
+        let pinned = Self::none();
         TEXT_FORMS.iter().for_each(|(name, value)| pinned.set(name, value));
         pinned
     }
@@ -27,10 +31,16 @@ impl PinnedSettings {
 
     /// Fixes only the settings under which printed values would not be read back as they were, such as `{NULL}`.
     pub fn for_reading_back() -> Self {
-        // SAFETY: the level is ended by `drop`, or by the abort that follows an error.
-        let pinned = Self(unsafe { pg_sys::NewGUCNestLevel() });
+        let pinned = Self::none();
         pinned.set(c"array_nulls", c"on");
         pinned.set(c"xmloption", c"content");
+        pinned
+    }
+
+    /// For statements that only move rows. Compiling does not speed them up, and loads some 50 MB of LLVM.
+    pub fn without_jit() -> Self {
+        let pinned = Self::none();
+        pinned.set(c"jit", c"off");
         pinned
     }
 

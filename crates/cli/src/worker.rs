@@ -2,6 +2,7 @@
 
 mod process;
 
+use std::cell::RefCell;
 use std::io::{self, BufReader, BufWriter, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
@@ -38,7 +39,7 @@ pub fn run() -> ! {
     let listed = Once::new();
     let control = Control::telling(move |file| {
         listed.call_once(|| process::cap_memory(room));
-        tell(&Status::Reading(process::thread_number(), file.map(Into::into)));
+        tell_file(file);
     });
     let work = || {
         let last = answer(&call, &cached, &control, &mut output).unwrap_or_else(Reply::Failed);
@@ -78,6 +79,17 @@ fn answer(call: &Call, cached: &CachedFiles, control: &Control, output: &mut dyn
 /// `memory_limit` holds once for what is being decoded, and once for the figures that are kept.
 fn room(host: &Host) -> usize {
     2 * host.memory_limit + host.max_threads * STACK_BYTES + SPARE_BYTES
+}
+
+/// Only when it changes: a wide file has thousands of parts, and each line wakes the caller.
+fn tell_file(file: Option<&str>) {
+    thread_local!(static TOLD: RefCell<Option<String>> = const { RefCell::new(None) });
+    TOLD.with_borrow_mut(|told| {
+        if told.as_deref() != file {
+            *told = file.map(Into::into);
+            tell(&Status::Reading(process::thread_number(), file.map(Into::into)));
+        }
+    });
 }
 
 fn tell(status: &Status) {

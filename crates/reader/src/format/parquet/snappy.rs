@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 
 use super::thrift::Reader;
 
-/// Every short element is copied as this many bytes or half as many, and the next one overwrites the excess.
+/// Every short element is copied as this many bytes, a half or a quarter, and the next one overwrites the excess.
 const PIECE: usize = 64;
 /// Longer literals have further bytes for their length.
 const MAX_SHORT_LITERAL: u8 = 60;
@@ -69,17 +69,21 @@ fn short_element(input: &[u8], output: &mut [u8], Progress { read, written }: Pr
     }
     let earlier = output[written.checked_sub(distance.into())?..].first_chunk::<PIECE>()?;
     let source = select_unpredictable(tag % 4 == LITERAL, after, earlier);
-    if usize::from(element.length) <= PIECE / 2 {
-        let half = *source.first_chunk::<{ PIECE / 2 }>()?;
-        output[written..][..half.len()].copy_from_slice(&half);
-    } else {
-        let whole = *source;
-        output[written..][..PIECE].copy_from_slice(&whole);
+    match element.length {
+        ..=16 => write_piece(*source.first_chunk::<16>()?, &mut output[written..]),
+        17..=32 => write_piece(*source.first_chunk::<32>()?, &mut output[written..]),
+        _ => write_piece(*source, &mut output[written..]),
     }
     // From the tag itself, since the next element waits for this.
     let tag = usize::from(*tag);
     let read = select_unpredictable(tag % 4 == 0, (read + 2) + tag / 4, (read + 1) + tag % 4);
     Some(Progress { read, written: written + usize::from(element.length) })
+}
+
+/// With its length known when compiling, the copy is a few instructions and no call.
+#[inline(always)]
+fn write_piece<const LENGTH: usize>(piece: [u8; LENGTH], output: &mut [u8]) {
+    output[..LENGTH].copy_from_slice(&piece);
 }
 
 impl<'a> Decoder<'a> {
