@@ -26,13 +26,15 @@ find_or_fetch() {
 
 # conda-forge builds against an old glibc, so its headers may ask for xlocale.h, which glibc 2.26 merged into locale.h.
 add_conda_headers() {
-    local stand_in=$CARGO_TARGET_DIR/include
+    local stand_in=$fetched/include
+    # Only for an install that is not ours to write in: a new C_INCLUDE_PATH rebuilds every crate that has C in it.
+    if [ "$PG_CONFIG" != "$fetched/bin/pg_config" ]; then
+        stand_in=$CARGO_TARGET_DIR/include
+        export C_INCLUDE_PATH=$stand_in${C_INCLUDE_PATH:+:$C_INCLUDE_PATH}
+    fi
     mkdir -p "$stand_in"
     # Written once: a newer header would make pgrx regenerate its bindings.
     [ -f "$stand_in/xlocale.h" ] || echo '#include <locale.h>' >"$stand_in/xlocale.h"
-    # Not CFLAGS, which would rebuild every crate that has C in it.
-    C_INCLUDE_PATH=$stand_in:$("$PG_CONFIG" --includedir)${C_INCLUDE_PATH:+:$C_INCLUDE_PATH}
-    export C_INCLUDE_PATH
 }
 
 if [ -n "${!variable:-}" ]; then PG_CONFIG=${!variable}; else find_or_fetch; fi
