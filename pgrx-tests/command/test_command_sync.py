@@ -152,6 +152,8 @@ def test_users_types_are_loaded(db, folder):
     [
         ("interval", "1.05 years", "row 1 of file"),
         ("interval(0)", "1.5 seconds", "would make"),
+        ("interval", "1,5 hours", "would make"),
+        ("interval", ">1 day", "would make"),
         ("interval", "soon", "22007"),
         ("timetz", "now", "would make"),
         ("bit(2)", "B101", "22026"),

@@ -3,7 +3,9 @@
 
 use pgrx::pg_sys::{self, Oid};
 use schema_profile_core::convert::{Wire, convert_text, oid};
-use schema_profile_core::pg_text::{ArrayText, is_whole_interval, multirange_bounds, record_fields, words};
+use schema_profile_core::pg_text::{
+    ArrayText, has_stray_marks, is_whole_interval, multirange_bounds, record_fields, words,
+};
 
 use super::receive::Receiver;
 use super::types::{BaseType, OBJECT_NAMES, Parts};
@@ -56,6 +58,7 @@ fn check_plain(base: &BaseType, text: &str, printed: &str) -> Result<(), String>
     let fits_modifier = || ensure(base.modifier < 0 || base.reprint(text, -1) == printed, ROUNDED);
     match base.id {
         pg_sys::INTERVALOID => {
+            ensure(!has_stray_marks(text), CHANGED)?;
             fits_modifier()?;
             ensure(is_whole_interval(text, |text| interval_microseconds(base, text)), ROUNDED)
         }

@@ -6,7 +6,7 @@ mod literal;
 
 use std::ffi::CStr;
 
-pub use interval::is_whole_interval;
+pub use interval::{has_stray_marks, is_whole_interval};
 pub use json::has_duplicate_keys;
 pub use literal::{ArrayText, MAX_DIMENSIONS, multirange_bounds, record_fields};
 

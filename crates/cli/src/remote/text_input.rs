@@ -5,7 +5,7 @@ use std::cell::RefCell;
 
 use schema_profile_core::convert::{PgType, RowOrigins, oid};
 use schema_profile_core::error::{Code, Error, Result, excerpt};
-use schema_profile_core::pg_text::{is_whole_interval, words};
+use schema_profile_core::pg_text::{has_stray_marks, is_whole_interval, words};
 use schema_profile_core::workflow::{qualified, quoted};
 
 use super::columns::Attribute;
@@ -13,8 +13,12 @@ use super::server::{Server, fields, parsed};
 
 pub const STAGED: &str = "pg_temp.schema_profile_staged";
 pub const ROW: &str = "\"schema_profile staged row\"";
-/// Values that are whole by their form: an interval whose only fraction is microseconds, and a time of day.
-const PLAIN_INTERVAL: &str = r"^(?!.*[0-9.][ex])([^.]*|[^.]*:\d\d\.\d{1,6}0*|[^.]*\.\d{1,6}0* *(s|secs?|seconds?))$";
+/// Values that are whole by their form: an interval without stray marks whose only fraction is microseconds, and a
+/// time of day.
+const PLAIN_INTERVAL: &str = concat!(
+    r"^(?!,|.*([0-9.][ex]|[^a-z],|[^-+.:@, a-z0-9]))",
+    r"([^.]*|[^.]*:\d\d\.\d{1,6}0*|[^.]*\.\d{1,6}0* *(s|secs?|seconds?))$"
+);
 const PLAIN_TIME: &str = r"^\d\d:\d\d(:[0-5]\d(\.\d{1,6}0*)?)?(z|[-+]\d\d(:?\d\d)?)?$";
 /// With months of 30 days, as PostgreSQL compares intervals.
 const MICROSECONDS: &str = "
@@ -66,7 +70,7 @@ fn check(server: &Server, column: &Attribute, plain: &str, origins: &RowOrigins)
         for [row, text, printed, fits] in rows {
             let is_whole = match *base {
                 _ if fits != "true" => false,
-                oid::INTERVAL => is_whole_on(server, &text)?,
+                oid::INTERVAL => !has_stray_marks(&text) && is_whole_on(server, &text)?,
                 _ => words(&text) == words(&printed),
             };
             if !is_whole {

@@ -7,6 +7,13 @@ const MAX_FRACTIONS: usize = 16;
 /// Within this many digits, a fraction of any unit that comes to whole microseconds has ended.
 const MAX_DIGITS: usize = 20;
 
+/// Whether `text` has marks that PostgreSQL would skip. It reads `[1,)` as a second, and `1,5 hours` as a day and five hours.
+pub fn has_stray_marks(text: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c.is_whitespace() || "+-.:@,".contains(c);
+    let follows_unit = |(comma, _): (usize, &str)| text[..comma].ends_with(char::is_alphabetic);
+    !text.chars().all(is_plain) || !text.match_indices(',').all(follows_unit)
+}
+
 /// Whether the interval that `text` is read as has the length that it states. `microseconds` reads a text as
 /// PostgreSQL does, with months of 30 days. Asking it what half of each fraction's unit is spares knowing its grammar.
 pub fn is_whole_interval(text: &str, microseconds: impl Fn(&str) -> i128) -> bool {
