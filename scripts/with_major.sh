@@ -26,7 +26,7 @@ find_or_fetch() {
 
 # conda-forge builds against an old glibc, so its headers may ask for xlocale.h, which glibc 2.26 merged into locale.h.
 add_conda_headers() {
-    local stand_in=$fetched/include
+    local stand_in=$fetched/include/server
     # Only for an install that is not ours to write in: a new C_INCLUDE_PATH rebuilds every crate that has C in it.
     if [ "$PG_CONFIG" != "$fetched/bin/pg_config" ]; then
         stand_in=$CARGO_TARGET_DIR/include
