@@ -11,6 +11,8 @@ work=$CHECKOUT/target/fuzz
 PATH=$PATH:$work/bin
 have cargo-fuzz || cargo install --locked --debug --root "$work" cargo-fuzz
 targets=("${@:2}")
+# Release 0.1.0 has the JSON fuzzer under the name ndjson.
+targets=("${targets[@]/#ndjson/json}")
 [ $# -gt 1 ] || mapfile -t targets < <(cargo fuzz list --fuzz-dir .fuzz)
 
 failed=()
