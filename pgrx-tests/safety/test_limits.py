@@ -95,6 +95,28 @@ CLAIMS = {
         lambda: Claims(rows=9, values=9, encoding=DELTA_STRINGS, body=delta_header(2**40, 2**33, 9)).content(),
         DAMAGED,
     ),
+    **{
+        f"{count} suffixes for one prefix": (
+            lambda count=count: Claims(
+                encoding=DELTA_STRINGS, body=delta_header() + delta_header(count=count)
+            ).content(),
+            DAMAGED,
+        )
+        for count in (MOST, 2**40, 2**62)
+    },
+    **{
+        f"2 billion {what} in one block of no bytes": (
+            lambda encoding=encoding, before=before: Claims(
+                encoding=encoding, body=before + delta_header(2**31, 1, MOST) + bytes(2)
+            ).content(),
+            LIMIT,
+        )
+        for what, encoding, before in [
+            ("lengths", DELTA_LENGTHS, b""),
+            ("prefixes", DELTA_STRINGS, b""),
+            ("suffixes", DELTA_STRINGS, delta_header(count=2) + b"\0\1\7\7\7" + bytes(4)),
+        ]
+    },
     "a schema of 2 billion fields": (lambda: with_schema([group(1), leaf()], claimed=MOST), DAMAGED),
     "a group of 2 billion fields": (lambda: with_schema([group(MOST), leaf()]), DAMAGED),
     "2 billion row groups": (lambda: with_footer({2: structs([group(1), leaf()]), 4: structs([], MOST)}), DAMAGED),

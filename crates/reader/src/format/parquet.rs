@@ -7,6 +7,7 @@
 mod bits;
 mod chunks;
 mod codec;
+mod delta;
 mod file;
 mod flat;
 mod floor;

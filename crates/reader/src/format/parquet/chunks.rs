@@ -14,6 +14,7 @@ use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use schema_profile_core::control::lock;
 use schema_profile_core::fault::{Fault, Outcome};
 
+use super::delta;
 use super::header::{Header, page_kind};
 use super::pages::{Context, Pages};
 use super::thrift::Reader;
@@ -95,20 +96,18 @@ impl ChunkPages {
     fn page(&mut self) -> Outcome<Option<Page>> {
         self.header()?;
         let Some(header) = self.peeked.take() else { return Ok(None) };
-        let mut buffer = self.memory.buffer();
-        match header.is_data() {
-            true => {
-                let start = self.pages.load_data(&header, &mut buffer)?.values_start;
-                if is_short_of_lengths(&header, Reader::at(&buffer, start)) {
-                    return Err(Fault::Cut);
-                }
-            }
-            false => self.pages.load(&header, &mut buffer)?,
-        }
         let known = |id: i64| {
             let found = Encoding::VARIANTS.iter().find(|encoding| **encoding as i64 == id);
             found.copied().ok_or(Fault::Unsupported("an unrecognized encoding"))
         };
+        let mut buffer = self.memory.buffer();
+        match header.is_data() {
+            true => {
+                let start = self.pages.load_data(&header, &mut buffer)?.values_start;
+                delta::check_lengths(known(header.encoding)?, Reader::at(&buffer, start), self.memory.allowance())?;
+            }
+            false => self.pages.load(&header, &mut buffer)?,
+        }
         let (buf, num_values, encoding) = (Bytes::from_owner(buffer), header.values as u32, known(header.encoding)?);
         Ok(Some(match header.kind {
             // The crate allocates for as many entries as the header claims.
@@ -140,17 +139,6 @@ impl ChunkPages {
         lock(&self.fault).get_or_insert(fault);
         ParquetError::General("could not read a page".to_owned())
     }
-}
-
-/// The crate allocates for as many delta-encoded lengths as a page claims, before it reads any.
-fn is_short_of_lengths(header: &Header, mut values: Reader) -> bool {
-    let with_lengths = [Encoding::DELTA_LENGTH_BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY].map(|encoding| encoding as i64);
-    let (Ok(per_block), Ok(miniblocks), Ok(count)) = (values.varint(), values.varint(), values.varint()) else {
-        return false;
-    };
-    // The first length is in no block, and each block spends a byte on each of its miniblocks.
-    let least_bytes = (count.saturating_sub(1).div_ceil(per_block.max(1))).saturating_mul(miniblocks);
-    with_lengths.contains(&header.encoding) && least_bytes > values.rest().len() as u64
 }
 
 impl PageReader for ChunkPages {
