@@ -1,5 +1,6 @@
 """Writes the data sets, once per scale, under target/bench. The same scale always gives the same rows."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,13 @@ def ensure(name: str, scale: float) -> Path:
         WRITERS[name](partial, scale)
         partial.rename(folder)
     return folder
+
+
+def write_keyed(folder: Path, number: int, ids: range) -> None:
+    """A night's file for a sync. It is dated long ago, and later than those of lower numbers."""
+    keys, file = pa.array(ids, pa.int64()), folder / f"{number}.parquet"
+    pq.write_table(pa.table({"id": keys, "note": keys.cast(pa.string())}), file)
+    os.utime(file, (number, number))
 
 
 def _write_lineitem(folder: Path, scale: float) -> None:

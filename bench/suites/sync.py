@@ -1,15 +1,12 @@
 """`sync_profile` on its first night, on a night with one new file, on a quiet one, and in an upsert."""
 
 import itertools
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from bench.context import THREADS, Context
+from bench.data import write_keyed
 from bench.report import milliseconds, print_table
 from harness.database import Database
 
@@ -86,23 +83,17 @@ def _upsert(context: Context) -> None:
         itertools.count(1),
     )
     with context.new_database() as db:
-        _write(folder, 0, range(rows))
+        write_keyed(folder, 0, range(rows))
         db.execute("SELECT save_profile('synced', %s)", folder)
         db.execute(SYNC, OPTIONS | {"mode": "upsert", "key": ["id"]})
         db.execute("ANALYZE synced")
 
         def night() -> None:
-            _write(folder, next(numbers), range(0, rows, 100))
+            write_keyed(folder, next(numbers), range(0, rows, 100))
             _require(_activity(db) == (0, len(range(0, rows, 100))), "the upsert scanned the table, or missed rows")
 
         taken, _ = context.median_ms(night)
     print(f"A quiet night writes nothing. An upsert of 1% of {rows:,} rows scans nothing: {milliseconds(taken)}.")
-
-
-def _write(folder: Path, number: int, ids: range) -> None:
-    keys, file = pa.array(ids, pa.int64()), folder / f"{number}.parquet"
-    pq.write_table(pa.table({"id": keys, "note": keys.cast(pa.string())}), file)
-    os.utime(file, (number, number))
 
 
 def _activity(db: Database) -> tuple[int, ...]:

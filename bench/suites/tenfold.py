@@ -2,13 +2,12 @@
 
 import json
 import shutil
-from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench import rewrite
 from bench.context import THREADS, Context
+from bench.data import write_keyed
 from bench.growth import MEASURE, growth
 from bench.report import print_table
 
@@ -20,7 +19,9 @@ SYNC = "BEGIN; SELECT sync_profile(find_profile('saved'), 'synced', '%s'); ROLLB
 
 def run(context: Context) -> None:
     rows = [_of_format(context, name) for name in [*rewrite.WRITERS, "delta", "iceberg"]]
-    sources = [_keyed(context, times * max(1, round(SYNC_ROWS * context.scale))) for times in (1, 10)]
+    sources = [context.cluster.make_folder() for _ in range(2)]
+    for times, source in zip((1, 10), sources, strict=True):
+        write_keyed(source, 0, range(times * max(1, round(SYNC_ROWS * context.scale))))
     for mode, options in {"append": {}, "upsert": {"key": ["id"]}}.items():
         sql = SYNC % json.dumps({"threads": THREADS, "mode": mode} | options)
         rows.append(growth(context, f"sync_profile, {mode}", sql, sources))
@@ -47,9 +48,3 @@ def _of_format(context: Context, name: str) -> dict[str, str]:
     row = growth(context, name, MEASURE, sources)
     shutil.rmtree(folder)
     return row
-
-
-def _keyed(context: Context, rows: int) -> Path:
-    keys, folder = pa.array(range(rows), pa.int64()), context.cluster.make_folder()
-    pq.write_table(pa.table({"id": keys, "note": keys.cast(pa.string())}), folder / "0.parquet")
-    return folder
