@@ -16,8 +16,7 @@ use schema_profile_core::fault::{Fault, Outcome, ensure, malformed};
 use schema_profile_core::stats::Layout;
 
 use super::parquet::LegacyCalendar;
-use super::tree::{self};
-use super::{Format, Header, Parts, Sink};
+use super::{Format, Header, Parts, Sink, tree};
 use crate::batch::MAX_BATCH_ROWS;
 use crate::measure::Job;
 use blocks::Blocks;

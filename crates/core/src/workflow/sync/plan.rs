@@ -1,6 +1,7 @@
 //! Which files are due. A file is known by its path below the source and judged by its content: a size and a time that
 //! have not changed only spare the look at it.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::options::{Mode, SyncOptions};
@@ -102,8 +103,9 @@ impl<'a> Plan<'a> {
             false => digest(&doubtful)?,
         };
         let gives_other_values = |file: usize| {
+            let counts = LazyCell::new(|| Vec::from_iter(files[file].stats.columns.iter().map(|(values, _)| values)));
             let has_values =
-                |column: &NewColumn| files[file].stats.columns.iter().nth(column.position).is_some_and(|it| it.0 > 0);
+                |column: &NewColumn| counts.as_slice().get(column.position).is_some_and(|values| *values > 0);
             is_table && new_columns.iter().any(|column| column.is_reshaped || has_values(column))
         };
         for (file, digest) in doubtful.into_iter().zip(digests) {

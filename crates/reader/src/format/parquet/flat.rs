@@ -1,7 +1,4 @@
 //! The page walk for a flat column: it reads only the pages that could raise the column's bounds.
-//!
-//! Through the crate's Arrow reader, measuring takes 1.5 to 6.5 times as long for plain pages, and 1.8 to 3.2 times
-//! for dictionary pages.
 
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! Walks the pages of a column chunk. A page's body is read only when it is asked for.
 //!
-//! With the crate's page reader, measuring takes 15% to 130% longer. It also fails on chunks of understated length.
+//! The crate's page reader is slower, and fails on chunks of understated length.
 
 use std::collections::VecDeque;
 

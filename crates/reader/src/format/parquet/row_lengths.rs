@@ -1,5 +1,5 @@
 //! The lengths of a nested column's rows. A row's JSON is as long as the sum of what each leaf adds to it, so the
-//! leaves are read one after another and no row is put together. The crate's Arrow reader takes 3.3 times as long.
+//! leaves are read one after another and no row is put together.
 //!
 //! A group's brackets, keys and commas are counted with its first leaf.
 

@@ -1,6 +1,6 @@
-//! Snappy's block format. With the `snap` crate, measuring takes 18% to 36% longer: it branches on whether a literal
-//! or a copy comes next, which is hard to predict. This takes both through the same instructions. Each element then
-//! only waits for the length of the one before, and two blocks that take turns fill each other's waits.
+//! Snappy's block format. The `snap` crate branches on whether a literal or a copy comes next, which is hard to
+//! predict. This takes both through the same instructions. Each element then only waits for the length of the one
+//! before, and two blocks that take turns fill each other's waits.
 
 use std::hint::select_unpredictable;
 

@@ -90,6 +90,7 @@ pub fn values(input: &[u8]) {
         assert_eq!(pg_text::has_duplicate_keys(text), pg_text::has_duplicate_keys(&format!("[{text},{text}]")));
     }
     drop((pg_text::record_fields(text), pg_text::multirange_bounds(text)));
+    pg_text::has_stray_marks(text);
     pg_text::is_whole_interval(text, |text| text.bytes().map(i128::from).sum());
 }
 
