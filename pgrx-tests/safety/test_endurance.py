@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -102,8 +103,10 @@ def test_ten_thousand_calls_do_not_grow_a_connection(db, folder):
         return memory_bytes(db, "RssAnon"), in_contexts, sum("/base/" not in os.readlink(it) for it in descriptors)
 
     # Plans, catalog caches and the allocator's arenas fill first.
-    before, after = run(2000), run(10_000)
-    assert after[0] - before[0] < 512 << 10, (before, after)
+    before, *_, after = states = [run(2000), *(run(1000) for _ in range(10))]
+    # A leak shows in every stretch, whereas the allocator takes a step now and then.
+    steps = [later[0] - earlier[0] for earlier, later in itertools.pairwise(states)]
+    assert statistics.median(steps) < 32 << 10 and sum(steps) < 2 << 20, steps
     assert after[1] - before[1] < 64 << 10, (before, after)
     assert after[2] <= before[2] + 2, (before, after)
     wait_until(lambda: threads(db) == 1)
